@@ -19,7 +19,8 @@ from hil.plants.plant import Truth
 from hil.result import Result
 from hil.router import Router
 from hil.signals import condition
-from hil.world import World
+from hil.strides import stride, ticks_apart
+from hil.world import MEETING_US, World
 
 R = TypeVar("R", bound=Request)
 
@@ -32,6 +33,8 @@ class Flight:
     It raises `InputError` or `SetupError` for what the user can mend, and `TargetError` when the
     firmware or its link breaks.
     """
+
+    after_step: Callable[[], None] | None = None
 
     def __init__(self, plan: Plan, target: Target | None = None) -> None:
         """A `target` that is passed in stays open afterwards, for another flight."""
@@ -94,19 +97,19 @@ class Flight:
         world = self.world
         if world.paused:
             world.idle()
-            return
-        for member in self.fleet:
-            member.command(world.t_s)
-        world.tick()
-        for member in self.fleet:
-            member.watch(world.t_s, world.tick_s)
-        if not self.outcome:
-            self._note_the_end(world.t_s)
+        else:
+            for member in self.fleet:
+                member.command(world.t_s)
+            world.tick()
+            self._watch()
+        if self.after_step:
+            self.after_step()
 
     def run(self, seconds: float) -> None:
         """Fly for this long."""
-        for _ in range(round(seconds / self.world.tick_s)):
-            self.step()
+        ticks = round(seconds / self.world.tick_s)
+        while ticks > 0:
+            ticks -= self._fly(ticks)
 
     def run_until(self, wanted: str | Callable[[], object], timeout_s: float = 600) -> None:
         """Fly until a function is true, or a condition such as `"height_m > 50"` holds."""
@@ -128,10 +131,9 @@ class Flight:
     def finish(self, on_second: Callable[["Flight"], None] | None = None) -> Result:
         """Fly to the end of the scenario. `on_second` is called about once a simulated second."""
         while not self.outcome:
-            for _ in range(self.plan.rate_hz):
-                self.step()
-                if self.outcome:
-                    break
+            ticks = self.plan.rate_hz
+            while ticks and not self.outcome:
+                ticks -= self._fly(ticks)
             if on_second:
                 on_second(self)
         self._secure()
@@ -210,6 +212,23 @@ class Flight:
         self.crew, self.events = first.crew, first.events
         knobs = fault_knobs(self.rig, plan.faults) | plan.kind.knobs(first)
         self.world.ground.console.knobs |= knobs
+
+    def _fly(self, most_ticks: int) -> int:
+        """As many of them as can be flown in one go. Returns how many that was."""
+        ticks = 0 if self.after_step else ticks_apart(self.world, self.fleet)
+        if not 1 < ticks <= most_ticks:
+            self.step()
+            return 1
+        stride(self.world, self.fleet, ticks)
+        self._watch()
+        return ticks
+
+    def _watch(self) -> None:
+        world = self.world
+        for member in self.fleet:
+            member.watch(world.t_s, world.tick_s)
+        if not self.outcome and (len(self.fleet) == 1 or world.is_due(MEETING_US)):
+            self._note_the_end(world.t_s)
 
     def _secure(self) -> None:
         if self._needs_securing:

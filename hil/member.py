@@ -76,6 +76,11 @@ class Member:
     def truth(self) -> Truth:
         return self.plant.truth
 
+    @property
+    def keeps_to_itself(self) -> bool:
+        """Whether it has no board to work beside the others, and no step left that affects them."""
+        return self.plan.options.target == "python" and not self.script.concerns_others
+
     def read(self, name: str) -> float:
         """A signal of the truth, such as `"height_m"`."""
         return probe(name, self.plan.signals).read(self)
@@ -104,6 +109,8 @@ class Member:
                 measure.sample(float(read(self)), t_s)
         if judge.outcome == "crashed":
             self.outcome, self.detail = judge.outcome, judge.detail
+            # A fleet flies on to its next meeting, and a wreck's numbers may not last that long.
+            self.rig.is_wrecked = len(self.fleet) > 1
         elif self.outcome or not self.plan.options.scripted:
             return
         elif script.surprise:

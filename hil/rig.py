@@ -69,6 +69,8 @@ class Rig:
         self.outputs: Sequence[float] = (0.0,) * 32
         self.trace = hashlib.sha256()
         self.late_ticks = 0
+        self.is_wrecked = False
+        """The plant then stays as it is."""
         self.round_trips_s = array("f")
         """Kept only with a free clock."""
         self.on_frame: Callable[[bytes], None] = lambda frame: None
@@ -78,7 +80,6 @@ class Rig:
         self.on_fault: Callable[[str, str | None], None] = lambda what, manner: None
         self.link = Lockstep(target, self._publish)
         self.sensors = sensors
-        self._log = world.record
         self._staleness: Iterator[bool] = stale.pattern(seed) if stale else itertools.repeat(False)
         self._is_stale = False
         self._deaf_when_stale = bool(stale and stale.deaf)
@@ -150,6 +151,8 @@ class Rig:
         self._take_answer(self._await(), ticked=False)
 
     def advance(self) -> None:
+        if self.is_wrecked:
+            return
         self.plant.step(self.outputs, self.world.tick_s)
         truth = self.plant.truth
         if not math.isfinite(truth.altitude_m + truth.airspeed_mps + truth.accel_z):
@@ -181,7 +184,7 @@ class Rig:
         for packet in relayed:
             self._operator.remove(packet)
         for frame in self.link.relay(relayed, timeout_s):
-            self._log(self.time_us, frame)
+            self.world.record(self.time_us, frame)
 
     def publish_truth(self) -> None:
         payload = state_payload(self.plant.truth, self.world.time_us)
@@ -207,7 +210,7 @@ class Rig:
     def _send(self, packets: list[Packet]) -> None:
         self._asked_us = time_us = self.world.time_us
         for frame in self.link.send(packets):
-            self._log(time_us, frame)
+            self.world.record(time_us, frame)
 
     def _operator_packets(self) -> list[Packet]:
         waiting = self._operator
@@ -217,7 +220,7 @@ class Rig:
         world = self.world
         count = self._take_outputs(frames) if ticked else 0
         for frame in frames[:count]:
-            self._log(world.time_us, frame)
+            world.record(world.time_us, frame)
             if self._asked_us % _OUTPUTS_EVERY_US < world.tick_us:
                 world.ground.forward(self, frame)
         for frame in frames[count:]:
@@ -249,5 +252,5 @@ class Rig:
 
     def _publish(self, frame: bytes) -> None:
         """A frame of the vehicle's, for the log and the ground."""
-        self._log(self.world.time_us, frame)
+        self.world.record(self.world.time_us, frame)
         self.world.ground.forward(self, frame)

@@ -1,7 +1,7 @@
 """What all the aircraft of a flight share: the clock, the weather, the log and the ground link."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from groundstation.client.files.tlog import TlogWriter
@@ -12,6 +12,9 @@ from hil.weather import Weather
 
 if TYPE_CHECKING:
     from hil.rig import Rig
+
+MEETING_US = 100_000
+"""How often several aircraft are judged together: their gaps, and whether the flight is over."""
 
 _WIND_CHANGE_MPS2 = 0.25  # a step would look to the firmware just like a failing pitot
 _TRUTH_EVERY_US = 40_000
@@ -49,13 +52,25 @@ class World:
         self.ground = GroundLink(self, router, operator_loss, seed)
         self._router = router
 
+    @property
+    def is_undisturbed(self) -> bool:
+        """Whether nothing keeps to the wall clock, and the weather is not changing."""
+        is_free = not (self._router or self.pace.speed or self.free_clock or self.paused)
+        return is_free and self._blowing is self.weather
+
+    def set_time(self, time_us: int) -> None:
+        self.time_us, self.t_s = time_us, time_us / 1e6
+
     def is_due(self, every_us: int) -> bool:
         """Whether this is the first tick of such a period."""
         return self.time_us % every_us < self.tick_us
 
-    def tick(self) -> None:
-        """Advance each plant on its last outputs, and get each firmware's answer to the result."""
-        rigs, pace = self.rigs, self.pace
+    def tick(self, rigs: "Sequence[Rig]" = ()) -> None:
+        """Advance each plant on its last outputs, and get each firmware's answer to the result.
+
+        Given `rigs`, it is only theirs.
+        """
+        rigs, pace = rigs or self.rigs, self.pace
         if self._router:
             self.ground.serve()
             self.ground.repeat_heartbeat()
@@ -65,9 +80,8 @@ class World:
             self._blowing = self._blowing.towards(self.weather, _WIND_CHANGE_MPS2 * self.tick_s)
             for rig in rigs:
                 rig.plant.set_weather(self._blowing)
-        self.time_us += self.tick_us
-        self.t_s = self.time_us / 1e6
-        # In rounds, so that sensors see the others where they are now, and boards work at once.
+        self.set_time(self.time_us + self.tick_us)
+        # In rounds, so that boards work at once.
         for rig in rigs:
             rig.advance()
         for rig in rigs:

@@ -1,6 +1,5 @@
 """The flight that `hilpilot.start` gives: the rig's own, with what a script or a test wants."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,13 +18,6 @@ _ARMING_PATIENCE_S = 60
 
 
 class Flight(flight.Flight):
-    after_step: Callable[[], None] | None = None
-
-    def step(self) -> None:
-        super().step()
-        if self.after_step:
-            self.after_step()
-
     def do(self, action: str, given: Any = None, value: float | None = None, **values: Any) -> None:
         """Take an action of a scenario's timeline, and fly until the vehicle has accepted it.
 

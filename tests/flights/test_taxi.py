@@ -84,9 +84,13 @@ def test_two_meet_at_a_crossing_and_both_get_through(tmp_path, seed):
         jet, light = flight.fleet[:: -1 if seed % 2 else 1]
         tower(jet).taxi_to("B1")
         tower(light).taxi_to("C1")
-        least_m = run(flight, lambda: jet.read("along_m") < 900 and light.read("right_m") < 160)
-        assert least_m > SAFE_GAP_M
-        assert "taxi.traffic" in [phase.name for phase in flight.fleet[1].events.phases]
+        second = flight.fleet[1]
+        gaps_m = [
+            run(flight, lambda: second.read("speed_mps") > 4),
+            run(flight, lambda: second.read("speed_mps") < 0.3, 20),  # it gives way
+            run(flight, lambda: jet.read("along_m") < 900 and light.read("right_m") < 160),
+        ]
+        assert min(gaps_m) > SAFE_GAP_M
 
 
 def test_head_on_both_stop_and_say_so(tmp_path):

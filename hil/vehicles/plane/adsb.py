@@ -21,7 +21,7 @@ FAULTS: Faults = {"traffic": ("silent", "stuck"), "beacon": ()}
 """Its receiver, and its transmitter. A stuck receiver repeats its last reports, with their age."""
 
 _PERIOD_US = 1_000_000
-_LATENCY_S = 0.3
+_LATENCY_US = 300_000  # longer than a stride, so a report is made before anyone is due to hear it
 _LOST_SHARE = 0.02
 _HEADING_STEP_DEG = 360 / 128  # as a surface position message carries it
 _SPEED_NOISE_MPS = 0.05
@@ -35,39 +35,39 @@ _FLAGS = (
 )
 _pack = mavlink.MAVLink_adsb_vehicle_message.unpacker.pack
 
-Report = tuple[int | bytes, ...]
-
 
 class _Beacon:
-    """One aircraft's transmitter. Every receiver gets the same report of it."""
+    """One aircraft's transmitter, as one of its chores. Every receiver gets the same report."""
 
     def __init__(self, sender: "Member") -> None:
         plan = sender.plan
         grade = GPS_GRADES[plan.scenario.sensors.gps]
         sizes = (grade.horizontal_m, grade.horizontal_m, grade.vertical_m)
-        self.sender = sender
-        self._last: Report = ()
-        self._last_us = -1
+        self._sender = sender
+        share_us = sender.fleet.index(sender) * _PERIOD_US // len(sender.fleet)
+        self.turn_us = share_us - share_us % plan.tick_us
+        """When in each period it reports."""
+        self.report = b""
+        """The latest ADSB_VEHICLE, less its last byte, which is its age. Empty if it is silent."""
         self._noise = partial(random.Random(f"beacon {plan.seed}").gauss, 0, 1)
         self._wander = Wander(self._noise, sizes, 120, _PERIOD_US / 1e6)
         self._callsign = plan.name.upper().replace("AIRCRAFT ", "AC").encode("ascii", "ignore")[:8]
 
-    def report(self, time_us: int) -> Report:
-        if time_us != self._last_us:
-            self._last, self._last_us = self._measure(), time_us
-        return self._last
+    def __call__(self, t_s: float) -> None:
+        if self._sender.world.time_us % _PERIOD_US == self.turn_us:
+            payload = _pack(*self._measure(), 0)
+            self.report = b"" if "beacon" in self._sender.rig.faults else payload[:-1]
 
-    def _measure(self) -> Report:
-        """ADSB_VEHICLE's fields, all but its age. The autopilot configures its transmitter."""
-        truth, params = self.sender.truth, self.sender.vehicle.params
+    def _measure(self) -> tuple[int | bytes, ...]:
+        """The autopilot configures its transmitter."""
+        truth, params = self._sender.truth, self._sender.vehicle.params
         north, east, up = self._wander.step()
-        late = (north - truth.north_mps * _LATENCY_S, east - truth.east_mps * _LATENCY_S)
-        lat_deg, lon_deg = displace(truth.lat_deg, truth.lon_deg, *late)
+        lat_deg, lon_deg = displace(truth.lat_deg, truth.lon_deg, north, east)
         course = truth.heading if truth.on_ground else math.atan2(truth.east_mps, truth.north_mps)
         heading_deg = round(math.degrees(course) / _HEADING_STEP_DEG) * _HEADING_STEP_DEG % 360
         speed_mps = math.hypot(truth.north_mps, truth.east_mps) + _SPEED_NOISE_MPS * self._noise()
         return (
-            int(params.get("ADSB_ICAO_ID", 0)) or self.sender.rig.vehicle_system,
+            int(params.get("ADSB_ICAO_ID", 0)) or self._sender.rig.vehicle_system,
             round(lat_deg * 1e7),
             round(lon_deg * 1e7),
             round((truth.altitude_m + up) * 1000),
@@ -92,7 +92,7 @@ class WithTraffic:
         self._luck = random.Random(f"reception {member.plan.seed}")
         self._beacons: list[_Beacon] = []
         self._turns: dict[int, _Beacon] = {}
-        self._heard: dict[_Beacon, tuple[Report, int]] = {}
+        self._heard: dict[_Beacon, tuple[bytes, int]] = {}
 
     def sense(
         self, truth: Truth, outputs: Sequence[float], time_us: int, reset: bool
@@ -103,27 +103,28 @@ class WithTraffic:
         elif (beacon := self._turns.get(time_us % _PERIOD_US)) and self._receive(beacon, time_us):
             report, heard_us = self._heard[beacon]
             age_s = min((time_us - heard_us) // _PERIOD_US, 0xFF)
-            kind, payload = mavlink.MAVLINK_MSG_ID_ADSB_VEHICLE, _pack(*report, age_s)
+            kind, payload = mavlink.MAVLINK_MSG_ID_ADSB_VEHICLE, report + bytes([age_s])
             return [Packet(kind, wire.SENSOR_SYSTEM, 1, payload), *packets]
         return packets
 
     def _tune_in(self) -> None:
-        fleet, tick_us = self._member.fleet, self._member.plan.tick_us
-        receivers = (other.rig.sensors for other in fleet)
-        first = next(each for each in receivers if isinstance(each, WithTraffic))
-        first._beacons = first._beacons or [_Beacon(other) for other in fleet]
-        self._turns = {
-            index * _PERIOD_US // len(fleet) // tick_us * tick_us: beacon
-            for index, beacon in enumerate(first._beacons)
-            if beacon.sender is not self._member
-        }
+        beacons = [_beacon_of(other) for other in self._member.fleet if other is not self._member]
+        self._turns = {(beacon.turn_us + _LATENCY_US) % _PERIOD_US: beacon for beacon in beacons}
 
     def _receive(self, beacon: _Beacon, time_us: int) -> bool:
         """Whether there is a report to pass on, be it an old one."""
-        report, is_lost = beacon.report(time_us), self._luck.random() < _LOST_SHARE
+        is_lost = self._luck.random() < _LOST_SHARE
         if manner := self._member.rig.faults.get("traffic"):
             return manner == "stuck" and beacon in self._heard
-        if is_lost or "beacon" in beacon.sender.rig.faults:
+        if is_lost or not beacon.report:
             return False
-        self._heard[beacon] = report, time_us
+        self._heard[beacon] = beacon.report, time_us
         return True
+
+
+def _beacon_of(member: "Member") -> _Beacon:
+    for chore in member.chores:
+        if isinstance(chore, _Beacon):
+            return chore
+    member.chores.append(beacon := _Beacon(member))
+    return beacon
