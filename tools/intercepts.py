@@ -6,6 +6,7 @@ The baseline chases a point that lies on the localizer, a fixed distance ahead. 
 here, by a heading command ten times a second, so that the firmware need not hold it.
 """
 
+import cmath
 import math
 import sys
 import tempfile
@@ -28,9 +29,11 @@ ROLLED_OUT_DEG = 3.0
 """The roll-out is when the course first comes this near to the runway's."""
 
 _SAMPLE_S = 0.1
+_DOWNWIND_S = 30.0
 _SETTLE_S = 6.0  # before the clearance
 _ON_HEADING_S = 15.0
 _AFTER_S = 40.0  # past the roll-out
+_BASE_TURN_MPS2 = 5.0
 _CHASE_AHEAD_M = 463.0  # a quarter of a nautical mile
 _COLOURS = {"heading": "#1f77b4", "turn": "#ff7f0e", "track": "#2ca02c"}
 
@@ -54,6 +57,8 @@ class Case(NamedTuple):
     speed_change: float = 0.0
     """The share by which the airspeed is changed as the turn begins."""
     seed: int = 0
+    vectored: bool = True
+    """It is turned onto its heading from a downwind leg. Or else it starts on that heading."""
 
     @property
     def heading_deg(self) -> float:
@@ -88,7 +93,9 @@ def fly(case: Case, chasing: bool = False) -> list[Sample]:
         path = Path(folder, "intercept.toml")
         path.write_text(_scenario(case))
         with hilpilot.start(path, scripted=False, log=False, seed=case.seed) as flight:
+            flight.run(_DOWNWIND_S * case.vectored)
             flight.vehicle.set_heading(case.heading_deg)
+            flight.run_until(lambda: _is_on_heading(case, flight))
             flight.run(_SETTLE_S)
             if not chasing and (error := flight.wait(tower(flight.fleet[0]).clear_to_land()).error):
                 raise RuntimeError(error)
@@ -122,14 +129,21 @@ def _scenario(case: Case) -> str:
     speed_mps = math.hypot(ahead_mps, closing_mps)
     turn_s = speed_mps / 4 * closing_mps / (speed_mps + ahead_mps) + 5
     seconds = _SETTLE_S + _ON_HEADING_S + turn_s
+    # As complex numbers: ahead, and towards the localizer.
+    place_m = -kind.final_m - complex(ahead_mps, closing_mps) * seconds
+    if case.vectored:
+        radius_m = true_mps**2 / _BASE_TURN_MPS2
+        drift_mps = complex(ahead_mps, closing_mps) - cmath.rect(true_mps, angle)
+        place_m -= radius_m * 1j * (1 + cmath.rect(1, angle)) - true_mps * _DOWNWIND_S
+        place_m -= drift_mps * (_DOWNWIND_S + radius_m * (math.pi - angle) / true_mps)
     return f"""
         aircraft = "{case.aircraft}"
         airfield = "regional"
         [start]
-        along_m = {-kind.final_m - ahead_mps * seconds}
-        right_m = {case.side * closing_mps * seconds}
+        along_m = {place_m.real}
+        right_m = {-case.side * place_m.imag}
         height_m = {kind.height_m}
-        heading_deg = {case.heading_deg}
+        heading_deg = {RUNWAY_DEG - 180 if case.vectored else case.heading_deg}
         airspeed_kt = {kind.airspeed_kt}
         [weather]
         wind_from_deg = {(RUNWAY_DEG + (case.wind_deg or 0.0)) % 360}
@@ -154,6 +168,12 @@ def _record(flight: Flight, case: Case, chasing: bool) -> list[Sample]:
         if _has_rolled_out(case, sample):
             end_s = min(end_s, flight.t_s + _AFTER_S * (2 if chasing else 1))
     return track
+
+
+def _is_on_heading(case: Case, flight: Flight) -> bool:
+    """As the operator sees it."""
+    attitude = flight.vehicle.latest("ATTITUDE")
+    return bool(attitude and abs(wrap_deg(math.degrees(attitude.yaw) - case.heading_deg)) < 2)
 
 
 def _has_rolled_out(case: Case, sample: Sample) -> bool:

@@ -1,5 +1,6 @@
 """What keeps the inertial solution true: GPS, the magnetometer and the barometer."""
 
+from array import array
 from math import atan2, cos, radians, sin, sqrt
 
 from firmware.control.maths import wrap
@@ -12,8 +13,6 @@ from firmware.records import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from array import array
-
     from firmware.records import Fix
 
 GPS_DELAY = declare.param("GPS_DELAY", 0.1, 0, 0.5, "s", "How old a GPS fix is when it arrives.")
@@ -28,6 +27,18 @@ _MAG_GATE = 0.35  # rad
 _MAG_FIELD_GATE = 0.12  # gauss
 _BARO_GATE_M = 15.0
 _LONGEST_S = 0.25  # that one reading is allowed to count for
+
+# Variances, in gauss squared
+_IRON_OFFSET = 0.005**2  # what a calibration leaves
+_IRON_STRENGTH = 0.02**2
+_IRON_NOISE = 0.002**2
+_IRON_TRAVEL = 1e-10  # the field's strength changes from place to place, by this a reading
+
+_IRON_GATE = 16.0  # variances
+_IRON_DOUBTS = 3  # runs in a row that fail the gate, before the strength is taken to have changed
+_IRON_STEP = 0.04  # gauss. Between readings much nearer than this, noise would pass for a turn.
+_IRON_READINGS = 100  # in a run, at most
+_NO_READINGS = (0.0, 0.0, 0.0, 0.0, 0)
 
 
 class Gps:
@@ -100,6 +111,7 @@ class Compass:
         self._param = param
         self.health = Health(health.MAG, 1.5)
         self._level = self._down = 0.0  # the field as it has been
+        self.learning = 0.001  # a reading's share in that
         self._declination_deg = param[MAG_DECLINATION]
 
     def heading_error(self, field: "tuple[float, ...]") -> "float | None":
@@ -108,7 +120,7 @@ class Compass:
         level = sqrt(north * north + east * east)
         if not 0.1 < level + abs(down) < 1.5:
             return None
-        learning = 0.001 if self._level else 1.0
+        learning = self.learning if self._level else 1.0
         self._level += (level - self._level) * learning
         self._down += (down - self._down) * learning
         if abs(level - self._level) + abs(down - self._down) > _MAG_FIELD_GATE:
@@ -147,6 +159,59 @@ class Compass:
         across2 = max((level * level + rd * rd) * force2 - along * along, level * level * force2)
         share *= twist / (across2 + 1e-3)
         inertial.correct_attitude(fn * share, fe * share, fd * share, 0.05)
+
+
+class HardIron:
+    """Learns the magnetometer's offsets in flight, by a Kalman filter of them and the strength.
+
+    The Earth's field is as strong whichever way the aircraft points. So if it seems to grow or
+    shrink in a turn, that is an offset. This uses neither attitude nor GPS, and cannot inherit
+    their errors. It takes the mean of each run of like readings, and so seldom has to run.
+    """
+
+    def __init__(self) -> None:
+        self._estimate = (0.0, 0.0, 0.0, 0.0)
+        self._covariance = array("f", [_IRON_OFFSET, 0, 0, 0, 0] * 3 + [_IRON_STRENGTH])
+        self._sums = _NO_READINGS  # of x, y, z and their size, then the count
+        self._doubts = 0
+
+    def remove(self, field: "tuple[float, ...]") -> "tuple[float, float, float]":
+        """That reading without the offsets."""
+        a, b, c, size, count = self._sums
+        x, y, z, _ = self._estimate
+        x, y, z = field[0] - x, field[1] - y, field[2] - z
+        apart = abs(x * count - a) + abs(y * count - b) + abs(z * count - c)
+        if apart <= _IRON_STEP * count and count < _IRON_READINGS:
+            self._sums = (a + x, b + y, c + z, size + sqrt(x * x + y * y + z * z), count + 1)
+        else:  # this one is left out, so a spike is too
+            self._sums = _NO_READINGS
+            if size > 0:
+                self._learn(a / size, b / size, c / size, size / count, count)
+        return x, y, z
+
+    def _learn(self, x: float, y: float, z: float, size: float, count: int) -> None:
+        """From the mean direction and size of so many readings."""
+        p, (a, b, c, strength) = self._covariance, self._estimate
+        p[15] += _IRON_TRAVEL * count
+        spread = [p[i] * x + p[i + 1] * y + p[i + 2] * z + p[i + 3] for i in (0, 4, 8, 12)]
+        variance = spread[0] * x + spread[1] * y + spread[2] * z + spread[3] + _IRON_NOISE / count
+        strength = strength or size
+        error = size - strength
+        self._doubts += 1
+        if error * error < _IRON_GATE * variance:
+            self._doubts = 0
+            for row in range(4):
+                gain = spread[row] / variance
+                for column in range(row + 1):
+                    at = 4 * row + column
+                    p[at] = p[4 * column + row] = p[at] - gain * spread[column]
+            error /= variance
+            x, y, z, size = spread
+            self._estimate = (a + x * error, b + y * error, c + z * error, strength + size * error)
+        elif self._doubts >= _IRON_DOUBTS:
+            self._doubts = 0
+            self._estimate = (a, b, c, 0.0)
+            p[15] += _IRON_STRENGTH
 
 
 class Barometer:

@@ -4,7 +4,7 @@ from math import atan2, cos, sin, sqrt
 
 from firmware.control.maths import clamp, wrap
 from firmware.estimation import health
-from firmware.estimation.aiding import Barometer, Compass, Gps
+from firmware.estimation.aiding import Barometer, Compass, Gps, HardIron
 from firmware.estimation.air import AirData
 from firmware.estimation.health import Health
 from firmware.estimation.ideal import take_ideal_state
@@ -43,6 +43,7 @@ class Estimator:
         self._imu = Health(health.GYRO, 0.3)
         self._gps = Gps(state, inertial, param)
         self._compass = Compass(inertial, param)
+        self._hard_iron = HardIron()
         self._barometer = Barometer(state, inertial)
         self._air = AirData(state, param)
         self._terrain = Terrain(state)
@@ -135,7 +136,8 @@ class Estimator:
         if readings.fix and gps.anchor and gps.is_usable(readings.fix):
             gps.correct(readings.fix, gps.anchor, self._pace())
         if readings.field:
-            self._compass.correct(readings.field, self._pace(), gps.since_s < 1.0)
+            field = self._hard_iron.remove(readings.field)
+            self._compass.correct(field, self._pace(), gps.since_s < 1.0)
         if readings.pressure_altitude_m is not None:
             self._barometer.correct(readings.pressure_altitude_m, gps.since_s < 1.0)
         if readings.range_m is not None:
@@ -171,6 +173,7 @@ class Estimator:
         self._running_s += dt
         self._note_air_density()
         air.compare()
+        compass.learning = max(0.2 / (1 + self._running_s), 0.001)
         if self._gps.since_s < 1.0:
             air.learn_wind(not compass.health.failed, dt)
         else:

@@ -2,10 +2,12 @@
 
 import itertools
 import re
+from unittest import mock
 
 import pytest
 
 import hilpilot
+from firmware.vehicles.plane.localizer import Intercept
 from hil.vehicles.plane.actions import tower
 from tests.firmware.plane.apron import PHASES
 from tests.flights.support import accepted, failures, flying, said, until_phase
@@ -13,22 +15,23 @@ from tools.intercepts import Case, fly, measure
 
 LIMITS_M = {"c172p": 15, "737": 50}
 MATRIX = list(itertools.product((20, 55, 90), (1, -1), (None, 90, 225), (0, 0.2, -0.2)))
-POOR_COMPASS = ("c172p", 48)
-"""This seed's sensor offsets turn the compass by 3°, which nothing shows in straight flight."""
+POOR_COMPASS = Case("c172p", *MATRIX[48], seed=48, vectored=False)
+"""This seed's sensor offsets turn the compass by 3°, which nothing shows before a first turn."""
 
 
 def check(case, record_property):
     track = fly(case)
     figures = measure(case, track)
+    start = "vectored" if case.vectored else "never turned"
     for name, value in figures._asdict().items():
-        record_property(f"intercept, {case.aircraft}: {name}", value)
+        record_property(f"intercept, {case.aircraft}, {start}: {name}", value)
     phases = [phase for phase, _ in itertools.groupby(sample.phase for sample in track)]
     assert phases[:3] == ["intercept.heading", "intercept.turn", "intercept.track"]
     assert figures.overshoot_m < LIMITS_M[case.aircraft]
     assert figures.off_line_m < LIMITS_M[case.aircraft]
     assert figures.bank_deg < 5
     assert figures.weaves == 0
-    if (case.aircraft, case.seed) == POOR_COMPASS and figures.heading_error_deg >= 3:
+    if case == POOR_COMPASS and figures.heading_error_deg >= 3:
         pytest.xfail(f"{figures.heading_error_deg:.1f}° off its heading, by a poor compass")
     assert figures.heading_error_deg < 3
     return track
@@ -43,9 +46,15 @@ def test_blown_onto_the_localizer_and_told_to_speed_up_in_the_turn(aircraft, rec
 
 
 @pytest.mark.seeds(1, times=len(MATRIX) / 20)
+@pytest.mark.parametrize("vectored", [True, False])
 @pytest.mark.parametrize("aircraft", LIMITS_M)
-def test_every_angle_side_wind_and_speed_change(aircraft, seed, record_property):
-    check(Case(aircraft, *MATRIX[seed % len(MATRIX)], seed=seed), record_property)
+def test_every_angle_side_wind_and_speed_change(aircraft, vectored, seed, record_property):
+    check(Case(aircraft, *MATRIX[seed % len(MATRIX)], seed, vectored), record_property)
+
+
+def test_a_poor_compass_is_put_right_by_the_turn_onto_the_heading():
+    case = POOR_COMPASS._replace(vectored=True)
+    assert measure(case, fly(case)).heading_error_deg < 2.5
 
 
 @pytest.mark.seeds(1, times=0.05)
@@ -94,6 +103,21 @@ def test_a_new_heading_keeps_the_clearance_or_cancels_it_aloud(tmp_path):
         assert said(flight)[-1] == "Not cleared: heading never meets the localizer"
         targets = [flight.vehicle.readouts[name] for name in ("NAV_HEADING", "NAV_VERTICAL")]
         assert targets == pytest.approx([10, 584 + 230], abs=0.1)
+
+
+def test_near_the_turn_its_point_is_worked_out_on_every_tick_with_a_new_position(tmp_path):
+    with flying(tmp_path, start(-7000, 900, 300), settle_s=1) as flight:
+        accepted(flight, tower(flight.fleet[0]).clear_to_land())
+        with mock.patch.object(
+            Intercept, "_turn_from", autospec=True, side_effect=Intercept._turn_from
+        ) as turn_from:
+            counts = []
+            while flight.vehicle.phase != "intercept.turn":
+                flight.run(0.1)
+                counts.append(turn_from.call_count)
+                turn_from.reset_mock()
+    assert max(counts[:20]) <= 2
+    assert counts[-8:-4] == [4] * 4  # of five ticks, one rests
 
 
 def test_with_no_airfield_it_takes_the_mission_s_runway_and_hands_over_to_the_landing(tmp_path):

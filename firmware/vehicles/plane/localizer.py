@@ -31,6 +31,7 @@ LOC_ANGLE_MAX = declare.param(
 LOC_TURN_IN = declare.readout("LOC_TURN_IN", "s", "Time until the turn onto the localizer.")
 
 _CLOSING = 0.02  # of the speed: any less never gets there
+_IMMINENT_S = 1.0  # this near the turn, it is worked out on every tick
 _ROLLED_OUT = 0.05  # rad of course
 _ESTABLISHED = 0.15
 _SLOPE_NOTICE_S = 30.0  # the landing begins this long before the glide slope, to slow down
@@ -98,6 +99,8 @@ class Intercept(Navigate):
         if closing_mps > 0 and spare_m <= 0:
             return self.turn(state, dt)
         self._turn_in_s = spare_m / max(closing_mps, 0.1)
+        if self._turn_in_s < _IMMINENT_S:
+            self.cascade.may_coast = False
         self.hold(state, dt)
         is_near = runway.to_go_m < self.param[CAPT_DIST_MIN] * _LENIENCE
         if is_near and runway.along(state.north_mps, state.east_mps) > 0:
