@@ -136,8 +136,7 @@ class Estimator:
         if readings.fix and gps.anchor and gps.is_usable(readings.fix):
             gps.correct(readings.fix, gps.anchor, self._pace())
         if readings.field:
-            field = self._hard_iron.remove(readings.field)
-            self._compass.correct(field, self._pace(), gps.since_s < 1.0)
+            self._correct_heading(self._hard_iron.remove(readings.field), gps.since_s < 1.0)
         if readings.pressure_altitude_m is not None:
             self._barometer.correct(readings.pressure_altitude_m, gps.since_s < 1.0)
         if readings.range_m is not None:
@@ -145,6 +144,11 @@ class Estimator:
         self._air.update(readings.dynamic_pressure_hpa, self._force[1], dt)
         if gps.anchor:
             state.lat, state.lon = gps.anchor.shifted(inertial.north_m, inertial.east_m)
+
+    def _correct_heading(self, field: "tuple[float, ...]", has_gps: bool) -> None:
+        """In a bank the force can lie along the field, which blinds the compass, but not GPS."""
+        trust = self._state.cos_roll**8 if has_gps else 1.0
+        self._compass.correct(field, self._pace() * trust, has_gps)
 
     def _pace(self) -> float:
         """Brisk at first, while the gyro's bias is unknown."""
@@ -173,6 +177,7 @@ class Estimator:
         self._running_s += dt
         self._note_air_density()
         air.compare()
+        # The first readings were turned by an attitude that had yet to settle, so forget them.
         compass.learning = max(0.2 / (1 + self._running_s), 0.001)
         if self._gps.since_s < 1.0:
             air.learn_wind(not compass.health.failed, dt)

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import hilpilot
-from groundstation.client.geo import offset_m
+from groundstation.client.geo import offset_m, wrap_deg
 from hil.faults import Fault
+from hil.sensors.models import Magnetometer
 from hil.units import KNOT_MPS
 from tests.flights.support import ALOFT, accepted, flying, said, watch
 
@@ -106,3 +107,18 @@ def test_the_compass_does_not_upset_a_turn_where_the_field_dips(tmp_path, lat_de
         errors = attitude_errors(flight)
         turn(flight, 70)
     assert rms(errors) < 1
+
+
+def test_a_poor_first_reading_of_the_field_is_soon_forgotten(tmp_path, monkeypatch):
+    read, errors_gauss = Magnetometer.read, [0.2]
+
+    def read_poorly_once(*arguments):
+        x, y, z = read(*arguments)
+        return x, y, z + (errors_gauss.pop() if errors_gauss else 0)
+
+    monkeypatch.setattr(Magnetometer, "read", read_poorly_once)
+    with flying(tmp_path, settle_s=10) as flight:
+        turn(flight, 25)
+        believed_deg = math.degrees(flight.vehicle.latest("ATTITUDE").yaw)
+        assert abs(wrap_deg(believed_deg - flight.read("heading_deg"))) < 1.5
+        assert [text for text in said(flight) if "Failsafe" in text] == []
