@@ -58,7 +58,10 @@ def peek(frame: bytes) -> Packet:
 
 def decode(frame: bytes) -> Message:
     """The message in a frame that a `Splitter` has passed."""
-    return _CODEC.decode(bytearray(frame))
+    message = _CODEC.decode(bytearray(frame))
+    if isinstance(message, mavlink.MAVLink_statustext_message):  # pymavlink takes it for ASCII
+        message.text = peek(frame).payload[1:51].partition(b"\0")[0].decode(errors="replace")
+    return message
 
 
 class Splitter:

@@ -49,6 +49,8 @@ def test_a_format_1_file_opens_whole():
         ('mission = "a.plan"\n[[waypoints]]', 1, "not both"),
         ("[start]\nheight_m = 100\nairspeed_kt = 50", 3, "28 to 62 m/s"),
         ("[params]\nROLL_P = -1", 2, "must be 0 to 50"),
+        ('\nmission = "a\\u0000.plan"', 2, "mission: text cannot hold"),
+        ('[[others]]\n\naircraft = "\\u0000.toml"', 3, "others[1].aircraft: text cannot hold"),
         ('\naircraft = "c172"', 2, "did you mean 'c172p'"),
     ],
 )

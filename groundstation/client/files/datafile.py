@@ -67,13 +67,23 @@ class DataFile:
 
     def load(self) -> dict[str, Any]:
         try:
-            return tomllib.loads(self._text)
+            table = tomllib.loads(self._text)
+            self._refuse_nul(table, ())
         except tomllib.TOMLDecodeError as error:
             end = f"at line {len(self._text.splitlines())}"
             reason = str(error).replace("at end of document", end)
             raise InputError(f"{self.path}: not valid TOML: {reason}") from None
         except RecursionError:
             raise InputError(f"{self.path}: nested too deeply") from None
+        return table
+
+    def _refuse_nul(self, value: object, where: Where) -> None:
+        """No path can hold one, and it ends a name on the wire."""
+        if isinstance(value, str) and "\0" in value:
+            raise self.error(where, "text cannot hold the character \\u0000")
+        if isinstance(value, dict | list):
+            for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+                self._refuse_nul(inner, (*where, key))
 
     def validate(self, model: type[T], table: object, where: Where = ()) -> T:
         """The table that stands at `where` in this file."""

@@ -14,6 +14,7 @@ from pymavlink.dialects.v20 import all as mavlink
 
 from groundstation.client.files.text import PathLike, explaining
 from groundstation.client.files.tlog_index import PADDING, STAMP_SIZE, Bytes, Index, build_index
+from groundstation.client.framing import decode
 from groundstation.errors import InputError
 
 MAX_LOG_BYTES = 2_000_000_000
@@ -121,7 +122,6 @@ class Log:
         self._frames = index.frames
         zero_us = int(index.time_us[0]) if index.time_us[0] > _UNIX_TIME_US else 0
         self._t_s = (index.time_us - zero_us) / 1e6
-        self._codec = mavlink.MAVLink(None)
         self._rows = dict(self._split_into_streams())
         self.start_s, self.end_s = float(self._t_s[0]), float(self._t_s[-1])
         self.unix_start_s = zero_us / 1e6 if zero_us else None
@@ -208,7 +208,7 @@ class Log:
         return self._t_s.item(row), self._data[start : start + size].tobytes()
 
     def _decode(self, timed: tuple[float, bytes]) -> tuple[float, Any]:
-        return timed[0], self._codec.decode(bytearray(timed[1]))
+        return timed[0], decode(timed[1])
 
     def _column(self, rows: NDArray[np.intp], kind: np.dtype[Any], offset: int) -> NDArray[Any]:
         frames = self._frames[rows]

@@ -1,7 +1,7 @@
 """The host's framing against pymavlink, and against noise."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from pymavlink.dialects.v10 import common as mavlink1
 
@@ -56,3 +56,10 @@ def test_a_sound_frame_of_any_known_message_decodes_whatever_it_holds(payload):
     for kind in KINDS:
         (frame,) = Splitter().feed(encode(Packet(kind, 1, 1, payload), 0))
         assert decode(frame).get_msgId() == kind
+
+
+@given(st.text(st.characters(min_codepoint=1, codec="utf-8"), max_size=12))
+@example("Rollwinkel über 30°")
+def test_a_status_text_is_utf_8(text):
+    packet = Packet.of(mavlink.MAVLink_statustext_message(4, text.encode(), 7, 1), 1, 1)
+    assert decode(encode(packet, 0)).text == text
