@@ -105,6 +105,8 @@ def _show(result: Result, flight: Flight) -> None:
     load = result.firmware
     if load.tick_mean_ms is not None:
         lines.append(f"Tick: {load.tick_mean_ms:.2f} ms mean, {load.tick_worst_ms:.2f} ms worst.")
+    if load.heap_free_min is not None:
+        lines.append(f"Least free heap: {load.heap_free_min / 1000:.0f} KB.")
     if result.link.round_trip_ms:
         lines.append(f"Late ticks: {result.link.late_ticks}.")
     if flight.plan.options.out is not None:
