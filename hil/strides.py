@@ -1,9 +1,11 @@
 """Flies a fleet one aircraft at a time, from one meeting to the next, for the cache's sake.
 
-Twenty aircraft do not fit a processor's cache, so taking turns at every tick makes each a third
-slower. But they learn of each other only through ADS-B, which is later than a stride is long, and
-through the judge, who compares them at the meetings. So the order between two meetings changes
-nothing in the flight.
+Where twenty aircraft do not fit the processor's cache, taking turns at every tick makes each a
+third slower. Strides avoid that, at the price of a seventh where they do fit.
+
+Aircraft learn of each other only through ADS-B, which is later than a stride is long, and through
+the judge, who compares them at the meetings. So the order between two meetings changes nothing in
+the flight.
 """
 
 import math
