@@ -21,7 +21,7 @@ from hil.rig import Rig
 from hil.script import Script
 from hil.signals import probe
 from hil.vehicles.kind import Referee
-from hil.world import World
+from hil.world import MEETING_US, World
 
 
 class Member:
@@ -78,8 +78,9 @@ class Member:
 
     @property
     def keeps_to_itself(self) -> bool:
-        """Whether it has no board to work beside the others, and no step left that affects them."""
-        return self.plan.options.target == "python" and not self.script.concerns_others
+        """Whether it has no board to work beside the others, and nothing that may affect them."""
+        may_meddle = self.chores or self.vehicle.listeners or self.script.concerns_others
+        return self.plan.options.target == "python" and not may_meddle
 
     def read(self, name: str) -> float:
         """A signal of the truth, such as `"height_m"`."""
@@ -108,9 +109,10 @@ class Member:
             if (check.start is None or check.start in labels) and check.until not in labels:
                 measure.sample(float(read(self)), t_s)
         if judge.outcome == "crashed":
-            self.outcome, self.detail = judge.outcome, judge.detail
             # A fleet flies on to its next meeting, and a wreck's numbers may not last that long.
-            self.rig.is_wrecked = len(self.fleet) > 1
+            waits = self.rig.is_frozen or (self.outcome != "crashed" and len(self.fleet) > 1)
+            self.rig.is_frozen = waits and not self.world.is_due(MEETING_US)
+            self.outcome, self.detail = judge.outcome, judge.detail
         elif self.outcome or not self.plan.options.scripted:
             return
         elif script.surprise:

@@ -69,8 +69,10 @@ class Rig:
         self.outputs: Sequence[float] = (0.0,) * 32
         self.trace = hashlib.sha256()
         self.late_ticks = 0
-        self.is_wrecked = False
+        self.is_frozen = False
         """The plant then stays as it is."""
+        self.beacon: Callable[[int], None] | None = None
+        """Tells other aircraft of this one. Before each step, it gets the time of the truth."""
         self.round_trips_s = array("f")
         """Kept only with a free clock."""
         self.on_frame: Callable[[bytes], None] = lambda frame: None
@@ -151,7 +153,9 @@ class Rig:
         self._take_answer(self._await(), ticked=False)
 
     def advance(self) -> None:
-        if self.is_wrecked:
+        if self.beacon:
+            self.beacon(self.world.time_us - self.world.tick_us)
+        if self.is_frozen:
             return
         self.plant.step(self.outputs, self.world.tick_s)
         truth = self.plant.truth

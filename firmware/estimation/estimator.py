@@ -49,6 +49,7 @@ class Estimator:
         self._terrain = Terrain(state)
         self._force: "tuple[float, ...]" = (0.0, 0.0, -GRAVITY)
         self._gyro: "tuple[float, ...]" = (0.0, 0.0, 0.0)
+        self._field: "tuple[float, ...]" = ()
         self._running_s = self._slow_s = self._put_off_s = 0.0
         self._unrested_s = _REST_S
         self._path_s = _PATH_S
@@ -135,7 +136,8 @@ class Estimator:
         gps.since_s += dt
         if readings.fix and gps.anchor and gps.is_usable(readings.fix):
             gps.correct(readings.fix, gps.anchor, self._pace())
-        if readings.field:
+        if readings.field and readings.field != self._field:  # a new offset would hide a repeat
+            self._field = readings.field
             self._correct_heading(self._hard_iron.remove(readings.field), gps.since_s < 1.0)
         if readings.pressure_altitude_m is not None:
             self._barometer.correct(readings.pressure_altitude_m, gps.since_s < 1.0)
@@ -178,7 +180,8 @@ class Estimator:
         self._note_air_density()
         air.compare()
         # The first readings were turned by an attitude that had yet to settle, so forget them.
-        compass.learning = max(0.2 / (1 + self._running_s), 0.001)
+        # From then on a field that changes is a fault.
+        compass.learning = 0.001 if state.is_settled else 0.15
         if self._gps.since_s < 1.0:
             air.learn_wind(not compass.health.failed, dt)
         else:

@@ -104,6 +104,20 @@ def test_a_sensor_lost_on_the_roll_rejects_the_takeoff():
     assert result.outcome == "rejected"
 
 
+@pytest.mark.parametrize("at_s", [1, 4])
+def test_a_compass_that_drifts_from_early_on_rejects_the_takeoff(at_s):
+    result = hilpilot.fly(fail=[Fault("mag:drift", at_s)])
+    assert result.outcome == "rejected"
+    assert next(said.t_s for said in result.messages if "mag lost" in said.text) < at_s + 9
+
+
+@pytest.mark.parametrize("at_s", [9, 9.5, 19, 19.5])
+def test_a_stuck_compass_is_found_out_in_a_second_and_a_half(tmp_path, at_s):
+    with flying(tmp_path, settle_s=at_s, fail=[Fault("mag:stuck", at_s)]) as flight:
+        flight.run(1.7)
+        assert "Failsafe: mag lost" in said(flight)
+
+
 def test_a_lost_link_returns_home_and_in_the_end_lands(tmp_path):
     with flying(tmp_path, fail=[Fault("link", 15)]) as flight:
         flight.run_until("along_m > -700 and height_m < 160")

@@ -25,7 +25,7 @@ checks = [{ name = "gap", signal = "fleet_gap_m", measure = "min", min = 10 }]
 [[others]]
 aircraft = "f16"
 start = { along_m = 400, right_m = 190, heading_deg = 170 }
-timeline = [{ at_s = 9.05, do = "fail", name = "beacon" }, %s]
+timeline = [{ at_s = 9.25, do = "fail", name = "beacon" }, %s]
 
 [[others]]
 start = { along_m = 520, right_m = 190, heading_deg = 170 }
@@ -107,6 +107,23 @@ def test_a_wreck_is_a_crash_though_the_others_fly_on_to_the_meeting(tmp_path):
     """
     with hilpilot.start(write(tmp_path, text), log=False) as flight:
         assert flight.finish().outcome == "crashed"
-        wreck = flight.truth
-        flight.run(0.5)
-        assert flight.truth == wreck
+        assert flight.read("speed_mps") > 30
+        assert not flight.rig.is_frozen
+
+
+@pytest.mark.parametrize("hook", [lambda m: m.chores, lambda m: m.vehicle.listeners])
+def test_a_user_s_function_finds_all_aircraft_at_the_same_time(tmp_path, hook):
+    with hilpilot.start(write(tmp_path, ALONE), log=False) as flight:
+        times = []
+        for member in flight.fleet:
+            hook(member).append(lambda _: times.append(flight.t_s))
+        flight.run(1)
+    assert len(times) > 20
+    assert times == sorted(times)
+
+
+def test_ticks_of_the_rig_alone_carry_the_reports_too(tmp_path):
+    with hilpilot.start(write(tmp_path, ALONE), out=tmp_path) as flight:
+        for _ in range(150):
+            flight.rig.tick()
+    assert Log.open(flight.log_path).count(Stream(201, 1, "ADSB_VEHICLE")) >= 4

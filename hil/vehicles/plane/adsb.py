@@ -37,7 +37,7 @@ _pack = mavlink.MAVLink_adsb_vehicle_message.unpacker.pack
 
 
 class _Beacon:
-    """One aircraft's transmitter, as one of its chores. Every receiver gets the same report."""
+    """One aircraft's transmitter. Every receiver gets the same report."""
 
     def __init__(self, sender: "Member") -> None:
         plan = sender.plan
@@ -53,8 +53,8 @@ class _Beacon:
         self._wander = Wander(self._noise, sizes, 120, _PERIOD_US / 1e6)
         self._callsign = plan.name.upper().replace("AIRCRAFT ", "AC").encode("ascii", "ignore")[:8]
 
-    def __call__(self, t_s: float) -> None:
-        if self._sender.world.time_us % _PERIOD_US == self.turn_us:
+    def __call__(self, time_us: int) -> None:
+        if time_us % _PERIOD_US == self.turn_us:
             payload = _pack(*self._measure(), 0)
             self.report = b"" if "beacon" in self._sender.rig.faults else payload[:-1]
 
@@ -90,7 +90,6 @@ class WithTraffic:
         self._sensors = sensors
         self._member = member
         self._luck = random.Random(f"reception {member.plan.seed}")
-        self._beacons: list[_Beacon] = []
         self._turns: dict[int, _Beacon] = {}
         self._heard: dict[_Beacon, tuple[bytes, int]] = {}
 
@@ -123,8 +122,6 @@ class WithTraffic:
 
 
 def _beacon_of(member: "Member") -> _Beacon:
-    for chore in member.chores:
-        if isinstance(chore, _Beacon):
-            return chore
-    member.chores.append(beacon := _Beacon(member))
-    return beacon
+    if not isinstance(member.rig.beacon, _Beacon):
+        member.rig.beacon = _Beacon(member)
+    return member.rig.beacon
