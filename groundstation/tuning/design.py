@@ -21,6 +21,7 @@ from groundstation.tuning.samples import Floats
 _STEP_SHARE = 0.4  # of the output's range: the most that the loop's everyday step may ask for
 _NOISE_SHARE = 0.01  # likewise, for the rms of sensor noise
 _SEPARATION = 0.5  # an outer loop's crossover, as a share of its inner loop's, at most
+_FOLLOWED = 0.5  # the least share of its target that an inner loop follows at that crossover
 _BRAKING = 2.5
 _INTEGRAL_SHARE = 0.25  # I/P as a share of the crossover in rad/s, at most
 _CROSSOVER_POWER, _STIFFNESS_POWER = 0.25, 0.5  # how they count beside the error after a step
@@ -142,6 +143,8 @@ class Cascade:
             p, i, d = gains[k].T
             noise = np.hypot(p * model.noise[0], d * model.noise[1]) / model.span
             breach += _excess(noise / _NOISE_SHARE) + _excess(crossover_hz / fastest_hz)
+            if k:  # D alone can keep the inner crossover high, but does nothing to follow a target
+                breach += _excess(_FOLLOWED / self._size_at(following[k - 1], crossover_hz))
             if k and stage.sets_target:
                 breach += _excess(tau * crossover_hz * model.span / self._slew(k - 1, crossover_hz))
             breach += _excess(i / p / (tau * crossover_hz * _INTEGRAL_SHARE))
@@ -149,6 +152,11 @@ class Cascade:
             own_slowness = _slowness(following[k][:, band], hz, p, crossover_hz)
             slowness += own_slowness * (1 + k * _OUTWARD_WEIGHT) + _novelty(gains[k], stage.habit)
         return slowness + _PENALTY * breach
+
+    def _size_at(self, responses: Complexes, frequency_hz: Floats) -> Floats:
+        """Of the response in each row, at that row's frequency."""
+        columns = np.searchsorted(self.frequency_hz[:-1], frequency_hz)
+        return np.asarray(abs(responses[np.arange(len(columns)), columns]), float)
 
     def _slew(self, k: int, frequency_hz: Floats) -> Floats:
         """How fast the loop around a stage may take its own output back.

@@ -122,6 +122,18 @@ def test_an_outer_loop_asks_no_more_than_a_weak_inner_loop_can_follow():
     assert 0.3 < 2 * np.pi * crossover_hz <= 0.375  # with a strong one it is over 1.5
 
 
+def test_an_inner_loop_does_not_give_its_p_away_to_the_loop_around_it():
+    def following(gains):
+        return (gains.p + gains.i / s) * control.feedback(ROLL, pid(gains))
+
+    flown, climb = Gains(1, 0.2, 0.6), 1 / (0.05 * s + 1)
+    through = control.minreal(following(flown) * climb, verbose=False)
+    around = stage_of(model_of(through, Gains(0.3, 0.05, 0), (0.02, 4.0)), [flown], step=0.001)
+    inner, outer = choose_gains([stage_of(model_of(ROLL, flown, ROLL_BAND)), around], Aim())
+    loop = control.minreal(pid(outer) * following(inner) * climb, verbose=False)
+    assert abs(following(inner)(2j * np.pi * true_margins(loop)[2])) > 0.48  # 0.14 if it may
+
+
 @pytest.mark.parametrize(("outer_p", "share"), [(0.5, 1.0), (3.5, 0.5), (7, 0.25)])
 def test_a_loop_that_waits_its_turn_gives_way_to_the_one_inside_it(outer_p, share):
     gains = Gains(2, 0.3, 0.3)
