@@ -139,7 +139,9 @@ class Procedure:
         least_db = self._aim.gain_db + _HAIR_DB * (not is_last)
         try:
             test, (short_deg, short_db) = yield from self._measure(loop, least_deg, least_db)
-            if not (short_deg or short_db):
+            # Below the band of its model, the gains were chosen on a guess. The check saw further.
+            was_guess = _crosses_below(_result(test), stage.model)
+            if not (short_deg or short_db) and (is_last or not was_guess):
                 self._failures[loop.name] -= 1
                 report.result = PASSED
                 return
@@ -327,6 +329,11 @@ def _gaps(model: LoopModel, result: ChirpResult) -> int:
     response, is_clear = result.response, result.margins.phase_deg.value is not None
     lowest_hz = response.frequency_hz[(response.gain_db < _STIFF_DB).argmax()] if is_clear else 0.0
     return sum(gap_hz >= lowest_hz for gap_hz in model.measurement.gaps_hz)
+
+
+def _crosses_below(result: ChirpResult, model: LoopModel) -> bool:
+    crossover_hz = result.margins.phase_deg.frequency_hz
+    return crossover_hz is not None and crossover_hz < model.band_hz[0]
 
 
 def _listening_s(loop: LoopInfo) -> float:

@@ -1,5 +1,7 @@
 """Automatic tuning as its operator and the vehicle see it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from groundstation.client.client import Client
 from groundstation.errors import InputError
 from groundstation.tuning.autotune import Autotune, State
 from groundstation.tuning.design import Aim
+from groundstation.tuning.model import identify
 from groundstation.tuning.report import PASSED
 from hil.options import Options
 from hil.scenario import load_scenario
@@ -134,6 +137,21 @@ def test_gains_that_make_the_loop_oscillate_are_calmed_first():
         assert np.std([flight.step() or flight.rig.outputs[0] for _ in range(50)]) > 0.1
         report = fly(flight, Autotune(flight.vehicle, names=["ROLL"])).reports["ROLL"]
     assert (report.result, report.new_gains.d < 1.5) == (PASSED, True)
+
+
+def test_a_loop_that_crosses_over_below_its_model_is_modelled_anew(monkeypatch):
+    models = []
+
+    def deaf_at_first(*chirp):
+        models.append(model := identify(*chirp))
+        return model if len(models) > 1 else replace(model, band_hz=(0.5, model.band_hz[1]))
+
+    monkeypatch.setattr("groundstation.tuning.procedure.identify", deaf_at_first)
+    with aloft(aircraft="trainer") as flight:
+        flight.run(1)
+        report = fly(flight, Autotune(flight.vehicle, names=["HEADING"])).reports["HEADING"]
+    assert (report.result, len(models)) == (PASSED, 2)
+    assert models[1].band_hz[0] < report.after.crossover_hz < 0.5
 
 
 def test_idle_loops_are_rehearsed_or_left_out_with_the_reason(flight):
