@@ -140,7 +140,7 @@ class Procedure:
         try:
             test, (short_deg, short_db) = yield from self._measure(loop, least_deg, least_db)
             # Below the band of its model, the gains were chosen on a guess. The check saw further.
-            was_guess = _crosses_below(_result(test), stage.model)
+            was_guess = _crosses_below(report.after, stage.model)
             if not (short_deg or short_db) and (is_last or not was_guess):
                 self._failures[loop.name] -= 1
                 report.result = PASSED
@@ -331,8 +331,8 @@ def _gaps(model: LoopModel, result: ChirpResult) -> int:
     return sum(gap_hz >= lowest_hz for gap_hz in model.measurement.gaps_hz)
 
 
-def _crosses_below(result: ChirpResult, model: LoopModel) -> bool:
-    crossover_hz = result.margins.phase_deg.frequency_hz
+def _crosses_below(found: Stability | None, model: LoopModel) -> bool:
+    crossover_hz = found.crossover_hz if found else None
     return crossover_hz is not None and crossover_hz < model.band_hz[0]
 
 
