@@ -72,7 +72,7 @@ ACTIONS = {
         asks=False,
     ),
     "weather": _own(
-        lambda member, step: member.rig.set_weather(step.weather or member.rig.weather),
+        lambda member, step: setattr(member.world, "weather", step.weather),
         "Change the weather.",
         "weather",
     ),

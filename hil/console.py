@@ -1,18 +1,11 @@
-"""The rig as a MAVLink system of its own: `SIM_*` parameters for pause, speed, weather, faults."""
+"""The simulator as a MAVLink system of its own, with a heartbeat and parameters."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from firmware.link import wire
 from groundstation.client.framing import Message, Packet, mavlink
 from groundstation.client.rig_choices import choices_message
-from hil.faults import Faults
-from hil.pace import FASTEST
-from hil.weather import STRONGEST_WIND_KT, TURBULENCE
-
-if TYPE_CHECKING:
-    from hil.rig import Rig
-    from hil.world import World
 
 COMPONENT = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER  # components 1 and up carry the vehicles' truth
 
@@ -27,45 +20,9 @@ class Knob(NamedTuple):
     """What its values are called, if they are a few."""
 
 
-def fault_knobs(rig: "Rig", faults: Faults) -> dict[str, Knob]:
-    """Each is 0 while all is well, and else counts the manners of failing from 1."""
-
-    def knob(name: str) -> Knob:
-        states = (None, *(faults[name] or ["silent"]))
-        return Knob(
-            len(states) - 1,
-            lambda: states.index(rig.faults.get(name)),
-            lambda state: rig.set_fault(name, states[round(state)]),
-            ("working", *(faults[name] or ["failed"])),
-        )
-
-    return {f"SIM_FAIL_{name.removesuffix('finder').upper()}": knob(name) for name in faults}
-
-
-def _world_knobs(world: "World") -> dict[str, Knob]:
-    def weather(**change: object) -> None:
-        world.weather = world.weather.model_copy(update=change)
-
-    return {
-        "SIM_PAUSE": Knob(1, lambda: world.paused, lambda on: setattr(world, "paused", bool(on))),
-        "SIM_SPEED": Knob(FASTEST, lambda: world.pace.speed, world.pace.set_speed),
-        "SIM_WIND_DIR": Knob(
-            360, lambda: world.weather.wind_from_deg, lambda deg: weather(wind_from_deg=deg)
-        ),
-        "SIM_WIND_KT": Knob(
-            STRONGEST_WIND_KT, lambda: world.weather.wind_kt, lambda kt: weather(wind_kt=kt)
-        ),
-        "SIM_TURBULENCE": Knob(
-            len(TURBULENCE) - 1,
-            lambda: TURBULENCE.index(world.weather.turbulence),
-            lambda level: weather(turbulence=TURBULENCE[round(level)]),
-        ),
-    }
-
-
 class Console:
-    def __init__(self, world: "World", publish: Callable[[Packet], None]) -> None:
-        self.knobs = _world_knobs(world)
+    def __init__(self, publish: Callable[[Packet], None]) -> None:
+        self.knobs: dict[str, Knob] = {}
         self._publish = publish
 
     def heartbeat(self) -> None:

@@ -19,7 +19,7 @@ class Events:
 
     def note(self, frame: bytes) -> None:
         """Takes each of the vehicle's frames, whether or not the operator gets it."""
-        kind, t_s = frame[7] | frame[8] << 8, self._rig.t_s
+        kind, t_s = frame[7] | frame[8] << 8, self._rig.world.t_s
         if kind == mavlink.MAVLINK_MSG_ID_STATUSTEXT and len(self.messages) < _MOST:
             self.messages.append(Message(t_s=t_s, text=decode(frame).text))
         elif kind == mavlink.MAVLINK_MSG_ID_HEARTBEAT and not self._has_armed:

@@ -11,16 +11,16 @@ from typing import Self, TypeVar
 from boards.target import Target, TargetError
 from groundstation.client.requests import Request
 from groundstation.errors import InputError
-from hil.console import fault_knobs
+from hil.knobs import fault_knobs, world_knobs
 from hil.logbook import Logbook
+from hil.loop import Loop
 from hil.member import Member
 from hil.plan import Plan
 from hil.plants.plant import Truth
 from hil.result import Result
 from hil.router import Router
 from hil.signals import condition
-from hil.strides import stride, ticks_apart
-from hil.world import MEETING_US, World
+from hil.world import World
 
 R = TypeVar("R", bound=Request)
 
@@ -96,20 +96,19 @@ class Flight:
         """One tick, or while paused a moment's wait."""
         world = self.world
         if world.paused:
-            world.idle()
+            self.loop.idle()
         else:
             for member in self.fleet:
                 member.command(world.t_s)
-            world.tick()
+            self.loop.tick()
             self._watch()
         if self.after_step:
             self.after_step()
 
     def run(self, seconds: float) -> None:
         """Fly for this long."""
-        ticks = round(seconds / self.world.tick_s)
-        while ticks > 0:
-            ticks -= self._fly(ticks)
+        for _ in range(round(seconds / self.world.tick_s)):
+            self.step()
 
     def run_until(self, wanted: str | Callable[[], object], timeout_s: float = 600) -> None:
         """Fly until a function is true, or a condition such as `"height_m > 50"` holds."""
@@ -133,7 +132,8 @@ class Flight:
         while not self.outcome:
             ticks = self.plan.rate_hz
             while ticks and not self.outcome:
-                ticks -= self._fly(ticks)
+                self.step()
+                ticks -= 1
             if on_second:
                 on_second(self)
         self._secure()
@@ -207,27 +207,18 @@ class Flight:
             # With someone else in command, it is their heartbeat that the vehicle must miss.
             member.vehicle.sends_heartbeats = options.scripted or not router
             self.fleet.append(member)
+        self.loop = Loop(self.world, [member.rig for member in self.fleet])
         first = self.fleet[0]
         self.rig, self.vehicle, self.judge = first.rig, first.vehicle, first.judge
         self.crew, self.events = first.crew, first.events
         knobs = fault_knobs(self.rig, plan.faults) | plan.kind.knobs(first)
-        self.world.ground.console.knobs |= knobs
-
-    def _fly(self, most_ticks: int) -> int:
-        """As many of them as can be flown in one go. Returns how many that was."""
-        ticks = 0 if self.after_step else ticks_apart(self.world, self.fleet)
-        if not 1 < ticks <= most_ticks:
-            self.step()
-            return 1
-        stride(self.world, self.fleet, ticks)
-        self._watch()
-        return ticks
+        self.world.ground.console.knobs = world_knobs(self.world) | knobs
 
     def _watch(self) -> None:
         world = self.world
         for member in self.fleet:
             member.watch(world.t_s, world.tick_s)
-        if not self.outcome and (len(self.fleet) == 1 or world.is_due(MEETING_US)):
+        if not self.outcome:
             self._note_the_end(world.t_s)
 
     def _secure(self) -> None:

@@ -4,16 +4,12 @@ import math
 import random
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from firmware.link.messages import INBOUND
 from groundstation.client.framing import Message, Packet, decode, encode, mavlink
 from hil.console import Console
 from hil.router import Router
-
-if TYPE_CHECKING:
-    from hil.rig import Rig
-    from hil.world import World
 
 _PATIENCE_S = 3.0
 _SENSOR_MESSAGES = frozenset(
@@ -32,9 +28,21 @@ _SENSOR_MESSAGES = frozenset(
 )
 
 
+class Addressee(Protocol):
+    """An aircraft, as the ground reaches it."""
+
+    vehicle_system: int
+    faults: dict[str, str]
+
+    def operator(self, packet: Packet) -> None: ...
+
+
 class GroundLink:
-    def __init__(self, world: "World", router: Router | None, loss: float, seed: int) -> None:
-        self._world = world
+    def __init__(
+        self, record: Callable[[bytes], None], router: Router | None, loss: float, seed: int
+    ) -> None:
+        self.aircraft: list[Addressee] = []
+        self._record = record
         self._router = router
         self._loss = loss
         self._random = random.Random(f"operator {seed}")
@@ -43,11 +51,11 @@ class GroundLink:
         self._beats = 0
         self._announcements: list[Packet] = []
         self._heard: tuple[Packet, float] | None = None
-        self.console = Console(world, self.publish_own)
+        self.console = Console(self.publish_own)
         self.services: list[Callable[[Message], bool]] = [self.console.take]
         """Each is offered what the ground sends, until one takes it."""
 
-    def forward(self, rig: "Rig", frame: bytes) -> None:
+    def forward(self, rig: Addressee, frame: bytes) -> None:
         """A frame of a vehicle's, for the ground."""
         if self._router:
             self._router.send(frame, lost=not self._gets_through(rig))
@@ -56,7 +64,7 @@ class GroundLink:
         """A packet of the rig's, for the log and the ground."""
         sequence = self._sequences[packet.component] = self._sequences.get(packet.component, -1) + 1
         frame = encode(packet, sequence)
-        self._world.record(self._world.time_us, frame)
+        self._record(frame)
         if self._router:
             self._router.send(frame)
 
@@ -80,22 +88,22 @@ class GroundLink:
             message = decode(frame)
             for_vehicle = packet.message in INBOUND and packet.message not in _SENSOR_MESSAGES
             if any(take(message) for take in self.services) or not for_vehicle:
-                self._world.record(self._world.time_us, frame)
+                self._record(frame)
                 continue
             if packet.message == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
                 self._heard = (packet, time.monotonic())
             addressee = getattr(message, "target_system", getattr(message, "target", 0))
-            for rig in self._world.rigs:
+            for rig in self.aircraft:
                 if addressee in (0, rig.vehicle_system) and self._gets_through(rig):
                     rig.operator(packet)
 
     def repeat_heartbeat(self) -> None:
         """A ground station beats by the wall clock, and the firmware listens by simulated time."""
-        if self._heard and self._world.is_due(1_000_000):
+        if self._heard:
             packet, heard_at = self._heard
             if time.monotonic() - heard_at < _PATIENCE_S:
-                for rig in self._world.rigs:
+                for rig in self.aircraft:
                     rig.operator(packet)
 
-    def _gets_through(self, rig: "Rig") -> bool:
+    def _gets_through(self, rig: Addressee) -> bool:
         return "link" not in rig.faults and self._random.random() >= self._loss

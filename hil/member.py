@@ -21,7 +21,7 @@ from hil.rig import Rig
 from hil.script import Script
 from hil.signals import probe
 from hil.vehicles.kind import Referee
-from hil.world import MEETING_US, World
+from hil.world import World
 
 
 class Member:
@@ -37,7 +37,7 @@ class Member:
     ) -> None:
         kind, options = plan.kind, plan.options
         self.plan = plan
-        self.world = world
+        self.world: World = world
         self.fleet = fleet
         """All the aircraft of the flight, this one among them."""
         self.outcome = ""
@@ -57,8 +57,9 @@ class Member:
             resources.callback(target.close)
         if options.serial_loss:
             target = LossyLine(target, options.serial_loss, plan.seed)
-        parts = (self.plant, kind.sensors(self), target, plan.weather, world.log)
-        self.rig: Rig = Rig(*parts, seed=plan.seed, stale=plan.part.stale, world=world)
+        self.rig: Rig = Rig(
+            world, self.plant, kind.sensors(self), target, plan.seed, plan.part.stale
+        )
         self.vehicle: Client = Client(self.rig.operator, system=wire.SCRIPT_SYSTEM)
         self.crew = Crew(plan, self.rig, self.vehicle)
         self.events = Events(self.rig, self.vehicle)
@@ -75,12 +76,6 @@ class Member:
     @property
     def truth(self) -> Truth:
         return self.plant.truth
-
-    @property
-    def keeps_to_itself(self) -> bool:
-        """Whether it has no board to work beside the others, and nothing that may affect them."""
-        may_meddle = self.chores or self.vehicle.listeners or self.script.concerns_others
-        return self.plan.options.target == "python" and not may_meddle
 
     def read(self, name: str) -> float:
         """A signal of the truth, such as `"height_m"`."""
@@ -109,9 +104,6 @@ class Member:
             if (check.start is None or check.start in labels) and check.until not in labels:
                 measure.sample(float(read(self)), t_s)
         if judge.outcome == "crashed":
-            # A fleet flies on to its next meeting, and a wreck's numbers may not last that long.
-            waits = self.rig.is_frozen or (self.outcome != "crashed" and len(self.fleet) > 1)
-            self.rig.is_frozen = waits and not self.world.is_due(MEETING_US)
             self.outcome, self.detail = judge.outcome, judge.detail
         elif self.outcome or not self.plan.options.scripted:
             return

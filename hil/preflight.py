@@ -8,9 +8,11 @@ from groundstation.client.framing import mavlink
 from groundstation.client.requests import Request, single
 from groundstation.errors import InputError
 from hil.plan import Plan
-from hil.rig import TICK_S, Rig
+from hil.rig import Rig
 
 R = TypeVar("R", bound=Request)
+
+_EXCHANGE_S = 0.02  # what one batch counts for, towards a request's timeout
 
 
 class Crew:
@@ -65,7 +67,7 @@ class Crew:
         waited_s = 0.0
         while not request.done:
             self._rig.converse()
-            waited_s += TICK_S
+            waited_s += _EXCHANGE_S
             request.poll(waited_s)
 
     def insist(self, request: R) -> R:

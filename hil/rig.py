@@ -11,21 +11,13 @@ from collections.abc import Callable, Iterator, Sequence
 from boards.target import Target, TargetError
 from firmware.link import wire
 from firmware.link.messages import INBOUND
-from groundstation.client.files.tlog import TlogWriter
 from groundstation.client.framing import Packet, mavlink, peek
 from hil.lockstep import Lockstep
-from hil.pace import Pace
 from hil.plants.plant import Plant
-from hil.router import Router
 from hil.sensors.frames import state_payload
 from hil.sensors.suite import Suite
 from hil.stale import Stale
-from hil.weather import Weather
 from hil.world import World
-
-TICK_US = 20_000
-"""At the usual rate."""
-TICK_S = TICK_US / 1e6
 
 _OPERATOR_FRAMES = 6  # in a batch, at most, to keep a board's tick short
 _OPERATOR_BACKLOG = 2000
@@ -43,34 +35,22 @@ class Rig:
 
     def __init__(
         self,
+        world: World,
         plant: Plant,
         sensors: Suite,
         target: Target,
-        weather: Weather,
-        log: TlogWriter | None,
-        router: Router | None = None,
-        speed: float = 0.0,
-        free_clock: bool = False,
-        operator_loss: float = 0.0,
-        seed: int = 0,
-        tick_us: int = TICK_US,
-        stale: Stale | None = None,
-        world: World | None = None,
+        seed: int,
+        stale: Stale | None,
     ) -> None:
-        """It joins `world` or, with none, makes one of the arguments from `weather` on."""
-        self.world = world = world or World(
-            weather, log, router, speed, free_clock, operator_loss, seed, tick_us
-        )
-        world.rigs.append(self)
+        self.world = world
+        world.ground.aircraft.append(self)
         self.plant = plant
         self.faults: dict[str, str] = {}
         self.had_fault = False
-        self.vehicle_system = self._number = len(world.rigs)
+        self.vehicle_system = self._number = len(world.ground.aircraft)
         self.outputs: Sequence[float] = (0.0,) * 32
         self.trace = hashlib.sha256()
         self.late_ticks = 0
-        self.is_frozen = False
-        """The plant then stays as it is."""
         self.beacon: Callable[[int], None] | None = None
         """Tells other aircraft of this one. Before each step, it gets the time of the truth."""
         self.round_trips_s = array("f")
@@ -88,48 +68,13 @@ class Rig:
         self._operator: deque[Packet] = deque(maxlen=_OPERATOR_BACKLOG)
         self._asked_us = 0
 
-    @property
-    def t_s(self) -> float:
-        return self.world.t_s
-
-    @property
-    def time_us(self) -> int:
-        return self.world.time_us
-
-    @property
-    def pace(self) -> Pace:
-        return self.world.pace
-
-    @property
-    def weather(self) -> Weather:
-        return self.world.weather
-
-    @property
-    def paused(self) -> bool:
-        return self.world.paused
-
-    @paused.setter
-    def paused(self, paused: bool) -> None:
-        self.world.paused = paused
-
-    def tick(self) -> None:
-        """Of the whole world."""
-        self.world.tick()
-
-    def idle(self) -> None:
-        self.world.idle()
-
-    def set_weather(self, weather: Weather) -> None:
-        """The wind takes about two seconds a knot to change."""
-        self.world.weather = weather
-
     def set_fault(self, what: str, manner: str | None) -> None:
         """None repairs it."""
         self.faults.pop(what, None)
         if manner:
             self.faults[what] = manner
             self.had_fault = True
-        self.sensors.failures.set(what, manner, self.t_s)
+        self.sensors.failures.set(what, manner, self.world.t_s)
         if what == "engine":
             self.plant.set_engine(manner is None)
         self.on_fault(what, manner)
@@ -155,12 +100,10 @@ class Rig:
     def advance(self) -> None:
         if self.beacon:
             self.beacon(self.world.time_us - self.world.tick_us)
-        if self.is_frozen:
-            return
         self.plant.step(self.outputs, self.world.tick_s)
         truth = self.plant.truth
         if not math.isfinite(truth.altitude_m + truth.airspeed_mps + truth.accel_z):
-            raise TargetError(f"the plant's numbers broke down at {self.t_s:.2f} s")
+            raise TargetError(f"the plant's numbers broke down at {self.world.t_s:.2f} s")
 
     def ask(self) -> None:
         """Send the tick's batch, unless the firmware is still busy with the last."""
@@ -188,7 +131,7 @@ class Rig:
         for packet in relayed:
             self._operator.remove(packet)
         for frame in self.link.relay(relayed, timeout_s):
-            self.world.record(self.time_us, frame)
+            self.world.record(frame)
 
     def publish_truth(self) -> None:
         payload = state_payload(self.plant.truth, self.world.time_us)
@@ -212,9 +155,9 @@ class Rig:
         return answer
 
     def _send(self, packets: list[Packet]) -> None:
-        self._asked_us = time_us = self.world.time_us
+        self._asked_us = self.world.time_us
         for frame in self.link.send(packets):
-            self.world.record(time_us, frame)
+            self.world.record(frame)
 
     def _operator_packets(self) -> list[Packet]:
         waiting = self._operator
@@ -224,7 +167,7 @@ class Rig:
         world = self.world
         count = self._take_outputs(frames) if ticked else 0
         for frame in frames[:count]:
-            world.record(world.time_us, frame)
+            world.record(frame)
             if self._asked_us % _OUTPUTS_EVERY_US < world.tick_us:
                 world.ground.forward(self, frame)
         for frame in frames[count:]:
@@ -241,7 +184,7 @@ class Rig:
         time_us, flags, *outputs = _ANSWER.unpack_from(payload)
         is_answer = frame[7] == mavlink.MAVLINK_MSG_ID_HIL_ACTUATOR_CONTROLS
         if not is_answer or time_us != self._asked_us or not flags & wire.FLAG_LOCKSTEP:
-            raise TargetError(f"the firmware restarted at {self.t_s:.2f} s")
+            raise TargetError(f"the firmware restarted at {self.world.t_s:.2f} s")
         self.trace.update(payload[16 : _ANSWER.size])
         if has_more:
             payload = frames[0][wire.HEADER_SIZE : -2].ljust(_MORE_OUTPUTS.size, b"\0")
@@ -256,5 +199,5 @@ class Rig:
 
     def _publish(self, frame: bytes) -> None:
         """A frame of the vehicle's, for the log and the ground."""
-        self.world.record(self.world.time_us, frame)
+        self.world.record(frame)
         self.world.ground.forward(self, frame)

@@ -51,10 +51,6 @@ class Script:
     def faults_left(self) -> int:
         return sum(failed for _, _, failed in self._fault_changes)
 
-    @property
-    def concerns_others(self) -> bool:
-        return any(step.label or step.weather for step, _ in self._steps)
-
     def goes_on_at_rest(self) -> bool:
         """Whether the next step can still happen with the aircraft standing where it is."""
         holds = self._steps[0][1] if self._steps and not self._asked else None

@@ -18,7 +18,7 @@ def command(window: bool, fleet: bool) -> None:
     from hil.bench import fleet_cost, measure, shares
 
     if fleet:
-        click.echo(f"20 aircraft cost {fleet_cost(20):.1f} times one, by CPU time (target 25)")
+        click.echo(f"20 aircraft cost {fleet_cost(20):.1f} times one, by CPU time (target 30)")
         return
 
     click.echo("Times real time, by CPU time, for c172p's circuit on the python target:")

@@ -141,7 +141,7 @@ def test_no_integrator_from_the_takeoff_moves_the_rudder_on_landing():
         take_off(flight)
         until_phase(flight, "takeoff.rotate")
         assert abs(flight.vehicle.loop("STEER").i) > 0.1
-        flight.rig.set_weather(flight.plan.weather.model_copy(update={"wind_kt": 0}))
+        flight.world.weather = flight.plan.weather.model_copy(update={"wind_kt": 0})
         until_phase(flight, "landing.touchdown")
         assert max(map(abs, watch(flight, 5, lambda: flight.rig.outputs[air.RUDDER]))) < 0.1
 

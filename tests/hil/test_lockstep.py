@@ -144,18 +144,18 @@ def test_pauses_change_nothing_and_trip_no_failsafe(name):
     with open_or_skip(name) as target:
         unpaused = flown(target, set={"LINK_TIMEOUT": 1.2})
         with flight_on(target, set={"LINK_TIMEOUT": 1.2}) as flight:
-            tick = flight.rig.tick
+            tick = flight.loop.tick
 
             def tick_and_pause():
                 tick()
                 if flight.vehicle.busy:
-                    flight.rig.idle()
+                    flight.loop.idle()
                 if flight.t_s == 5:
                     flight.rig.operator(beat)
                     for _ in range(130):  # longer than the link's timeout, by the wall clock
-                        flight.rig.idle()
+                        flight.loop.idle()
 
-            flight.rig.tick = tick_and_pause
+            flight.loop.tick = tick_and_pause
             assert record(flight) == unpaused
 
 

@@ -88,7 +88,7 @@ def test_do_waits_to_arm_and_raises_a_refusal():
         with pytest.raises(hilpilot.Refused, match="needs the aircraft in the air"):
             flight.do("mode", "loiter")
         flight.do("weather", wind_kt=5)
-        assert flight.rig.weather.wind_kt == 5
+        assert flight.world.weather.wind_kt == 5
 
 
 def test_a_wrong_order_is_named(tmp_path):

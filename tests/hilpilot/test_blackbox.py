@@ -166,7 +166,7 @@ def test_the_command_downloads_over_a_lossy_link_and_converts_a_log(tmp_path):
     probe.close()
     options = {"gcs": probe.address, "gcs_loss": 0.05, "out": tmp_path}
     with flying(tmp_path, settle_s=0.5, **options) as flight:
-        flight.rig.paused = True
+        flight.world.paused = True
         stop = threading.Event()
         rig = threading.Thread(target=lambda: [flight.step() for _ in iter(stop.is_set, True)])
         rig.start()

@@ -21,7 +21,7 @@ FAULTS: Faults = {"traffic": ("silent", "stuck"), "beacon": ()}
 """Its receiver, and its transmitter. A stuck receiver repeats its last reports, with their age."""
 
 _PERIOD_US = 1_000_000
-_LATENCY_US = 300_000  # longer than a stride, so a report is made before anyone is due to hear it
+_LATENCY_US = 300_000
 _LOST_SHARE = 0.02
 _HEADING_STEP_DEG = 360 / 128  # as a surface position message carries it
 _SPEED_NOISE_MPS = 0.05

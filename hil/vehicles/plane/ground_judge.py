@@ -11,7 +11,6 @@ from hil.checks import at_least
 from hil.judge import Judge
 from hil.plants.plant import Contact, Truth
 from hil.result import CheckResult
-from hil.world import MEETING_US
 
 if TYPE_CHECKING:
     from hil.member import Member
@@ -20,6 +19,7 @@ _AT_REST_MPS = 0.2
 _MOVING_MPS = 1.0
 _TAKEOFF_ROLL_MPS = 10.0
 _ON_STAND_M = 3.0
+_GAPS_EVERY_US = 100_000
 
 
 class GroundJudge(Judge):
@@ -44,7 +44,7 @@ class GroundJudge(Judge):
 
     def watch(self, t_s: float, dt: float) -> None:
         super().watch(t_s, dt)
-        if self._member.world.is_due(MEETING_US):
+        if self._member.world.is_due(_GAPS_EVERY_US):
             truth = self._plant.truth
             self.point, self.altitude_m = self._locate(truth), truth.altitude_m
             self._watch_others()
@@ -70,7 +70,7 @@ class GroundJudge(Judge):
         super()._on_contact(contact, t_s)
 
     def _on_wheels(self, truth: Truth) -> None:
-        if not self._member.world.is_due(MEETING_US):
+        if not self._member.world.is_due(_GAPS_EVERY_US):
             return
         here, nose = self._locate(truth), self._nose(truth)
         for wheel in self._plant.wheels:

@@ -109,7 +109,7 @@ class Kind(kind.Kind[Aircraft, Loading]):
         limits = aircraft.windy
         if rig.had_fault:
             limits = aircraft.faulted or limits
-        elif self.plan.weather.is_calm and rig.weather.is_calm:
+        elif self.plan.weather.is_calm and rig.world.weather.is_calm:
             limits = aircraft.calm
         judge = cast(Judge, member.judge)
         lands = self.plan.outcome == "landed" or (self.airfield and judge.touchdown)

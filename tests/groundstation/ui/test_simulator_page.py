@@ -7,17 +7,17 @@ from groundstation.ui.simulator import SimulatorPage
 
 def test_it_pauses_paces_and_changes_the_weather(new_cockpit):
     cockpit = new_cockpit("holds", [SimulatorPage])
-    page, rig = cockpit.window.pages[0], cockpit.flight.rig
+    page, world = cockpit.window.pages[0], cockpit.flight.world
     cockpit.click(page.pause)
     cockpit.settle()
-    assert rig.paused and page.pause.isChecked()
+    assert world.paused and page.pause.isChecked()
     cockpit.click(page.speeds[5])
     cockpit.click(page.wind_from.less)
     cockpit.type(page.wind_speed.field, "12")
     cockpit.click(page.turbulence[1])
     cockpit.settle()
-    weather = rig.weather
-    assert (rig.pace.speed, weather.wind_from_deg, weather.turbulence) == (5, 350, "light")
+    weather = world.weather
+    assert (world.pace.speed, weather.wind_from_deg, weather.turbulence) == (5, 350, "light")
     assert weather.wind_kt == pytest.approx(12)
     assert [speed for speed, choice in page.speeds.items() if choice.isChecked()] == [5]
 
@@ -27,7 +27,7 @@ def test_it_pauses_paces_and_changes_the_weather(new_cockpit):
     assert page.wind_speed.field.text() == "12"
     cockpit.click(page.pause)
     cockpit.settle()
-    assert not rig.paused
+    assert not world.paused
 
 
 def test_a_fault_shows_in_the_sensors_health_and_in_the_error(new_cockpit):
