@@ -62,14 +62,21 @@ class Pid:
             self.high = high
             self.smooth_next()
 
-    def engage(self, output: float) -> None:
-        """Start from `output`, with an empty integrator."""
+    def resume(self, output: float) -> None:
+        """Start from `output`, which fades, with the trim that the integrator last held."""
         self.output = output
-        self.i = 0.0
         self._smooth = True
 
+    def engage(self, output: float) -> None:
+        """Start from `output`, which fades, with an empty integrator."""
+        self.resume(output)
+        self.i = 0.0
+
     def take_over(self, output: float, ahead: float) -> None:
-        """Start from `output`, and keep as trim what the feed-forward does not explain."""
+        """Start from `output`, and keep as trim what the feed-forward does not explain.
+
+        Only for an output that is known to hold steady flight. After a pilot, `resume`.
+        """
         self.engage(output)
         _, ki, _, kff = self._gains
         if ki:

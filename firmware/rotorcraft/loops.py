@@ -174,9 +174,7 @@ class OuterLoops:
         self._velocity = complex(state.north_mps, state.east_mps)
         self._climb_mps = state.climb_mps
         if state.down[2] > UPRIGHT:
-            trim = climb.i
-            climb.engage(self.demand.thrust * state.down[2] / self._thrust_per_mps2 - GRAVITY)
-            climb.i = trim
+            climb.resume(self.demand.thrust * state.down[2] / self._thrust_per_mps2 - GRAVITY)
 
     def rest(self, thrust: float) -> None:
         """On the ground: no loop runs, and none keeps anything for the next flight."""

@@ -68,6 +68,14 @@ def test_taking_over_keeps_the_output_as_trim():
     assert [tick(pid, 0, ahead=0.1) for _ in range(100)] == pytest.approx([0.5] * 100)
 
 
+def test_resuming_fades_a_deflection_into_the_trim_that_the_loop_had():
+    pid, _ = loop(p=1, i=1)
+    pid.take_over(0.2, 0)
+    pid.resume(-1)
+    outputs = [tick(pid, 0) for _ in range(300)]
+    assert (outputs[0], outputs[-1]) == pytest.approx((-1, 0.2), abs=1e-3)
+
+
 def test_a_circular_loop_goes_the_short_way():
     pid, _ = loop(p=1, circular=True)
     assert tick(pid, math.radians(-170), math.radians(170)) == pytest.approx(math.radians(20))
