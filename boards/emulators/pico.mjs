@@ -7,6 +7,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 
+import { FlashCache } from './flash_cache.mjs';
 import { shortcut } from './thumb.mjs';
 
 const USAGE = 'usage: node pico.mjs --image X.uf2 --bootrom FILE --flash STATEFILE';
@@ -171,7 +172,8 @@ class Chip {
     silenceUartTxInterrupt(mcu);
     sendUsbFrames(mcu);
     silenceCoreFifoWarning(mcu);
-    this.shortcut = shortcut(mcu);
+    this.cache = new FlashCache(mcu);
+    this.shortcut = shortcut(mcu, this.cache);
 
     // Work-around 2: rp2040js only reports that the watchdog fired (machine.reset() uses it too),
     // and its own reset() wipes the flash but leaves most peripherals as they were. So a reset
@@ -204,7 +206,7 @@ class Chip {
 
   /** Advances emulated time by `nanos`: by counted cycles, or while asleep to the next alarm. */
   run(nanos) {
-    const { mcu } = this;
+    const { mcu, cache } = this;
     const { core, clock } = mcu;
     const end = clock.nanos + nanos;
     while (clock.nanos < end && !this.resetRequested) {
@@ -214,7 +216,8 @@ class Chip {
       } else {
         const cycleNanos = 1e9 / mcu.clkSys;
         const cycles = core.interruptsUpdated ? 0 : this.shortcut(Math.ceil(quiet / cycleNanos));
-        clock.tick((cycles || core.executeInstruction()) * cycleNanos);
+        clock.tick(((cycles || core.executeInstruction()) + cache.stalled) * cycleNanos);
+        cache.stalled = 0;
       }
     }
   }

@@ -4,10 +4,11 @@
 const SP = 13;
 const LR = 14;
 const PC = 15;
-const RAM = 2; // an address's top four bits: 0 is the boot ROM, and 1 the flash
+const FLASH = 1; // an address's top four bits, of which 0 is the boot ROM
+const RAM = 2;
 
 /** Returns `run(most)`, which stops at `most` cycles or before an instruction that it leaves. */
-export function shortcut(mcu) {
+export function shortcut(mcu, cache) {
   const { core } = mcu;
   const r = new Int32Array(core.registers.buffer);
   const memory = [mcu.bootrom, mcu.flash, mcu.sram].map((array) => new DataView(array.buffer));
@@ -45,6 +46,7 @@ export function shortcut(mcu) {
 
   function load(register, address, size) {
     if (!plain(address, size)) return 0;
+    if (address >>> 28 === FLASH) cache.read(address);
     const view = memory[address >>> 28];
     const at = address & 0xfffffff;
     if (size === 4) r[register] = view.getInt32(at, true);
@@ -203,8 +205,9 @@ export function shortcut(mcu) {
     carry = core.C ? 1 : 0;
     overflow = core.V ? 1 : 0;
     let cycles = 0;
-    while (cycles < most && plain(r[PC], 2)) {
+    while (cycles + cache.stalled < most && plain(r[PC], 2)) {
       const at = r[PC];
+      if (at >>> 28 === FLASH) cache.read(at);
       const code = memory[at >>> 28];
       r[PC] = at + 2;
       const taken = execute(code.getUint16(at & 0xfffffff, true), code);

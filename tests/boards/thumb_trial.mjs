@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
 
+import { FlashCache } from '../../boards/emulators/flash_cache.mjs';
 import { shortcut } from '../../boards/emulators/thumb.mjs';
 
 const { RP2040 } = createRequire(path.join(process.cwd(), 'index.js'))('rp2040js');
@@ -9,7 +10,7 @@ const RAM = 0x20000000;
 const BLX_LR = 0x47f0; // rp2040js overwrites LR before it reads it
 const USED = 2048;
 const [ours, theirs] = [new RP2040(), new RP2040()];
-const run = shortcut(ours);
+const run = shortcut(ours, new FlashCache(ours));
 
 let seed = 1;
 const random = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0);
