@@ -31,9 +31,9 @@ def check(case, record_property):
     assert figures.off_line_m < LIMITS_M[case.aircraft]
     assert figures.bank_deg < 5
     assert figures.weaves == 0
-    if case == POOR_COMPASS and figures.heading_error_deg >= 3:
-        pytest.xfail(f"{figures.heading_error_deg:.1f}° off its heading, by a poor compass")
-    assert figures.heading_error_deg < 3
+    # Flying straight, it can hold only the heading that its compass shows.
+    compass_error_deg = 3 if case == POOR_COMPASS else 0
+    assert abs(figures.heading_error_deg - compass_error_deg) < (1 if compass_error_deg else 3)
     return track
 
 
@@ -50,6 +50,10 @@ def test_blown_onto_the_localizer_and_told_to_speed_up_in_the_turn(aircraft, rec
 @pytest.mark.parametrize("aircraft", LIMITS_M)
 def test_every_angle_side_wind_and_speed_change(aircraft, vectored, seed, record_property):
     check(Case(aircraft, *MATRIX[seed % len(MATRIX)], seed, vectored), record_property)
+
+
+def test_with_a_poor_compass_and_no_turn_it_still_finds_the_localizer(record_property):
+    check(POOR_COMPASS, record_property)
 
 
 def test_a_poor_compass_is_put_right_by_the_turn_onto_the_heading():

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from groundstation.client.attitude import angles_of
 from tests.flights.support import said, watch
@@ -165,13 +166,18 @@ def test_reaction_control_takes_back_the_turn_that_a_blow_gave(tmp_path, on):
 
 def test_the_virtual_frame_is_reset_to_a_craft_that_cannot_follow(tmp_path):
     with hovering(tmp_path, mode="manual", gravity=0) as flight:
+        heading = flight.truth.heading
         member(flight).fail("engine")
         flight.do("impact", right_ns=500, ahead_m=2)
         flight.run(3)
         # The blow turned it to the right, so the frame is to its left.
         roll, pitch, yaw = angles_of(status(flight).offset)
         assert 360 - yaw == pytest.approx(flight.read("turned_deg"), abs=3) and yaw < 340
-        assert abs(roll) < 5 and abs(pitch) < 5
+        # Its product of inertia makes the blow roll it too, and the frame must show just that.
+        truth = flight.truth
+        craft = Rotation.from_euler("ZYX", [truth.heading - heading, truth.pitch, truth.roll])
+        _, true_pitch, true_roll = craft.inv().as_euler("ZYX", degrees=True)
+        assert (roll, pitch) == pytest.approx((true_roll, true_pitch), abs=1)
         assert "Virtual frame reset" not in said(flight)
         flight.run(12)
         assert "Virtual frame reset" in said(flight) and flight.read("turned_deg") > 20

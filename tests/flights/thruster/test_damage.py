@@ -47,7 +47,8 @@ def test_it_rides_out_the_loss_of_any_thruster_and_names_it(
     with hovering(tmp_path, 3, aircraft=craft, seed=number) as flight:
         member(flight).fail(f"thr{number}")
         rides_out(flight, record_property, f"{craft}, one lost")
-        assert flight.read("from_spot_m") < 3
+        record_property(f"{craft}, one lost: from its spot (m)", flight.read("from_spot_m"))
+        assert flight.read("from_spot_m") < 1
         if not status(flight).lost:
             use(flight, number)
             used_s = flight.t_s
@@ -112,7 +113,7 @@ def finishes_or_holds(flight, record_property, case):
         member(flight).judge.note_spot()
         turned_deg = max(watch(flight, 4, "turned_deg"))
         record_property(f"{case}: adrift, turns in 4 s by (deg)", turned_deg)
-        assert turned_deg < 10, lost
+        assert turned_deg < 1, lost
         assert "Cannot hold against gravity" in said(flight), lost
     assert status(flight).lost == lost
     return is_possible
