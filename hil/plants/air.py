@@ -4,10 +4,8 @@ import math
 
 from hil.plants.vectors import ZERO, Vector
 from hil.sensors.models import white_noise
-from hil.units import FOOT_M, KNOT_MPS
 from hil.weather import Weather
 
-_LOWEST_FT, _HIGHEST_FT = 10.0, 1000.0  # between which MIL-F-8785C's low-altitude model holds
 # The gusts are frozen in the air, and would never change for a vehicle at rest in it.
 _LEAST_DRIFT_MPS = 3.0
 # They move on at their own rate, so that a seed means the same gusts at any tick rate.
@@ -57,14 +55,15 @@ class Air:
     def set_weather(self, weather: Weather) -> None:
         self._steady = weather.wind_mps
         self._source = math.radians(weather.wind_from_deg)
-        self._rms_mps = weather.gust_wind_kt * KNOT_MPS / 10
-        if not self._rms_mps:
+        self._weather = weather
+        self._is_smooth = not weather.gust_wind_kt
+        if self._is_smooth:
             self._gust = ZERO
         self._blow()
 
     def step(self, height_m: float, velocity: Vector, dt: float) -> None:
         """Bring `wind` up to date for a vehicle at that height, moving so over the ground."""
-        if not self._rms_mps:
+        if self._is_smooth:
             return
         self._due_s -= dt
         while self._due_s < -1e-9:
@@ -74,14 +73,10 @@ class Air:
 
     def _stir(self, height_m: float, velocity: Vector) -> None:
         speed_mps = max(math.dist(velocity, (*self._steady, 0.0)), _LEAST_DRIFT_MPS)
-        height_ft = min(max(height_m / FOOT_M, _LOWEST_FT), _HIGHEST_FT)
-        flattening = 0.177 + 0.000823 * height_ft
-        vertical_lengths = speed_mps * _GUST_STEP_S / (height_ft * FOOT_M)
-        level_lengths = vertical_lengths * flattening**1.2
-        level_rms_mps = self._rms_mps / flattening**0.4
-        along = level_rms_mps * self._gusts[0].along(level_lengths)
-        across = level_rms_mps * self._gusts[1].across(level_lengths)
-        down = self._rms_mps * self._gusts[2].across(vertical_lengths)
+        gusts, flown_m = self._weather.gusts(height_m), speed_mps * _GUST_STEP_S
+        along = gusts.level_mps * self._gusts[0].along(flown_m / gusts.level_m)
+        across = gusts.level_mps * self._gusts[1].across(flown_m / gusts.level_m)
+        down = gusts.vertical_mps * self._gusts[2].across(flown_m / gusts.vertical_m)
         cos, sin = math.cos(self._source), math.sin(self._source)
         self._gust = (along * cos - across * sin, along * sin + across * cos, down)
 

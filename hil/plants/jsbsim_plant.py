@@ -104,13 +104,10 @@ class JsbsimPlant(ABC):
         fdm = self.fdm
         self._wind = weather.wind_mps
         self._set_wind()
-        low_wind_kt = weather.gust_wind_kt
         fdm["atmosphere/turb-type"] = _DRYDEN
         milspec = "atmosphere/turbulence/milspec/"
-        fdm[milspec + "windspeed_at_20ft_AGL-fps"] = low_wind_kt * KNOT_MPS / FOOT_M
-        # Above 1,000 ft a table takes over: its first row is our light, and its third moderate.
-        row = min(max(round(low_wind_kt / 7.5 - 1), 1), 7)
-        fdm[milspec + "severity"] = row if low_wind_kt else 0
+        fdm[milspec + "windspeed_at_20ft_AGL-fps"] = weather.gust_wind_kt * KNOT_MPS / FOOT_M
+        fdm[milspec + "severity"] = weather.severity
 
     def set_engine(self, working: bool) -> None:
         for servo, gain in self._throttles.items():
@@ -200,7 +197,9 @@ class JsbsimPlant(ABC):
         self.wheels: list[tuple[float, float]] = []
         self._structure = []
         self._points = [(p.ahead_m + shift_m, p.right_m, p.up_m) for p in aircraft.strike_points]
-        depths, reaches = [], [math.hypot(*point) for point in self._points]
+        self.wheel_depths_m: list[float] = []
+        """Of each below the centre of gravity, with no weight on it."""
+        reaches = [math.hypot(*point) for point in self._points]
         for index in range(int(fdm["gear/num-units"])):
             is_wheel = nodes.hasNode(f"gear/unit[{index}]/WOW")
             unit = f"{'gear' if is_wheel else 'contact'}/unit[{index}]/"
@@ -211,10 +210,10 @@ class JsbsimPlant(ABC):
             reaches.append(math.hypot(aft, right, up))
             if is_wheel:
                 self.wheels.append((-aft, right))
-                depths.append(-up)
+                self.wheel_depths_m.append(-up)
             else:
                 self._structure.append(reader(unit + "WOW"))
-        if not depths:
+        if not self.wheels:
             raise aircraft.file.error(["model"], "the model has no wheels")
-        self.rest_height_m = max(depths)
+        self.rest_height_m = max(self.wheel_depths_m)
         self._reach_m = max(reaches) + 3.0  # and a tick's worth of any dive
