@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from firmware.records import GRAVITY
 from hil.airfield import Runway
 from hil.datafile import unknown
 from hil.plants.plant import Truth
@@ -66,6 +67,7 @@ SIGNALS = {
         lambda t, _: math.hypot(t.north_mps, t.east_mps, t.down_mps), "In all three directions."
     ),
     "angle_of_attack_deg": Signal(lambda t, _: math.degrees(t.angle_of_attack), "Of the fuselage."),
+    "load_g": Signal(lambda t, _: -t.accel_z / GRAVITY, "The load factor; 1 in level flight."),
     "sideslip_deg": Signal(lambda t, _: math.degrees(t.sideslip), "Positive from the right."),
     "on_ground": Signal(lambda t, _: t.on_ground, "1 with weight on a wheel, else 0."),
 }

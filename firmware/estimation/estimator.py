@@ -47,7 +47,7 @@ class Estimator:
         self._barometer = Barometer(state, inertial)
         self._air = AirData(state, param)
         self._terrain = Terrain(state)
-        self._force: "tuple[float, ...]" = (0.0, 0.0, -GRAVITY)
+        state.force = (0.0, 0.0, -GRAVITY)
         self._gyro: "tuple[float, ...]" = (0.0, 0.0, 0.0)
         self._field: "tuple[float, ...]" = ()
         self._running_s = self._slow_s = self._put_off_s = 0.0
@@ -60,7 +60,7 @@ class Estimator:
         state.on_ground = readings.weight_on_wheels
         force = readings.force
         if force and abs(force[0]) + abs(force[1]) + abs(force[2]) < 200:
-            self._force = force
+            state.force = force
         self._unrested_s += dt
         state.resting = (
             self._unrested_s >= _REST_S
@@ -94,7 +94,7 @@ class Estimator:
         state, fix = self._state, readings.fix
         if not (fix and self._gps.is_usable(fix)):
             return False
-        x, y, z = self._force
+        x, y, z = state.force
         state.roll = atan2(-y, -z)
         state.pitch = atan2(x, sqrt(y * y + z * z))
         state.heading = 0.0
@@ -131,7 +131,7 @@ class Estimator:
                 self._terrain.update(readings.range_m, readings.reach_m)
             return
         self._put_off_s = 0.0
-        inertial.accelerate(self._force, dt)
+        inertial.accelerate(state.force, dt)
 
         gps.since_s += dt
         if readings.fix and gps.anchor and gps.is_usable(readings.fix):
@@ -143,7 +143,7 @@ class Estimator:
             self._barometer.correct(readings.pressure_altitude_m, gps.since_s < 1.0)
         if readings.range_m is not None:
             self._terrain.update(readings.range_m, readings.reach_m)
-        self._air.update(readings.dynamic_pressure_hpa, self._force[1], dt)
+        self._air.update(readings.dynamic_pressure_hpa, state.force[1], dt)
         if gps.anchor:
             state.lat, state.lon = gps.anchor.shifted(inertial.north_m, inertial.east_m)
 
@@ -170,7 +170,7 @@ class Estimator:
         state.course = atan2(east, north) if speed > 0.5 else state.heading
         state.climb_angle = state.climb_mps / max(state.true_airspeed_mps, 5.0)
         state.angle_of_attack = alpha = clamp(state.pitch - state.climb_angle, -0.5, 0.5)
-        x, _, z = self._force
+        x, _, z = state.force
         along = x - GRAVITY * sin(state.pitch) + (z + GRAVITY * state.cos_roll) * alpha
         state.acceleration_mps2 += (along - state.acceleration_mps2) * dt / (dt + 0.2)
 

@@ -190,7 +190,8 @@ def test_the_pilot_can_take_over_in_every_phase(tmp_path, phase):
     with flying(tmp_path, place, settle_s=0, sensors="ideal") as flight:
         untested = {known.name for known in flight.vehicle.description.phases} - set(PHASES.split())
         untested = {name for name in untested if not name.startswith(("taxi.", "intercept."))}
-        assert untested == {"idle", "takeoff.idle", "manual", "stabilised"}  # those have their own
+        own_tests = {"idle", "takeoff.idle", "manual", "stabilised", "recover"}
+        assert untested == own_tests
         reach(flight, phase)
         flight.vehicle.move_sticks(roll=0.1, pitch=-0.05, yaw=0.2, throttle=0.4)
         accepted(flight, flight.vehicle.set_mode("manual"))

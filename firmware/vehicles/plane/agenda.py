@@ -1,10 +1,11 @@
-"""The task that flies now, and those that wait for it."""
+"""The task that flies now, and those that wait for it. A recovery goes before them all."""
 
 from firmware.geo import Line, Place
 from firmware.records import State
 from firmware.vehicles.plane.climb_out import TAKEOFF_CLIMB, ClimbOut
 from firmware.vehicles.plane.landing import Landing
 from firmware.vehicles.plane.piloted import Piloted
+from firmware.vehicles.plane.recovery import RECOVER, Recovery, is_upset
 from firmware.vehicles.plane.takeoff import Takeoff
 from firmware.vehicles.plane.task import Controls, Task
 
@@ -15,9 +16,33 @@ class Agenda:
         self._state = state
         self.task: "Task | None" = None  # None while disarmed
         self.waiting: "tuple[Task, ...]" = ()
+        self.recovery: "Recovery | None" = None
+        self._from_a_pilot = False  # the task has yet to fly its first tick after one
+
+    def recover(self, task: Task, dt: float) -> bool:
+        """Fly this tick in the task's place, if the aircraft is upset. True if so."""
+        state, controls = self._state, self._controls
+        if not self.recovery:
+            if isinstance(task, Piloted) or not is_upset(state, controls, self._from_a_pilot):
+                self._from_a_pilot = False
+                return False
+            self.recovery = Recovery(controls, state)
+        if self.recovery.update(state, dt) == RECOVER:
+            return True
+        if self._from_a_pilot:
+            task.begin_here(state)
+        self.recovery, self._from_a_pilot = None, False
+        controls.cascade.let_go()
+        return False
 
     def fly(self, task: "Task | None", *waiting: Task) -> None:
         """Change at once."""
+        if isinstance(self.task, Piloted):
+            self._from_a_pilot = True
+            self._controls.cascade.let_go()
+        if self.recovery and (not task or isinstance(task, Piloted)):
+            self.recovery = None
+            self._controls.cascade.let_go()
         self.task = task
         self.waiting = waiting
         self._controls.rest_s = 0.0

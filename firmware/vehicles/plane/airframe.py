@@ -23,6 +23,9 @@ PITCH_MAX = declare.param("PITCH_MAX", 15, 3, 45, "deg", "Highest and lowest pit
 ALPHA_MAX = declare.param(
     "ALPHA_MAX", 11, 2, 30, "deg", "Stall protection: the highest angle of attack."
 )
+LOAD_MAX = declare.param(
+    "LOAD_MAX", 3.8, 1.5, 20, "g", "The airframe's limit load factor. A pull-out stays below it."
+)
 GEAR_HEIGHT = declare.param(
     "GEAR_HEIGHT", 1.35, 0, 10, "m", "Height of the centre of gravity when on the wheels."
 )

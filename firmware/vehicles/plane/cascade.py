@@ -6,6 +6,7 @@
     sideslip, or the nose's heading ▶ rudder
 
 A loop that was idle in the last tick starts from the output as it stands, so entering it is smooth.
+What a pilot left there fades away: it becomes the loop's trim only if it held steady flight.
 While a heading is held, the phase and the outer loops run at RATE_OUTER, to spare a small board.
 """
 
@@ -101,7 +102,7 @@ class Cascade:
         self._pitch_is_limited = self._roll_is_held = False
         self._climb_acceleration = Rate(0.2)
         self._revision = -1
-        self._slowness = self._surface_scale = self._airspeed = 1.0
+        self._slowness = self.surface_scale = self._airspeed = 1.0
         self._pitch_error = self._pitch_command = self._roll_command = 0.0
         self._wanted_climb_mps = self._roll_ahead = 0.0
 
@@ -111,13 +112,14 @@ class Cascade:
         # A surface bites with the square of the airspeed, so its gains go the other way.
         self._airspeed = max(state.airspeed_mps, self._speed_min)
         self._slowness = self._speed_scaling / self._airspeed
-        self._surface_scale = self._slowness * self._slowness
+        self.surface_scale = self._slowness * self._slowness
         energy_mps = state.climb_mps + state.acceleration_mps2 * state.true_airspeed_mps / GRAVITY
         self.energy_climb_mps += (energy_mps - self.energy_climb_mps) * dt / _ENERGY_LAG_S
         self.pitch_ceiling = self.bank_ceiling = 2.0
         self.may_coast = True
         self._climb_acceleration.update(state.climb_mps, dt)
         self.pitch.integrating = self.roll.integrating = not state.on_ground
+        self.slip.integrating = True
         self.climb.integrating = not (state.on_ground or self._pitch_is_limited)
 
     def end_tick(self) -> None:
@@ -130,7 +132,7 @@ class Cascade:
         """Fly a tick on the inner loops alone, if the outer ones, `since_s` old, can wait."""
         if not (self.may_coast and since_s < self.outer_s):
             return False
-        outputs, scale = self.outputs, self._surface_scale
+        outputs, scale = self.outputs, self.surface_scale
         outputs[air.ELEVATOR] = self.pitch.refresh(state.pitch, state.pitch_rate, scale)
         outputs[air.AILERON] = self.roll.refresh(state.roll, state.roll_rate, scale)
         outputs[air.RUDDER] = -self.slip.refresh(state.sideslip, self._slip_rate(state), scale)
@@ -141,11 +143,31 @@ class Cascade:
         for loop in self.loops:
             loop.smooth_next()
 
+    def let_go(self) -> None:
+        """The outputs and targets are a pilot's or a recovery's: no loop goes on from them."""
+        for loop in self.loops:
+            loop.active = loop.ran = False
+
+    def note_trim(self, state: State) -> None:
+        """The outputs hold steady flight, so they are the trim of each loop that is idle."""
+        outputs = self.outputs
+        climb_angle = state.climb_mps / max(state.airspeed_mps, self._speed_min)
+        for loop, output, ahead in (
+            (self.speed, outputs[air.THROTTLE], climb_angle),
+            (self.climb, state.pitch, climb_angle),
+            (self.pitch, outputs[air.ELEVATOR], 0.0),
+            (self.roll, outputs[air.AILERON], 0.0),
+        ):
+            if not loop.active:
+                loop.take_over(output, ahead)
+
     def hold_speed(self, speed_mps: float, state: State, dt: float) -> None:
         loop, outputs = self.speed, self.outputs
         climb_angle = self._wanted_climb_mps / self._airspeed if self.climb.active else 0.0
         if not loop.active:
-            loop.take_over(outputs[air.THROTTLE] - outputs[air.SPEED_BRAKE], climb_angle)
+            loop.resume(outputs[air.THROTTLE] - outputs[air.SPEED_BRAKE])
+            if self.pitch.active:  # an automatic phase set that power
+                loop.take_over(loop.output, climb_angle)
         least = 0.0 if outputs[air.FLAPS] else self._most_drag
         if least != loop.low:
             loop.limit(least, 1.0)
@@ -193,9 +215,10 @@ class Cascade:
         loop = self.climb
         self._wanted_climb_mps = climb_mps
         angle = climb_mps / self._airspeed
-        if not loop.active:
-            present = self._pitch_command if self.pitch.active else state.pitch
-            loop.take_over(present, state.climb_mps / self._airspeed)
+        if self.pitch.active and not loop.active:
+            loop.take_over(self._pitch_command, state.climb_mps / self._airspeed)
+        elif not loop.active:
+            loop.resume(state.pitch)
         pitch = loop.update(
             climb_mps, state.climb_mps, self._climb_acceleration.rate, angle, self._slowness, dt
         )
@@ -215,12 +238,12 @@ class Cascade:
         self._pitch_is_limited = pitch > ceiling
         pitch = min(pitch, ceiling)
         if not loop.active:
-            loop.take_over(self.outputs[air.ELEVATOR], extra_lift)
+            (loop.engage if state.on_ground else loop.resume)(self.outputs[air.ELEVATOR])
             self._pitch_command = state.pitch
         self._pitch_error = pitch - state.pitch
         self._pitch_command = approach(self._pitch_command, pitch, self._pitch_rate * dt)
         self.outputs[air.ELEVATOR] = loop.update(
-            self._pitch_command, state.pitch, state.pitch_rate, extra_lift, self._surface_scale, dt
+            self._pitch_command, state.pitch, state.pitch_rate, extra_lift, self.surface_scale, dt
         )
         self._pitch_command = loop.target  # a test may have put its own there
 
@@ -234,8 +257,7 @@ class Cascade:
     def hold_roll(self, roll: float, state: State, dt: float) -> None:
         loop = self.roll
         if not loop.active:
-            slip = 0.0 if state.on_ground else state.sideslip
-            loop.take_over(self.outputs[air.AILERON], slip * self._dihedral)
+            (loop.engage if state.on_ground else loop.resume)(self.outputs[air.AILERON])
             self._roll_command = state.roll
             self._roll_ahead = 0.0
         before = self._roll_command
@@ -247,7 +269,7 @@ class Cascade:
         if not state.on_ground:
             rate += state.sideslip * self._dihedral
         self.outputs[air.AILERON] = loop.update(
-            self._roll_command, state.roll, state.roll_rate, rate, self._surface_scale, dt
+            self._roll_command, state.roll, state.roll_rate, rate, self.surface_scale, dt
         )
         self._roll_is_held = loop.target != self._roll_command  # by a test
         self._roll_command = loop.target
@@ -258,7 +280,7 @@ class Cascade:
         if not loop.active:
             loop.engage(-outputs[air.RUDDER])
         outputs[air.RUDDER] = -loop.update(
-            sideslip, state.sideslip, self._slip_rate(state), aileron, self._surface_scale, dt
+            sideslip, state.sideslip, self._slip_rate(state), aileron, self.surface_scale, dt
         )
         outputs[air.STEERING] = 0.0
 
@@ -268,7 +290,7 @@ class Cascade:
         if not loop.active:
             loop.engage(self.outputs[air.RUDDER])
         self.outputs[air.RUDDER] = loop.update(
-            heading, state.heading, state.heading_rate, -sideslip, self._surface_scale, dt
+            heading, state.heading, state.heading_rate, -sideslip, self.surface_scale, dt
         )
 
     def clean_up(self, state: State, dt: float) -> None:

@@ -94,7 +94,9 @@ class Failsafes:
         """There is no engine sensor, so judge by what full power does to height and speed."""
         state, cascade, task = self._state, self._cascade, self._modes.task
         losing = cascade.energy_climb_mps < _LOSING * state.true_airspeed_mps
-        automatic = not (state.on_ground or isinstance(task, (Piloted, Glide)))
+        automatic = not (
+            state.on_ground or self._modes.recovery or isinstance(task, (Piloted, Glide))
+        )
         if automatic and losing and cascade.outputs[air.THROTTLE] > _FULL_POWER:
             self._powerless_s += dt
             if 0 < cascade.param[ENGINE_WAIT] <= self._powerless_s:

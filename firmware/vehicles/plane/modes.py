@@ -112,7 +112,7 @@ class Modes(Agenda):
     def update(self, dt: float) -> bool:
         """Fly one tick. True when the flight is over."""
         task, route = self.task, self._route
-        if not task:
+        if not task or self.recover(task, dt):
             return False
         outcome = task.update(self._state, dt)
         in_mission = self.mode == MODE_MISSION

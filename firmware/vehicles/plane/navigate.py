@@ -34,6 +34,15 @@ class Navigate(Task):
         self.heading = state.heading
         self.pitch_mode = wire.HOLD_ALTITUDE
         self.vertical = state.altitude_m
+        self._found = (self.heading, self.vertical)
+
+    def begin_here(self, state: State) -> None:
+        """What the operator has set meanwhile stays, and so does height that a dive has cost."""
+        heading, altitude_m = self._found
+        if self.heading == heading:
+            self.heading = state.heading
+        if self.vertical == altitude_m:
+            self.vertical = max(altitude_m, state.altitude_m)
 
     def set_pitch_mode(self, pitch_mode: int, target: "float | None", state: State) -> None:
         """With no target, hold the present value."""

@@ -11,6 +11,11 @@ STABILISED = declare.phase("stabilised", "The sticks set bank and pitch.")
 
 _HANDOVER_S = 0.5
 _STICK_SIDESLIP = 0.15  # rad at full rudder stick
+# Flight is trimmed once the sticks and the aircraft have kept this still for this long.
+_TRIMMED_S = 2.0
+_STILL_STICKS = 0.15
+_STILL_RATE = 0.1  # rad/s
+_LEVEL = 0.25  # rad
 
 
 class Piloted(Task):
@@ -19,6 +24,8 @@ class Piloted(Task):
         self.steps = {MANUAL: self.manual, STABILISED: self.stabilised}
         self._sticks = sticks
         self._handover_s = _HANDOVER_S
+        self._still_s = 0.0
+        self._still_at = (0.0, 0.0, 0.0)
         if sticks.fresh_s <= 0:  # nobody holds them yet
             sticks.throttle = 0.0 if state.on_ground else self.outputs[air.THROTTLE]
             sticks.buttons = wire.BUTTON_BRAKES if state.on_ground else 0
@@ -51,6 +58,26 @@ class Piloted(Task):
         outputs[air.FLAPS] = bool(buttons & wire.BUTTON_FLAPS)
         outputs[air.GEAR] = state.on_ground or not buttons & wire.BUTTON_GEAR_UP
         self._handover_s -= dt
+        self._watch_trim(state, dt)
+
+    def _watch_trim(self, state: State, dt: float) -> None:
+        """Tell the loops what holds steady flight, so that they can take over without a dip."""
+        sticks, (roll, pitch, throttle) = self._sticks, self._still_at
+        moved = (
+            abs(sticks.roll - roll) + abs(sticks.pitch - pitch) + abs(sticks.throttle - throttle)
+        )
+        self._still_s += dt
+        if (
+            moved + abs(sticks.yaw) > _STILL_STICKS
+            or abs(state.roll_rate) + abs(state.pitch_rate) > _STILL_RATE
+            or max(abs(state.roll), abs(state.pitch)) > _LEVEL
+            or state.airspeed_mps < self.param[air.SPEED_MIN]
+            or state.on_ground
+        ):
+            self._still_s, self._still_at = 0.0, (sticks.roll, sticks.pitch, sticks.throttle)
+        elif self._still_s > _TRIMMED_S:
+            self._still_s = 0.0
+            self.cascade.note_trim(state)
 
     def _move(self, channel: int, position: float, dt: float) -> None:
         """Follow the stick, easing over to it from where the autopilot left the control."""

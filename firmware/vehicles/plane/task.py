@@ -110,6 +110,9 @@ class Task:
     def keep_above(self, altitude_m: float) -> None:
         """It was begun near the ground: if it holds that altitude, hold this one instead."""
 
+    def begin_here(self, state: State) -> None:
+        """It was begun in an upset: if it holds what it found there, hold this instead."""
+
     def report(self, state: State, readouts: "array[float]") -> None:
         """Fill in this task's readouts."""
 

@@ -116,6 +116,7 @@ class Vehicle:
         if checked and not param[air.SPEED_MIN] < param[air.SPEED_CRUISE] < param[air.SPEED_MAX]:
             raise Refused("Not armed: SPEED_CRUISE is outside MIN to MAX")
         self._cascade.retune()
+        self._cascade.note_trim(self._state)
         self._modes.begin_flight()
         self._note_mode()
 
@@ -151,6 +152,8 @@ class Vehicle:
         near_runway = isinstance(self._modes.task, (Takeoff, Landing))
         if near_runway or self._height_m() < self._param[TEST_HEIGHT_MIN]:
             return "too near the ground"
+        if self._modes.recovery:
+            return "recovering from an upset"
         if not self._param[air.SPEED_MIN] <= state.airspeed_mps <= self._param[air.SPEED_MAX]:
             return "airspeed out of limits"
         if abs(state.roll) > cascade.heading.high + _TEST_MARGIN:
@@ -197,7 +200,7 @@ class Vehicle:
         return state.altitude_m - ground_m - self.clearance_m()
 
     def _note_mode(self) -> None:
-        task = self._modes.task
+        task = self._modes.recovery or self._modes.task
         self.mode = self._modes.mode
         if task:
             self.phase = task.phase
