@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from groundstation.client.files.text import explaining, read_text, write_text
 from groundstation.errors import InputError
@@ -77,9 +77,8 @@ _SWITCHES = {
 class Profile(_Strict):
     """With no arguments, a plane's."""
 
-    format: Literal[1, 2] = 1
-    """Format 1 is always a plane's, and has one joystick and no captured mouse."""
-    vehicle: str = ""
+    format: Literal[2] = 2
+    vehicle: str = "plane"
     joystick: str = ""
     """Its name, or empty for the keyboard and mouse alone."""
     sprung_throttle: bool = True
@@ -87,16 +86,6 @@ class Profile(_Strict):
     mouse_speed: float = Field(default=1.0, ge=0.1, le=10)
     axes: dict[str, Axis] = _AXES
     switches: dict[str, Switch] = _SWITCHES
-
-    @model_validator(mode="after")
-    def _suits_its_format(self) -> Self:
-        if self.format == 2 and not self.vehicle:
-            raise ValueError("a profile of format 2 names its vehicle")
-        self.vehicle = self.vehicle or "plane"
-        if self.format == 1 and (misfit := self.misfit(_AXES, _SWITCHES)):
-            raise ValueError(misfit)
-        self.format = 2
-        return self
 
     @property
     def devices(self) -> list[str]:

@@ -16,7 +16,7 @@ from groundstation.client.sticks import (
 from groundstation.errors import InputError
 from groundstation.ui.vehicles.thruster.controls import Controls
 
-FORMAT_1 = Path(__file__).with_name("profile_format_1.json")
+PLANE = Path(__file__).with_name("plane_profile_format_2.json")
 FORMAT_2 = Path(__file__).with_name("profile_format_2.json")
 
 
@@ -58,8 +58,8 @@ def test_flaps_change_over_at_each_press_and_brakes_act_while_held():
     assert seen == [3, 3, 2, 0, 0]
 
 
-def test_a_profile_of_format_1_reads_and_is_written_back_the_same(tmp_path):
-    profile = read_profile(FORMAT_1)
+def test_a_plane_s_profile_reads_and_is_written_back_the_same(tmp_path):
+    profile = read_profile(PLANE)
     assert (profile.joystick, profile.axes["roll"].centre) == ("Gamepad", 0.04)
     save_profile(tmp_path / "new", "Mein Gerät (2)", profile)
     assert read_profile(tmp_path / "new" / "Mein Gerät (2).json") == profile
@@ -68,8 +68,7 @@ def test_a_profile_of_format_1_reads_and_is_written_back_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format": 1', '"format": 2', "format 2 names its vehicle"),
-        ('"format": 1', '"format": 3', "format"),
+        ('"format": 2', '"format": 3', "format"),
         ('"expo": 0.3', '"expo": 3', "axes: roll: expo"),
         ('"centre": 0.04', '"centre": NaN', "axes: roll: centre"),
         ('"yaw"', '"jaw"', "jaw"),
@@ -77,9 +76,9 @@ def test_a_profile_of_format_1_reads_and_is_written_back_the_same(tmp_path):
     ],
 )
 def test_a_broken_profile_names_its_fault(tmp_path, old, new, cause):
-    (path := tmp_path / "broken.json").write_text(FORMAT_1.read_text().replace(old, new))
+    (path := tmp_path / "broken.json").write_text(PLANE.read_text().replace(old, new))
     with pytest.raises(InputError, match=f"broken.json.*{cause}"):
-        read_profile(path)
+        read_profile(path, Profile())
 
 
 @pytest.mark.parametrize("name", ["", "../up", "a/b", "x" * 41])
@@ -103,4 +102,4 @@ def test_a_profile_of_format_2_binds_two_joysticks_buttons_and_the_mouse():
 
 def test_a_profile_for_another_vehicle_is_refused_with_the_axes_that_it_lacks():
     with pytest.raises(InputError, match=r"not a profile for a thruster: axes: expected ahead, "):
-        read_profile(FORMAT_1, Controls.defaults())
+        read_profile(PLANE, Controls.defaults())

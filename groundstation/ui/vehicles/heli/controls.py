@@ -44,7 +44,7 @@ class Controls(Scheme):
             "turn": Axis(less_key="Left", more_key="Right", mouse="right", axis=3),
             "rise": Axis(less_key="C", more_key="Space", axis=4, invert=True, dead_zone=0.15),
         }
-        return Profile(format=2, vehicle="heli", axes=axes, switches={})
+        return Profile(vehicle="heli", axes=axes, switches={})
 
     def begin(self) -> None:
         self.vehicle.set_rate(wire.ARRAY_READOUTS, _GRAPHS_HZ)

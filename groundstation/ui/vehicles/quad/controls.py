@@ -23,7 +23,7 @@ class Controls(Scheme):
     def defaults() -> Profile:
         """With no expo, since the firmware has its own."""
         axes = {name: axis.model_copy(update={"expo": 0}) for name, axis in Profile().axes.items()}
-        return Profile(format=2, vehicle="quad", axes=axes, switches={})
+        return Profile(vehicle="quad", axes=axes, switches={})
 
     def follow(self) -> None:
         """The thrust starts where the autopilot left it. To follow it further would be a loop."""

@@ -36,7 +36,7 @@ class Controls(Scheme):
             "yaw": Axis(less_key="Left", more_key="Right", mouse="right", axis=3),
         }
         switches = {name: Switch(key=str(number)) for number, name in enumerate(_PARAMS, 1)}
-        return Profile(format=2, vehicle="thruster", axes=axes, switches=switches)
+        return Profile(vehicle="thruster", axes=axes, switches=switches)
 
     def follow(self) -> None:
         """Every axis springs back, so there is nothing to take over."""
