@@ -56,9 +56,9 @@ class Bundle:
         """Every file by its path on the board. `None` is a board without a data file."""
         files = {f"{CODE}/{name}": data for name, data in self.code.items()}
         files[f"{self.folder}/{DESCRIPTION_FILE}"] = self.description
-        wiring: tuple[object, ...] = (None, False, None, LINK_BAUD)
+        wiring: tuple[object, ...] = (None, False, None, LINK_BAUD, None)
         if board:
-            wiring = (board.led, board.led_lit_when_low, board.uart, board.baud)
+            wiring = (board.led, board.led_lit_when_low, board.uart, board.baud, board.clock_mhz)
         if board and board.port == "stm32":
             # Without the USB drive, so that the host does not write to a file system in use.
             files["boot.py"] = f"{SIGNATURE}import pyb\npyb.usb_mode('VCP')\n".encode()

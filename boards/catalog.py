@@ -5,7 +5,14 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from boards.target import SetupError
 
@@ -30,11 +37,19 @@ class Board(BaseModel):
     prepare: str | None = None
     install: str | None = None
     ram_kb: int
+    clock_mhz: Literal[125, 133, 200] | None = None
     led: str | None = None
     led_lit_when_low: bool = False
     uart: int | None = None
     baud: int = LINK_BAUD
     verified: str
+
+    @field_validator("clock_mhz")
+    @classmethod
+    def _only_on_an_rp2040(cls, mhz: int | None, fields: ValidationInfo) -> int | None:
+        if mhz and fields.data.get("chip") != "RP2040":
+            raise ValueError("only an RP2040's clock can be set")
+        return mhz
 
     @property
     def download_page(self) -> str:

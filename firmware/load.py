@@ -5,6 +5,7 @@ DEADLINE_US = 20_000  # at the lowest rate
 
 class Load:
     def __init__(self) -> None:
+        self.clock_mhz = 0  # not known, except on a board
         self.reset()
 
     def reset(self) -> None:
@@ -33,7 +34,7 @@ class Load:
             self.heap_free_min = free_bytes
 
     def figures(self) -> "list[float]":
-        """Ticks, mean and worst ms, overruns, worst collection ms, least free heap, deadline."""
+        """Ticks, mean and worst ms, overruns, worst collection ms, least heap, deadline, clock."""
         return [
             self.ticks,
             self.total_us / max(self.ticks, 1) / 1000,
@@ -42,4 +43,5 @@ class Load:
             self.collection_worst_us / 1000,
             self.heap_free_min,
             self.deadline_us / 1000,
+            self.clock_mhz,
         ]

@@ -37,6 +37,7 @@ class FirmwareLoad(BaseModel):
     overruns: int | None = None
     collection_worst_ms: float | None = None
     heap_free_min: int | None = None
+    clock_mhz: int | None = None
 
 
 class LinkFigures(BaseModel):
@@ -53,7 +54,9 @@ def firmware_load(load: Load | None, timed: bool) -> FirmwareLoad:
     """An emulator that counts no cycles is not `timed`: its times would mean nothing."""
     if load and timed:
         return FirmwareLoad.model_validate(load._asdict())
-    return FirmwareLoad(heap_free_min=load.heap_free_min if load else None)
+    if load:
+        return FirmwareLoad(heap_free_min=load.heap_free_min, clock_mhz=load.clock_mhz)
+    return FirmwareLoad()
 
 
 def link_figures(resends: int, late_ticks: int, round_trips_s: Sequence[float]) -> LinkFigures:

@@ -10,9 +10,11 @@ import { parseArgs } from 'node:util';
 import { FlashCache } from './flash_cache.mjs';
 import { shortcut } from './thumb.mjs';
 
-const USAGE = 'usage: node pico.mjs --image X.uf2 --bootrom FILE --flash STATEFILE';
+const USAGE = 'usage: node pico.mjs --image X.uf2 --bootrom FILE --flash STATEFILE [--heap BYTES]';
 const FLASH_BASE = 0x10000000;
 const FLASH_SIZE = 2 * 1024 * 1024;
+const RAM_BASE = 0x20000000;
+const HEAP_END = 0x20040000;
 const WATCHDOG_BASE = 0x40058000;
 const SIO_FIFO_ST = 0x50;
 const SIO_FIFO_RD = 0x58;
@@ -44,6 +46,19 @@ function readUf2(file) {
     blocks.push({ offset, data });
   }
   return blocks;
+}
+
+/**
+ * Makes MicroPython's heap end early, as on a board that uses more RAM for other things.
+ * The image has the heap's start and end side by side in one place, among main()'s constants.
+ */
+function shortenHeap(flash, bytes) {
+  const words = new Uint32Array(flash.buffer, 0, FLASH_SIZE / 8); // the file system comes later
+  const isStart = (word) => word > RAM_BASE && word < RAM_BASE + 0x20000;
+  const at = words.findIndex((word, i) => word === HEAP_END && isStart(words[i - 1]));
+  if (at < 0) fail('the size of the heap cannot be set in this image');
+  if (words[at - 1] + bytes > HEAP_END) fail('this image has less heap than was asked for');
+  words[at] = words[at - 1] + bytes;
 }
 
 /** The flash chip. It outlives resets, and through its state file the process too. */
@@ -160,13 +175,14 @@ class Chip {
   usbReady = false;
   resetRequested = false;
 
-  constructor({ RP2040, USBCDC }, rom, flash, port, previous) {
+  constructor({ RP2040, USBCDC }, rom, flash, port, heap, previous) {
     const mcu = (this.mcu = new RP2040());
     // The default logger prints to stdout, which nobody reads.
     const ignore = () => {};
     mcu.logger = { debug: ignore, info: ignore, warn: ignore, error: (_, text) => fail(text) };
     mcu.loadBootrom(new Uint32Array(Uint8Array.from(rom).buffer)); // also blanks mcu.flash
     mcu.flash.set(flash.bytes);
+    if (heap) shortenHeap(mcu.flash, Number(heap));
     mcu.core.PC = FLASH_BASE; // the ROM would fetch this second-stage loader over SPI
     replaceFlashRoutines(mcu, rom, flash);
     silenceUartTxInterrupt(mcu);
@@ -244,14 +260,16 @@ class Port {
 
 function main() {
   const text = { type: 'string' };
-  const { values: options } = parseArgs({ options: { image: text, bootrom: text, flash: text } });
+  const known = { image: text, bootrom: text, flash: text, heap: text };
+  const { values: options } = parseArgs({ options: known });
   if (!options.image || !options.bootrom || !options.flash) throw new Error(USAGE);
   // From the current directory; a plain import would look beside this file.
   const emulator = createRequire(path.join(process.cwd(), 'index.js'))('rp2040js');
   const rom = fs.readFileSync(options.bootrom);
   const flash = new Flash(readUf2(options.image), options.flash);
   const port = new Port();
-  let chip = new Chip(emulator, rom, flash, port);
+  const powerUp = (previous) => new Chip(emulator, rom, flash, port, options.heap, previous);
+  let chip = powerUp();
 
   // So the board never outlives the program that started it.
   process.stdin.on('end', () => process.exit(0)).resume();
@@ -259,7 +277,7 @@ function main() {
   const runSlice = () => {
     port.input = chip.receive(port.input);
     chip.run(SLICE_NANOS);
-    if (chip.resetRequested) chip = new Chip(emulator, rom, flash, port, chip);
+    if (chip.resetRequested) chip = powerUp(chip);
     // A sleeping core costs nothing to emulate. Unpaced, its clock would race ahead of the host's
     // and timeouts and the watchdog would fire before the host could answer.
     if (chip.mcu.core.waiting) setTimeout(runSlice, SLICE_NANOS / 1e6);

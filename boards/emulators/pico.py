@@ -1,6 +1,7 @@
 """A Raspberry Pi Pico in rp2040js, which counts cycles."""
 
 import contextlib
+import os
 import re
 import struct
 import subprocess
@@ -16,6 +17,8 @@ from boards.image import uf2_chip
 from boards.target import SetupError
 
 _VERSION = "1.4.3"  # exactly, since pico.mjs patches its internals
+_HEAP_VARIABLE = "HILPILOT_PICO_HEAP_KB"
+_HEAP_USED_AT_START = 4_700
 _NODE_REMEDY = "Install Node.js 20 or later."
 
 
@@ -29,9 +32,20 @@ def emulated_pico(storage: Path, scratch: Path) -> Iterator[str]:
     rom.write_bytes(_boot_rom())
     command = [needed_program("node", _NODE_REMEDY), Path(__file__).with_name("pico.mjs")]
     files = ["--image", image, "--bootrom", rom, "--flash", storage / "pico-flash.bin"]
-    with running([*map(str, command + files)], rp2040js_folder(), scratch / "log") as emulator:
+    words = [*map(str, command + files), *_heap_option()]
+    with running(words, rp2040js_folder(), scratch / "log") as emulator:
         port = emulator.wait_for(lambda: re.search(r"^(\d+)\n", emulator.output(), re.MULTILINE))
         yield f"socket://127.0.0.1:{port[1]}"
+
+
+def _heap_option() -> list[str]:
+    """The variable gives the heap that is free at the prompt, as `hilpilot doctor` does."""
+    if not (kilobytes := os.environ.get(_HEAP_VARIABLE)):
+        return []
+    if not re.fullmatch("[0-9]{1,3}", kilobytes) or not 32 <= int(kilobytes) <= 240:
+        raise SetupError(f"{_HEAP_VARIABLE} is {kilobytes!r}, not a whole number from 32 to 240.")
+    blocks = (int(kilobytes) * 1000 + _HEAP_USED_AT_START) // 128
+    return ["--heap", str(blocks * 131 + 3 & ~3)]  # the collector keeps 3 bytes for each 128
 
 
 def _boot_rom() -> bytes:

@@ -7,6 +7,7 @@ from micropython import kbd_intr
 
 from boards.onboard import collector
 from boards.onboard import watch as patterns
+from boards.onboard.clock import clock_mhz, set_clock
 from boards.onboard.line import Line
 from boards.onboard.watch import Watch
 
@@ -25,36 +26,42 @@ def on_board(
     led_lit_when_low: bool,
     uart: "int | None",
     baud: int,
+    mhz: "int | None",
 ) -> None:
     """Run the firmware until a tool asks for the prompt. `uart` is the prompt's, if any."""
     from machine import UART
 
     kbd_intr(-1)  # or a 0x03 inside a frame would stop the program
+    usual_mhz = clock_mhz()
+    if mhz:
+        set_clock(mhz)
     line = Line()
     watch = Watch(line)
     watch.start(led, led_lit_when_low)
     if uart is not None:
         UART(uart, baud)
     try:
-        crash = run(modules, folder, line, watch)
+        crash = run(modules, folder, line, watch, clock_mhz())
         if crash:
             _report_until_knock(crash, line, watch)
     finally:
         watch.stop()
         if uart is not None:
             UART(uart, _PROMPT_BAUD)
+        if mhz:
+            set_clock(usual_mhz)
 
 
 def on_unix(modules: "tuple[str, ...]", folder: str) -> None:
     line = Line()
-    crash = run(modules, folder, line, Watch(line))
+    crash = run(modules, folder, line, Watch(line), 0)
     if crash:
         sys.print_exception(crash)
         line.ready(_REPORT_MS)
 
 
 def run(
-    modules: "tuple[str, ...]", folder: str, line: Line, watch: Watch
+    modules: "tuple[str, ...]", folder: str, line: Line, watch: Watch, mhz: int
 ) -> "BaseException | None":
     """Returns the crash, if any. `modules` ends with the vehicle's, then the loop's."""
     server = None
@@ -65,6 +72,7 @@ def run(
             watch.beats = 0
         collector.hold(loaded)
         server = loaded[-1].Server(loaded[-2].Vehicle, folder, line, watch)
+        server.autopilot.load.clock_mhz = mhz
         del loaded
         server.run()
     except BaseException as crash:

@@ -69,6 +69,7 @@ class Load(NamedTuple):
     overruns: int
     collection_worst_ms: float | None
     heap_free_min: int | None
+    clock_mhz: int | None = None
 
 
 class VehicleView:
@@ -141,11 +142,11 @@ class VehicleView:
     @property
     def load(self) -> Load | None:
         message = self._array(wire.ARRAY_LOAD)
-        if not message or not all(map(math.isfinite, message.data[:6])):
+        if not message or not all(map(math.isfinite, message.data[:8])):
             return None
-        ticks, mean, worst, overruns, collection, heap = message.data[:6]
+        ticks, mean, worst, overruns, collection, heap, _, clock_mhz = message.data[:8]
         measured = (collection if collection >= 0 else None, int(heap) if heap >= 0 else None)
-        return Load(int(ticks), mean, worst, int(overruns), *measured)
+        return Load(int(ticks), mean, worst, int(overruns), *measured, int(clock_mhz) or None)
 
     def loop(self, name: str) -> LoopSample | None:
         """The last sample of that loop."""

@@ -44,7 +44,7 @@ WIDE = (type, dict, list, tuple)
 widths = {name: widest(__import__(name)) for name in MODULES}
 line = RecordedLine()
 start = sys.modules["hp_onboard_start"]
-crash = start.run(MODULES, "hilpilot/plane", line, start.Watch(line))
+crash = start.run(MODULES, "hilpilot/plane", line, start.Watch(line), 0)
 if crash:
     raise crash
 line.allocated.close()

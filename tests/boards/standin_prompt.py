@@ -27,6 +27,10 @@ class Machine:
     Timer = Timer
     Pin = Signal = UART = None
 
+    @staticmethod
+    def freq():
+        return 0
+
 
 def read():
     poller.poll()
