@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import contextlib
 import difflib
 import functools
 import hashlib
@@ -17,6 +18,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, Self
 
 from boards.target import SetupError
+from boards.watchdog import Stalled, Watchdog
 from firmware.controller.api import Controller, finite
 from firmware.declarations import Declarations
 
@@ -86,6 +88,9 @@ class ControllerFile:
         lines = [line for frame, line in steps if frame.f_code.co_filename == str(self.path)]
         return lines[-1] if lines else 0
 
+    def endless_loop(self, stall: Stalled) -> str:
+        return f"{self.path}, line {self.line_of(stall)}: the controller does not return"
+
 
 class Fitting:
     """A file, checked against a vehicle's declarations. Raises `SetupError`, naming its line."""
@@ -124,7 +129,10 @@ class Fitting:
                 return subject
 
         try:
-            module = file.run(Checked)
+            with contextlib.closing(Watchdog()) as watchdog:
+                module = watchdog.call(file.run, Checked)
+        except Stalled as stall:
+            raise SetupError(file.endless_loop(stall)) from None
         except (Exception, SystemExit) as error:
             line = f", line {n}" if (n := file.line_of(error)) else ""
             text = error.msg if isinstance(error, SyntaxError) else error

@@ -9,6 +9,7 @@ from typing import Any
 from boards.controller import ControllerFile, Fitting
 from boards.description import describe, vehicle_class
 from boards.target import SetupError, TargetError
+from boards.watchdog import Stalled, Watchdog
 from firmware.autopilot import Autopilot
 from firmware.controller.fitted import Fitted
 from firmware.link import wire
@@ -41,8 +42,18 @@ class PythonTarget:
         self._sent: list[bytes] = []
         self._idle_at = time.monotonic()
         self.autopilot = Autopilot(flown, str(storage), self._sent.append)
+        self._guard = (controller, Watchdog()) if controller else None
 
     def write(self, data: bytes) -> None:
+        if self._guard is None:
+            return self._write(data)
+        controller, watchdog = self._guard
+        try:
+            return watchdog.call(self._write, data)
+        except Stalled as stall:
+            raise TargetError(controller.endless_loop(stall)) from None
+
+    def _write(self, data: bytes) -> None:
         link = self.autopilot.link
         link.dt = 0.0
         started = time.perf_counter_ns()
@@ -66,6 +77,8 @@ class PythonTarget:
         return data
 
     def close(self) -> None:
+        if self._guard:
+            self._guard[1].close()
         if self._scratch:
             self._scratch.cleanup()
 

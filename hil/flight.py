@@ -9,12 +9,14 @@ from types import TracebackType
 from typing import Self, TypeVar
 
 from boards.target import Target, TargetError
+from groundstation.client.files.folders import exclusive_folder
+from groundstation.client.files.tlog import TlogWriter
 from groundstation.client.requests import Request
 from groundstation.errors import InputError
 from hil.knobs import fault_knobs, world_knobs
-from hil.logbook import Logbook
 from hil.loop import Loop
 from hil.member import Member
+from hil.output_folder import LOG, OutputFolder
 from hil.plan import Plan
 from hil.plants.plant import Truth
 from hil.result import Result
@@ -35,6 +37,8 @@ class Flight:
     """
 
     after_step: Callable[[], None] | None = None
+    write_files: "Callable[[Flight], None] | None" = None
+    """Adds to the log in `out` as the flight closes, before any of it replaces older files."""
 
     def __init__(self, plan: Plan, target: Target | None = None) -> None:
         """A `target` that is passed in stays open afterwards, for another flight."""
@@ -43,7 +47,9 @@ class Flight:
         self.detail = ""
         self._began = time.perf_counter()
         self._resources = contextlib.ExitStack()
-        self._needs_securing = False
+        self._has_begun = self._needs_securing = False
+        self._wall_s: float | None = None
+        self._error: BaseException | None = None
         try:
             self._assemble(target)
         except BaseException:
@@ -64,7 +70,7 @@ class Flight:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        self.close()
+        self.close(error)
 
     @property
     def t_s(self) -> float:
@@ -72,7 +78,11 @@ class Flight:
 
     @property
     def log_path(self) -> Path:
-        return self.logbook.path
+        return self._output.path / LOG
+
+    @property
+    def has_crashed(self) -> bool:
+        return any(member.outcome == "crashed" for member in self.fleet)
 
     @property
     def truth(self) -> Truth:
@@ -90,7 +100,7 @@ class Flight:
             raise InputError(
                 "the first aircraft's stored SYSID_THISMAV is another aircraft's number"
             )
-        self._needs_securing = self.logbook.began = True
+        self._has_begun = self._needs_securing = True
 
     def step(self) -> None:
         """One tick, or while paused a moment's wait."""
@@ -106,8 +116,10 @@ class Flight:
             self.after_step()
 
     def run(self, seconds: float) -> None:
-        """Fly for this long."""
+        """Fly for this long, or until a crash."""
         for _ in range(round(seconds / self.world.tick_s)):
+            if self.has_crashed:
+                break
             self.step()
 
     def run_until(self, wanted: str | Callable[[], object], timeout_s: float = 600) -> None:
@@ -117,6 +129,8 @@ class Flight:
             return self.run_until(lambda: holds(self.fleet[0]), timeout_s)
         deadline_s = self.t_s + timeout_s
         while not wanted():
+            if self.has_crashed:
+                raise TimeoutError(f"the condition did not hold before the crash: {self.detail}")
             if self.t_s >= deadline_s:
                 raise TimeoutError(f"the condition did not hold within {timeout_s:g} s of flight")
             self.step()
@@ -124,7 +138,8 @@ class Flight:
 
     def wait(self, request: R) -> R:
         """Fly until the vehicle has answered."""
-        self.run_until(lambda: request.done)
+        while not request.done:  # it times out by itself
+            self.step()
         return request
 
     def finish(self, on_second: Callable[["Flight"], None] | None = None) -> Result:
@@ -142,10 +157,8 @@ class Flight:
     def abandon(self, outcome: str, detail: str) -> None:
         """End the flight early. A broken one keeps its log, wherever that is."""
         self.outcome, self.detail = outcome, detail
-        self.logbook.began = True
         if outcome == "broken":
-            self.logbook.broke = True
-            self._needs_securing = False
+            self._has_begun, self._needs_securing = True, False
 
     def result(self) -> Result:
         plan, options = self.plan, self.plan.options
@@ -167,7 +180,7 @@ class Flight:
             outcome=self.outcome or "interrupted",
             detail=self.detail,
             sim_s=self.t_s,
-            wall_s=round(time.perf_counter() - self._began, 3),
+            wall_s=round(self._wall_s or time.perf_counter() - self._began, 3),
             trace_sha256=hashlib.sha256(traces.encode()).hexdigest() if others else traces,
             runway=plan.runway,
             weather=plan.weather,
@@ -177,7 +190,9 @@ class Flight:
             others=others,
         )
 
-    def close(self) -> None:
+    def close(self, error: BaseException | None = None) -> None:
+        """After an `error`, its files count as those of a flight that was cut short."""
+        self._error = self._error or error
         with self._resources, contextlib.suppress(TargetError):
             self._secure()
 
@@ -186,12 +201,15 @@ class Flight:
         router = Router(options.gcs) if options.gcs else None
         if router:
             resources.callback(router.close)
-        self.logbook = Logbook(options.out)
-        resources.callback(self.logbook.close)
+        self._output = OutputFolder(options.out)
+        resources.push(self._close_output)
+        self._log = resources.enter_context(TlogWriter(self.log_path))
+        if options.storage and not _is_same(options.storage, options.out):
+            resources.enter_context(exclusive_folder(options.storage))
         is_free = options.clock == "free"
         self.world = World(
             plan.weather,
-            self.logbook.writer if options.log or options.out else None,
+            self._log if options.log or options.out else None,
             router,
             speed=options.speed or float(is_free),
             free_clock=is_free,
@@ -213,6 +231,19 @@ class Flight:
         self.crew, self.events = first.crew, first.events
         knobs = fault_knobs(self.rig, plan.faults) | plan.kind.knobs(first)
         self.world.ground.console.knobs = world_knobs(self.world) | knobs
+
+    def _close_output(self, failure: type[BaseException] | None, *_: object) -> None:
+        """The last step of closing. A flight that cannot be written whole replaces nothing."""
+        self._wall_s = time.perf_counter() - self._began
+        is_named, is_broken = self.plan.options.out is not None, self.outcome == "broken"
+        with contextlib.closing(self._output) as output:
+            if not (self._has_begun and (is_named or is_broken)):
+                output.discard()
+            elif not (failure or self._log.has_failed):
+                if is_named and self.write_files:
+                    self.write_files(self)
+                is_stopped = self.outcome == "interrupted" and self.plan.options.scripted
+                output.keep(cut_short=is_broken or is_stopped or self._error is not None)
 
     def _watch(self) -> None:
         world = self.world
@@ -239,3 +270,7 @@ class Flight:
             self.outcome = self.fleet[0].outcome
         elif t_s >= self.plan.scenario.duration_s and self.plan.options.scripted:
             self.outcome, self.detail = "timeout", f"not over after {t_s:g} s"
+
+
+def _is_same(folder: Path, other: Path | None) -> bool:
+    return other is not None and folder.resolve() == other.resolve()

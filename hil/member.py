@@ -2,12 +2,13 @@
 
 import contextlib
 from collections.abc import Callable
-from pathlib import Path
 
-from boards.launch import UNTIMED, open_target
+from boards.description import describe
+from boards.launch import UNTIMED, open_target, read_controller
 from boards.target import Target
 from firmware.link import wire
 from groundstation.client.client import Client
+from groundstation.client.description import Description
 from hil.checks import Measure, at_most, equal
 from hil.controller import controller_check
 from hil.events import Events
@@ -20,6 +21,7 @@ from hil.result import CheckResult, OtherResult, firmware_load, link_figures
 from hil.rig import Rig
 from hil.script import Script
 from hil.signals import probe
+from hil.storage_folder import vehicle_storage
 from hil.vehicles.kind import Referee
 from hil.world import World
 
@@ -47,7 +49,8 @@ class Member:
         self.plant: Plant = kind.plant()
         self.plant.reset(plan.start, plan.weather, plan.seed)
         if target is None:
-            storage = None if options.storage is None else Path(options.storage)
+            _refuse_before_writing(plan)
+            storage = options.storage and vehicle_storage(options.storage, plan.aircraft.vehicle)
             target = open_target(
                 options.target,
                 vehicle=plan.aircraft.vehicle,
@@ -105,6 +108,7 @@ class Member:
                 measure.sample(float(read(self)), t_s)
         if judge.outcome == "crashed":
             self.outcome, self.detail = judge.outcome, judge.detail
+            self.rig.is_wrecked = True
         elif self.outcome or not self.plan.options.scripted:
             return
         elif script.surprise:
@@ -143,3 +147,14 @@ class Member:
             link=link_figures(rig.link.resends, rig.late_ticks, rig.round_trips_s),
             messages=self.events.messages,
         )
+
+
+def _refuse_before_writing(plan: Plan) -> None:
+    """Opening the target writes to its storage, or flashes a controller. So check first, unless
+    a board may hold a controller with parameters of its own.
+    """
+    options, vehicle = plan.options, plan.aircraft.vehicle
+    is_software = options.target in ("python", "micropython")
+    if options.storage if is_software else options.controller:
+        described = describe(vehicle, read_controller(options.controller, vehicle))
+        plan.check_against(Description.model_validate_json(described))

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from boards.target import TargetError
 from firmware.link import wire
-from groundstation.client.files.text import explaining, write_text
+from groundstation.client.files.text import write_text
 from hil.flight import Flight
+from hil.output_folder import REPORT, RESULT
 from hil.result import Result
 
 _SOFTWARE_TARGETS = ("python", "micropython")
@@ -14,6 +15,7 @@ _SOFTWARE_TARGETS = ("python", "micropython")
 
 def fly_and_record(flight: Flight, on_second: Callable[[Flight], None] | None = None) -> Result:
     """A broken flight is recorded too, and then raises `TargetError`."""
+    flight.write_files = write_files
     try:
         try:
             flight.prepare()
@@ -24,24 +26,24 @@ def fly_and_record(flight: Flight, on_second: Callable[[Flight], None] | None = 
         download_blackboxes(flight)
     except TargetError as error:
         flight.abandon("broken", str(error))
-    finally:
-        flight.close()
+    except BaseException as error:
+        flight.close(error)
+        raise
+    flight.close()
     result = flight.result()
-    if flight.plan.options.out is not None:
-        write_files(flight, result)
     if result.outcome == "broken":
         raise TargetError(f"{result.detail}\nThe log so far is in {flight.log_path}")
     return result
 
 
-def write_files(flight: Flight, result: Result | None = None) -> None:
-    """Beside the log of a flight that is closed: its result, its report and its blackboxes."""
+def write_files(flight: Flight) -> None:
+    """Beside a flight's log: its blackboxes, its report, and last its result."""
     from hil.report import write_report  # matplotlib is slow to load
 
-    result, log_path = result or flight.result(), flight.log_path
-    write_text(log_path.with_name("result.json"), result.model_dump_json(indent=1) + "\n")
-    write_report(result, log_path, log_path.with_name("report.html"))
+    result, log_path = flight.result(), flight.log_path
     _write_blackboxes(flight)
+    write_report(result, log_path, log_path.with_name(REPORT))
+    write_text(log_path.with_name(RESULT), result.model_dump_json(indent=1) + "\n")
 
 
 def stream_blackboxes(flight: Flight) -> None:
@@ -76,6 +78,3 @@ def _write_blackboxes(flight: Flight) -> None:
         )
         if log and (recording := logged_blackbox(log, member.rig.vehicle_system)).topics:
             write_ulog(path, recording)
-        else:
-            with explaining("write", path):
-                path.unlink(missing_ok=True)  # an earlier flight's

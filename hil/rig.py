@@ -60,6 +60,8 @@ class Rig:
         self.witness: Callable[[bytes], None] = lambda frame: None
         """Likewise, but also while the operator's link has failed."""
         self.on_fault: Callable[[str, str | None], None] = lambda what, manner: None
+        self.is_wrecked = False
+        """No plant models a wreck, so it lies where it hit."""
         self.link = Lockstep(target, self._publish)
         self.sensors = sensors
         self._staleness: Iterator[bool] = stale.pattern(seed) if stale else itertools.repeat(False)
@@ -100,6 +102,8 @@ class Rig:
     def advance(self) -> None:
         if self.beacon:
             self.beacon(self.world.time_us - self.world.tick_us)
+        if self.is_wrecked:
+            return
         self.plant.step(self.outputs, self.world.tick_s)
         truth = self.plant.truth
         if not math.isfinite(truth.altitude_m + truth.airspeed_mps + truth.accel_z):

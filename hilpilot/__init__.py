@@ -8,67 +8,41 @@ with hilpilot.start(scripted=False) as flight:
     flight.run_until("height_m > 50")
 """
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import pkgutil
+from typing import TYPE_CHECKING
 
-from boards.target import SetupError, TargetError
-from firmware import VERSION as __version__
-from firmware.controller.api import Controller
-from groundstation.errors import InputError
+from hilpilot.packages import check_packages
 
 if TYPE_CHECKING:
-    from hil.replay.result import ReplayResult
-    from hil.result import Result
-    from hilpilot.flight import Flight
+    from boards.target import SetupError as SetupError
+    from boards.target import TargetError as TargetError
+    from firmware.controller.api import Controller as Controller
+    from groundstation.errors import InputError as InputError
+    from hilpilot.api import fly as fly
+    from hilpilot.api import replay as replay
+    from hilpilot.api import start as start
+    from hilpilot.errors import Refused as Refused
 
-__all__ = [
-    "Controller",
-    "InputError",
-    "Refused",
-    "SetupError",
-    "TargetError",
-    "__version__",
-    "fly",
-    "replay",
-    "start",
-]
+    __version__: str
 
-
-class Refused(Exception):
-    """The vehicle would not do as it was told. The text is its reason."""
-
-
-def start(scenario: str | Path = "circuit", **options: Any) -> "Flight":
-    """A flight to use in a `with` block. The options are those of `hil.options.Options`."""
-    from hil.options import Options
-    from hil.plan import Plan
-    from hilpilot.flight import Flight
-
-    return Flight(Plan(scenario, Options.of(**options)))
+# pytest imports this file in everybody's projects, so each name loads only when it is asked for.
+_NAMES = {
+    "Controller": "firmware.controller.api:Controller",
+    "InputError": "groundstation.errors:InputError",
+    "Refused": "hilpilot.errors:Refused",
+    "SetupError": "boards.target:SetupError",
+    "TargetError": "boards.target:TargetError",
+    "__version__": "firmware:VERSION",
+    "fly": "hilpilot.api:fly",
+    "replay": "hilpilot.api:replay",
+    "start": "hilpilot.api:start",
+}
+__all__ = list(_NAMES)
 
 
-def fly(scenario: str | Path = "circuit", **options: Any) -> "Result":
-    """Fly a scenario to its end. With `out`, that folder gets the log, result and report."""
-    from hil.record import fly_and_record
-
-    if not options.get("scripted", True):
-        raise InputError("a flight with no script has no end: use hilpilot.start")
-    return fly_and_record(start(scenario, **options))
-
-
-def replay(
-    log: str | Path,
-    *,
-    target: str = "python",
-    params: str | Path | None = None,
-    set: Any = (),
-    controller: str | Path | None = None,
-    system: int | None = None,
-    tolerance: float = 0.0,
-) -> "ReplayResult":
-    """Feed a flight's log to the present firmware, and compare the outputs."""
-    from hil.options import Options
-    from hil.replay import run
-
-    options = Options.of(target=target, params=params, set=set, controller=controller)
-    return run.replay(log, options, system, tolerance)
+def __getattr__(name: str) -> object:
+    if name not in _NAMES:
+        raise AttributeError(f"module 'hilpilot' has no attribute {name!r}")
+    check_packages()
+    globals()[name] = found = pkgutil.resolve_name(_NAMES[name])
+    return found

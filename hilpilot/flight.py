@@ -12,7 +12,7 @@ from groundstation.errors import InputError
 from hil import flight
 from hil.datafile import unknown
 from hil.scenario import Step
-from hilpilot import Refused
+from hilpilot.errors import Refused
 
 _ARMING_PATIENCE_S = 60
 
@@ -37,6 +37,8 @@ class Flight(flight.Flight):
         values = []
         self.read(signal)  # a wrong name fails before the flight moves on
         for _ in range(round(seconds / self.world.tick_s)):
+            if self.has_crashed:
+                break
             self.step()
             values.append(self.read(signal))
         return np.array(values, np.float64)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from hilpilot.packages import check_packages
+
 if TYPE_CHECKING:
     from hilpilot.testing import Bench
 
@@ -41,6 +43,10 @@ def _hilpilot_target() -> str:
 @pytest.fixture
 def hilpilot(request: pytest.FixtureRequest, _hilpilot_target: str) -> Iterator[Bench]:
     """`fly`, `start` and `replay`, on each --hilpilot-target. A failed flight fails the test."""
+    try:
+        check_packages()
+    except ImportError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
     from hilpilot.testing import Bench
 
     out = request.config.getoption("hilpilot_out")

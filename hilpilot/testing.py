@@ -69,7 +69,7 @@ class Bench:
         options = self._flight_options(options)
         flight = hilpilot.start(self._beside(scenario), **options)
         if options["out"]:
-            self._open.callback(lambda: write_files(flight) if flight.logbook.began else None)
+            flight.write_files = write_files
         self._open.enter_context(flight)
         if options["out"]:
             stream_blackboxes(flight)

@@ -131,7 +131,7 @@ def _free_port() -> int:
 @contextlib.contextmanager
 def _window(host: str, port: int) -> Iterator[subprocess.Popen[bytes]]:
     """The ground station, in a process of its own so that drawing never delays a tick."""
-    command = [sys.executable, "-m", "hilpilot", "gcs", f"udp:{host}:{port}"]
+    command = [sys.executable, "-P", "-m", "hilpilot", "gcs", f"udp:{host}:{port}"]
     with subprocess.Popen(command, stdout=sys.stderr) as process:
         try:
             yield process

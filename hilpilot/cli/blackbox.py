@@ -29,12 +29,14 @@ def command(source: str, out: Path, system: int | None, baud: int) -> None:
     from groundstation.client.files.log_blackbox import logged_blackbox
     from groundstation.client.files.text import printable
     from groundstation.client.files.tlog import Log
-    from groundstation.client.files.ulog import write_ulog
+    from groundstation.client.files.ulog import is_blackbox, write_ulog
     from groundstation.client.links import open_link
     from groundstation.errors import InputError
 
     if out.suffix.lower() != ".ulg":
         raise InputError(f"{out}: the name of a ULog ends in .ulg")
+    if out.is_file() and out.stat().st_size and not is_blackbox(out):
+        raise InputError(f"{out} is not one of hilpilot's blackboxes. Name another file.")
     if source.lower().endswith(".tlog") or Path(source).is_file():
         log = Log.open(source)
         senders = sorted({s.system for s in log.streams if s.type in _OF_A_VEHICLE})

@@ -1,5 +1,7 @@
 """`hilpilot convert`: a mission or a parameter file, into another tool's format."""
 
+import contextlib
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -8,7 +10,8 @@ import click
 @click.command()
 @click.argument("source", metavar="IN", type=click.Path(path_type=Path))
 @click.argument("destination", metavar="OUT", type=click.Path(path_type=Path))
-def command(source: Path, destination: Path) -> None:
+@click.option("--force", is_flag=True, help="Replace OUT, whatever it holds.")
+def command(source: Path, destination: Path, force: bool) -> None:
     """Convert a mission or a parameter file.
 
     The content of IN tells its format. The extension of OUT names the new one:
@@ -20,26 +23,43 @@ def command(source: Path, destination: Path) -> None:
     .param           parameters for Mission Planner
     .parm            parameters for MAVProxy
     .params          parameters for QGroundControl
+
+    An OUT that exists is replaced only if it is as hilpilot wrote it, and is not IN.
     """
     from groundstation.client.files import missions, params
-    from groundstation.client.files.text import printable
+    from groundstation.client.files.text import explaining, printable, read_text, write_text
     from groundstation.errors import InputError
 
     def note(text: str) -> None:
         click.echo(f"Note: {printable(text)}", err=True)
 
-    extension = destination.suffix.lower()
-    if extension in missions.EXTENSIONS:
-        mission = missions.read_mission(source, note)
-        missions.write_mission(destination, mission)
-        content = f"home and {len(mission) - 1} mission items"
-    elif extension in params.EXTENSIONS:
-        values = params.read_params(source, note)
-        params.write_params(destination, values)
-        content = f"{len(values)} parameters"
-    else:
+    def converted(path: Path, note: Callable[[str], None]) -> tuple[str, str]:
+        """The file in OUT's format, and what it holds."""
+        extension = destination.suffix.lower()
+        if extension in missions.EXTENSIONS:
+            mission = missions.read_mission(path, note)
+            content = f"home and {len(mission) - 1} mission items"
+            return missions.render_mission(destination, mission), content
+        if extension in params.EXTENSIONS:
+            values = params.read_params(path, note)
+            return params.render_params(destination, values), f"{len(values)} parameters"
         raise InputError(
             f"{destination}: the name must end in one of {', '.join(missions.EXTENSIONS)} for a "
             f"mission, or {', '.join(params.EXTENSIONS)} for parameters"
         )
+
+    def is_earlier_output() -> bool:
+        with contextlib.suppress(InputError):
+            held = read_text(destination)
+            return not held or held == converted(destination, lambda _: None)[0]
+        return False
+
+    text, content = converted(source, note)
+    with explaining("write", destination):
+        is_at_risk = destination.is_file() and not force
+        is_source = is_at_risk and destination.samefile(source)
+    if is_source or (is_at_risk and not is_earlier_output()):
+        what = "is the input too" if is_source else "holds something that hilpilot did not write"
+        raise InputError(f"{destination} {what}. Name another file, or replace it with --force.")
+    write_text(destination, text)
     click.echo(printable(f"Wrote {content} to {destination}"))

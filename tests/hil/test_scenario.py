@@ -157,3 +157,19 @@ def test_the_plant_flag_takes_a_word_only_where_the_vehicle_does():
     for wrong in ("heavy", "nan"):
         with pytest.raises(InputError, match="--plant mass_pct"):
             hilpilot.start("circuit", plant=f"mass_pct={wrong}")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("\n" + "a." * 20_000 + "a = 1", "line 2: a key has at most 16"),
+        ("[" + "'a' . \"b\"." * 4_000 + "a]", "line 1: a key has at most 16"),
+        ("# " + "x" * 1_000_000, "over the limit of 1 MB"),
+        ("duration_s = " + "9" * 5000, "not valid TOML"),
+    ],
+    ids=["dotted", "quoted", "size", "digits"],
+)
+def test_a_file_past_a_limit_is_refused(tmp_path, text, words):
+    (tmp_path / "big.toml").write_text(text)
+    with pytest.raises(InputError, match=words):
+        load_scenario(tmp_path / "big.toml")

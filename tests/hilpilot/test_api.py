@@ -105,3 +105,17 @@ def test_a_wrong_order_is_named(tmp_path):
             with pytest.raises(hilpilot.InputError, match=words):
                 flight.do(*arguments, **values)
         assert flight.t_s == 0
+
+
+def test_a_run_stops_at_a_crash_and_the_wreck_lies_still(tmp_path):
+    with flying(tmp_path, ALOFT) as flight:
+        flight.do("mode", "manual")
+        flight.do("sticks", pitch=-1, throttle=1)
+        flight.run(600)
+        crash_s, wreck = flight.t_s, flight.truth
+        assert (flight.outcome, crash_s < 60) == ("crashed", True)
+        assert len(flight.record("height_m", 5)) == 0
+        with pytest.raises(TimeoutError, match="before the crash"):
+            flight.run_until("height_m > 1000")
+        assert not flight.wait(flight.vehicle.disarm(force=True)).error
+        assert flight.truth == wreck

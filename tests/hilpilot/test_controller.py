@@ -2,6 +2,9 @@
 
 import contextlib
 import re
+import subprocess
+import sys
+import time
 
 import numpy as np
 import pytest
@@ -270,3 +273,28 @@ def test_every_vehicle_names_its_outputs_and_leaves_the_user_s_mode_numbers_free
 
 def test_a_bundle_with_none_holds_nothing_of_it():
     assert [name for name in build_bundle("plane", "armv6m").code if "controller" in name] == []
+
+
+ENDLESS = "@controller.loop('ROLL')\ndef roll(*_):\n    while True: pass\n"
+
+
+@pytest.mark.parametrize(("text", "code", "line"), [(ENDLESS, 3, 5), ("while True: pass", 2, 3)])
+def test_an_endless_loop_ends_with_its_line(tmp_path, monkeypatch, text, code, line):
+    monkeypatch.setattr("boards.watchdog.PATIENCE_S", 1.0)
+    outcome = run("fly", "holds", "--controller", file_of(tmp_path, text), "--out", tmp_path)
+    assert outcome.exit_code == code
+    assert f"mine.py, line {line}: the controller does not return" in outcome.stderr
+
+
+def test_an_endless_loop_does_not_outlive_sigterm(tmp_path):
+    hanging = tmp_path / "hanging"
+    text = ENDLESS.replace("while", f"open({str(hanging)!r}, 'w').close()\n    while")
+    flags = ["fly", "holds", "--controller", file_of(tmp_path, text)]
+    with subprocess.Popen([sys.executable, "-m", "hilpilot", *flags]) as process:
+        try:
+            while process.poll() is None and not hanging.exists():
+                time.sleep(0.05)
+            process.terminate()
+            assert process.wait(60) in (1, 3)  # stopped, or found hanging
+        finally:
+            process.kill()

@@ -22,6 +22,11 @@ from groundstation.errors import InputError
 Where = Sequence[str | int]
 """The keys and indices that lead to a value."""
 
+MAX_TOML_BYTES = 1_000_000
+MAX_KEY_PARTS = 16  # tomllib's time grows with the square of their number
+
+_PART = r"""(?:(?<![\w-])[\w-]++|(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_LONG_KEY = re.compile(rf"(?:{_PART}[ \t]*+\.[ \t]*+){{{MAX_KEY_PARTS}}}")
 _HEADER = re.compile(r"\s*(\[\[?)\s*([\w.\- ]+?)\s*\]")
 _KEY = re.compile(r"""\s*["']?([\w\-]+)["']?\s*[=.]""")
 
@@ -61,6 +66,11 @@ class DataFile:
         self._text = read_text(path)
         if not self._text.strip():
             raise InputError(f"{path}: the file is empty")
+        if len(self._text) > MAX_TOML_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_TOML_BYTES // 10**6} MB for TOML")
+        if key := _LONG_KEY.search(self._text):
+            line = self._text.count("\n", 0, key.start()) + 1
+            raise InputError(f"{path}, line {line}: a key has at most {MAX_KEY_PARTS} dotted parts")
 
     def parse(self, model: type[T]) -> T:
         return self.validate(model, self.load())
@@ -69,7 +79,9 @@ class DataFile:
         try:
             table = tomllib.loads(self._text)
             self._refuse_nul(table, ())
-        except tomllib.TOMLDecodeError as error:
+        except InputError:
+            raise
+        except ValueError as error:  # tomllib's own, or Python's at a number of 4,300 digits
             end = f"at line {len(self._text.splitlines())}"
             reason = str(error).replace("at end of document", end)
             raise InputError(f"{self.path}: not valid TOML: {reason}") from None

@@ -46,6 +46,10 @@ def read_mission(path: PathLike, note: Note = _log.warning) -> list[MissionItem]
 
 def write_mission(path: PathLike, items: Sequence[MissionItem]) -> None:
     """Save a mission atomically, unless it could not be read back."""
+    write_text(path, render_mission(path, items))
+
+
+def render_mission(path: PathLike, items: Sequence[MissionItem]) -> str:
     render = _RENDERERS.get(Path(path).suffix.lower())
     if render is None:
         raise InputError(f"{path}: a mission file's name ends in one of {', '.join(EXTENSIONS)}")
@@ -56,4 +60,4 @@ def write_mission(path: PathLike, items: Sequence[MissionItem]) -> None:
         with located(path, f"item {row}"):
             check_count(row + 1)
             retargeted(checked(item), own_rows)
-    write_text(path, render(list(items)))
+    return render(list(items))

@@ -10,6 +10,7 @@ from groundstation.client.files.items import Note
 from groundstation.client.files.missions import is_mission
 from groundstation.client.files.rows import (
     FLOAT32_MAX,
+    check_decimal_marks,
     format_number,
     located,
     parse_number,
@@ -47,6 +48,7 @@ def read_param_lines(path: PathLike, note: Note = _log.warning) -> dict[str, tup
     """Each parameter's value, and the number of the line that sets it."""
     text = read_text(path, lenient=True)
     _check_kind(text, path)
+    check_decimal_marks(text, path)
     components: dict[int, dict[str, tuple[float, int]]] = {}
     for index, (line, cells) in enumerate(rows(text)):
         if index == 0 and _HEADING.fullmatch(" ".join(cells)):
@@ -111,6 +113,10 @@ def _check(name: str, value: float) -> None:
 
 def write_params(path: PathLike, values: Mapping[str, float]) -> None:
     """Save parameters atomically, sorted by name, in the format that the extension names."""
+    write_text(path, render_params(path, values))
+
+
+def render_params(path: PathLike, values: Mapping[str, float]) -> str:
     layout = _LINES.get(Path(path).suffix.lower())
     if layout is None:
         raise InputError(f"{path}: a parameter file's name ends in one of {', '.join(EXTENSIONS)}")
@@ -119,4 +125,4 @@ def write_params(path: PathLike, values: Mapping[str, float]) -> None:
         with located(path, f"line {len(lines) + 1}"):
             _check(name, value)
         lines.append(layout.format(name=name, value=format_number(value)))
-    write_text(path, "\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"

@@ -15,6 +15,8 @@ FLOAT32_MAX = 3.4028235e38
 _DECIMAL = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|[+-]?nan", re.I | re.ASCII)
 _HEXADECIMAL = re.compile(r"0x[0-9a-f]{1,8}", re.I)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_POINTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(e[+-]?\d+)?", re.I)
 _SEPARATOR_HINT = re.compile(r"sep=[,;\t]")  # a line for spreadsheets
 _SEPARATOR = re.compile(r'(?:"[^"]*"|[^\s,;=]*)(?:\s*([,;=]))?')
 
@@ -25,6 +27,21 @@ def rows(text: str) -> Iterator[tuple[int, list[str]]]:
         cells = _cells(line.partition("#")[0].strip())
         if cells and not _SEPARATOR_HINT.fullmatch(line):
             yield number, cells
+
+
+def check_decimal_marks(text: str, path: PathLike) -> None:
+    """Where commas mark the decimals, a spreadsheet writes twelve hundred as 1.200."""
+    if "," not in text or not _POINTED_THOUSANDS.search(text):
+        return
+    cells = [(line, cell) for line, row in rows(text) for cell in row]
+    commas = (line for line, cell in cells if _DECIMAL_COMMA.fullmatch(cell))
+    points = ((line, cell) for line, cell in cells if _POINTED_THOUSANDS.fullmatch(cell))
+    if (comma_line := next(commas, None)) and (found := next(points, None)):
+        line, cell = found
+        raise InputError(
+            f"{path}, line {line}: {quoted(cell)} is ambiguous, as line {comma_line} has a decimal "
+            f"comma; write {cell.replace('.', '')} or {cell.replace('.', ',')}0"
+        )
 
 
 def _cells(line: str) -> list[str]:

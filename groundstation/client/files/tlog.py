@@ -31,6 +31,7 @@ class TlogWriter:
 
     def __init__(self, path: PathLike) -> None:
         self.path = path
+        self.has_failed = False
         with explaining("write", path):
             self._file = open(path, "wb", buffering=1 << 16)  # noqa: SIM115
 
@@ -39,6 +40,7 @@ class TlogWriter:
         try:
             self._file.write(time_us.to_bytes(STAMP_SIZE) + frame)
         except OSError:  # entering `explaining` for every frame would cost more than the write
+            self.has_failed = True
             with explaining("write", self.path):
                 raise
 
@@ -111,6 +113,11 @@ class Log:
             data = np.zeros(size + PADDING, np.uint8)
             file.readinto(data.data[:size])
         index = build_index(data, report)
+        if index.lacks_stamps:
+            raise InputError(
+                f"{path} is raw MAVLink with no time stamps, as in a .tlog.raw file. "
+                "Open the .tlog of the same flight."
+            )
         if not len(index.frames):
             raise InputError(f"{path} is not a telemetry log: it holds no whole MAVLink message")
         log = cls(data, index)

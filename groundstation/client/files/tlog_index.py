@@ -60,24 +60,29 @@ class Index:
     time_us: Integers  # never decreasing
     unknown_frames: int
     damaged_bytes: int
+    lacks_stamps: bool
+    """Most frames follow the one before with no room for a time between them."""
 
 
 def build_index(data: Bytes, progress: Callable[[float], None]) -> Index:
     """Index `data`, which ends in PADDING zeros."""
     size = len(data) - PADDING
     parts = [np.empty(0, FRAME)]
-    end = 0
-    for first in range(STAMP_SIZE, size, _CHUNK):
+    end = touching = sound = 0
+    for first in range(0, size, _CHUNK):
         found = _candidates(data, first, min(first + _CHUNK, size))
         found = found[_ends(found) <= size]
-        found = _without_overlaps(found[_checksums_hold(data, found)], end)
+        found = found[_checksums_hold(data, found)]
+        touching += int(np.count_nonzero(found["start"] == np.append(0, _ends(found))[:-1]))
+        sound += len(found)
+        found = _without_overlaps(found, end)
         end = int(_checked_ends(found[-1:]).max(initial=end))
         parts.append(found)
         progress(first / size)
     frames = np.concatenate(parts)
     stamps = sliding_window_view(data, STAMP_SIZE)[frames["start"] - STAMP_SIZE]
     time_us = np.minimum(stamps.view(">u8")[:, 0], 2**53).astype(np.int64)
-    return Index(frames, _steadied(time_us), *_count_gaps(data, frames))
+    return Index(frames, _steadied(time_us), *_count_gaps(data, frames), 2 * touching > sound)
 
 
 def _ends(frames: NDArray[Any]) -> Integers:

@@ -30,6 +30,12 @@ def write_ulog(path: PathLike, recording: Recording) -> None:
         file.buffer.writelines(_chunks(recording))
 
 
+def is_blackbox(path: PathLike) -> bool:
+    """Whether hilpilot wrote this ULog."""
+    with explaining("read", path), open(path, "rb") as file:
+        return b"hilpilot_format" in file.read(256)
+
+
 def read_ulog(path: PathLike) -> Recording:
     """Every topic of a ULog, ours or PX4's. A second instance of one is `name_1`, and so on.
 

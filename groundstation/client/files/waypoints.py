@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from groundstation.client.files import items
 from groundstation.client.files.rows import (
+    check_decimal_marks,
     format_number,
     located,
     parse_number,
@@ -33,6 +34,7 @@ def parse(text: str, path: PathLike, note: items.Note) -> list[MissionItem]:
     version = version_of(text)
     if version not in ("110", "120"):
         raise InputError(f"{path}: QGC WPL version {quoted(str(version))} is not 110 or 120")
+    check_decimal_marks(text, path)
     lines = rows(text)
     next(lines)
     mission = [(0, items.home_row())]

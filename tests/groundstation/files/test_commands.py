@@ -101,3 +101,62 @@ def test_an_export_that_cannot_be_made_is_explained(cli, log, tmp_path):
         result = cli("log", log, *words)
         assert result.exit_code == 2
         assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "held"),
+    [
+        (None, "a.parm", "ROLL_P 2  # tuned in May\n"),
+        (None, "a.waypoints", MISSION),
+        (MISSION, "notes.txt", "Buy propellers\n"),
+        (MISSION, "other.waypoints", MISSION),
+        ("ROLL_P 2", "a.parm", "# hilpilot parameters, format 1\n# mine\nPITCH_P          1\n"),
+    ],
+)
+def test_convert_destroys_neither_its_input_nor_another_file(
+    cli, saved, tmp_path, source, name, held
+):
+    (tmp_path / name).write_text(held)
+    files = (saved(source) if source else tmp_path / name, tmp_path / name)
+    result = cli("convert", *files)
+    assert (result.exit_code, (tmp_path / name).read_text()) == (2, held)
+    assert "--force" in result.stderr
+    assert cli("convert", *files, "--force").exit_code == 0
+    assert (tmp_path / name).read_text() != held
+
+
+@pytest.mark.parametrize("name", ["m.plan", "m.mission", "m.waypoints", "p.params", "p.param"])
+def test_convert_replaces_an_earlier_output(cli, saved, tmp_path, name):
+    text = MISSION + "2 0 2 177 1 3 nan 0 0 0 0 1\n" if name[0] == "m" else "ROLL_P 30"
+    assert cli("convert", saved(text), tmp_path / name).exit_code == 0
+    assert cli("convert", saved(text.replace("30", "31.5")), tmp_path / name).exit_code == 0
+    assert "31.5" in (tmp_path / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("ROLL_P 2,5\nFENCE_RADIUS 1.200\n", "p.parm"),
+        ("QGC WPL 120\n1 0 3 16 0 0 0 0 40,5 -3,25 1.200 1\n", "m.plan"),
+    ],
+)
+def test_a_point_among_decimal_commas_is_ambiguous(cli, saved, tmp_path, text, name):
+    result = cli("convert", saved(text), tmp_path / name)
+    assert result.exit_code == 2
+    assert "line 2: '1.200' is ambiguous" in result.stderr
+    assert cli("convert", saved(text.replace(",", ".")), tmp_path / name).exit_code == 0
+
+
+@pytest.mark.parametrize("count", [1, 2, 100])
+def test_a_log_with_no_stamps_is_refused(cli, pack, tmp_path, count):
+    (tmp_path / "a.tlog.raw").write_bytes(pack("heartbeat", 1, 0, 1, 999, 3) * count)
+    result = cli("log", tmp_path / "a.tlog.raw")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "no time stamps" in result.stderr
+
+
+def test_a_blackbox_does_not_replace_another_autopilots_log(cli, log, tmp_path):
+    (tmp_path / "px4.ulg").write_bytes(b"ULog\x01\x12\x35 of a real flight")
+    result = cli("blackbox", log, tmp_path / "px4.ulg")
+    assert result.exit_code == 2
+    assert "is not one of hilpilot's blackboxes" in result.stderr

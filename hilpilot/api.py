@@ -1,0 +1,47 @@
+"""The functions of the Python API. Each loads the simulator only when it is called."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from groundstation.errors import InputError
+
+if TYPE_CHECKING:
+    from hil.replay.result import ReplayResult
+    from hil.result import Result
+    from hilpilot.flight import Flight
+
+
+def start(scenario: str | Path = "circuit", **options: Any) -> "Flight":
+    """A flight to use in a `with` block. The options are those of `hil.options.Options`."""
+    from hil.options import Options
+    from hil.plan import Plan
+    from hilpilot.flight import Flight
+
+    return Flight(Plan(scenario, Options.of(**options)))
+
+
+def fly(scenario: str | Path = "circuit", **options: Any) -> "Result":
+    """Fly a scenario to its end. With `out`, that folder gets the log, result and report."""
+    from hil.record import fly_and_record
+
+    if not options.get("scripted", True):
+        raise InputError("a flight with no script has no end: use hilpilot.start")
+    return fly_and_record(start(scenario, **options))
+
+
+def replay(
+    log: str | Path,
+    *,
+    target: str = "python",
+    params: str | Path | None = None,
+    set: Any = (),
+    controller: str | Path | None = None,
+    system: int | None = None,
+    tolerance: float = 0.0,
+) -> "ReplayResult":
+    """Feed a flight's log to the present firmware, and compare the outputs."""
+    from hil.options import Options
+    from hil.replay import run
+
+    options = Options.of(target=target, params=params, set=set, controller=controller)
+    return run.replay(log, options, system, tolerance)
