@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 from pydantic import (
     BaseModel,
     ConfigDict,
+    Field,
+    PositiveInt,
     StringConstraints,
     ValidationError,
     ValidationInfo,
@@ -37,11 +39,14 @@ class Board(BaseModel):
     prepare: str | None = None
     install: str | None = None
     ram_kb: int
+    heap_kb: PositiveInt | None = None
     clock_mhz: Literal[125, 133, 200] | None = None
     led: str | None = None
     led_lit_when_low: bool = False
     uart: int | None = None
     baud: int = LINK_BAUD
+    save_s: Annotated[float, Field(ge=0, le=300)] = 0.0
+    power_cut: Literal["safe", "safe with littlefs", "unsafe"] | None = None
     verified: str
 
     @field_validator("clock_mhz")

@@ -17,7 +17,7 @@ HEARTBEAT_WAIT_S = 1.5
 _KNOCK = b"\r\x03"  # what mpremote opens with
 _SILENCE_S = 0.25  # the firmware heeds a knock only after a silence
 _ANSWER_S = 0.5
-_START_PATIENCES = 6  # a Pico takes some seconds to load the firmware
+_START_ANSWERS = 6  # a Pico takes some seconds to load the firmware
 _PROMPT = b">>> "
 _CTRL_B, _CTRL_D = b"\x02", b"\x04"
 # Sought by its header, since a stream parser can lose many seconds of heartbeats to one stray byte.
@@ -45,7 +45,7 @@ def await_heartbeat(target: SerialTarget, timeout_s: float) -> Heartbeat | None:
 def reach_prompt(target: SerialTarget) -> bool:
     """Stop whatever program runs. On success the port is left at the prompt's baud rate."""
     # Long enough for a board to notice that its firmware hangs.
-    deadline = time.monotonic() + 3 * target.patience_s
+    deadline = time.monotonic() + 3 * target.answer_s
     heard = b""
     while time.monotonic() < deadline:
         _set_baud(target, target.link_baud)
@@ -71,9 +71,9 @@ def reach_prompt(target: SerialTarget) -> bool:
 def start_firmware(target: SerialTarget, wait: bool = True) -> Heartbeat | None:
     """From the prompt, restart MicroPython so that it runs main.py."""
     target.write(b"\r" + _CTRL_B + _CTRL_D)
-    _read_to(target, b"soft reboot\r\n", target.patience_s)
+    _read_to(target, b"soft reboot\r\n", target.answer_s)
     _set_baud(target, target.link_baud)
-    return await_heartbeat(target, _START_PATIENCES * target.patience_s) if wait else None
+    return await_heartbeat(target, _START_ANSWERS * target.answer_s) if wait else None
 
 
 def wake(target: SerialTarget, vehicle: str) -> None:

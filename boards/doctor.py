@@ -70,7 +70,7 @@ def _examine(target: SerialTarget) -> Iterator[Finding]:
         )
     else:
         yield Finding("the firmware's files are up to date")
-        if not heartbeat and await_heartbeat(target, 3 * target.patience_s):
+        if not heartbeat and await_heartbeat(target, 3 * target.answer_s):
             yield Finding("the firmware was not running, and has been started")
             yield _round_trip(target)
         elif not heartbeat:
@@ -95,7 +95,7 @@ def _round_trip(target: SerialTarget) -> Finding:
             message.get_type() == "PARAM_VALUE"
             for message in link.parse_buffer(target.read(0.05)) or []
         ):
-            if time.perf_counter() - began > target.patience_s:
+            if time.perf_counter() - began > target.answer_s:
                 return Finding("a request got no answer. Try another cable.", is_fault=True)
         times_ms.append((time.perf_counter() - began) * 1000)
     median, worst = statistics.median(times_ms), max(times_ms)

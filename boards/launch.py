@@ -74,7 +74,7 @@ def read_controller(path: Path | None, vehicle: str) -> ControllerFile | None:
 
 def connect(name: str, storage: Path | None = None) -> "SerialTarget":
     """The serial port of a real or emulated board, whatever runs on it."""
-    from boards.ports import only_board_port
+    from boards.ports import longest_save_s, only_board_port
     from boards.serial_target import SerialTarget
 
     check_board_name(name)
@@ -84,7 +84,8 @@ def connect(name: str, storage: Path | None = None) -> "SerialTarget":
             target = SerialTarget(port, EMULATOR_PATIENCE_S, name)
             target.cleanup.push(cleanup.pop_all())
         return target
-    return SerialTarget(only_board_port() if name == "auto" else name, BOARD_PATIENCE_S)
+    port = only_board_port() if name == "auto" else name
+    return SerialTarget(port, BOARD_PATIENCE_S, save_s=longest_save_s(port))
 
 
 def check_board_name(name: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import serial
 from serial.tools import list_ports
 
-from boards.catalog import LINK_BAUD, Board, boards_for_usb_id
+from boards.catalog import LINK_BAUD, Board, all_boards, boards_for_usb_id
 from boards.image import advice_for_missing_board
 from boards.target import SetupError
 
@@ -38,10 +38,20 @@ def only_board_port() -> str:
     return ports[0]
 
 
+def candidates_on(name: str) -> list[Board]:
+    """The boards that may be on this port, or on the one that it links to. None, if not known."""
+    names = (name, os.path.realpath(name))
+    return [board for p in plugged_boards() if p.port in names for board in p.candidates]
+
+
 def link_baud(name: str) -> int:
     """The firmware's rate on this port. It matters only where the port leads to a UART."""
-    boards = (board for p in plugged_boards() if p.port == name for board in p.candidates)
-    return next((board.baud for board in boards if board.uart is not None), LINK_BAUD)
+    return next((b.baud for b in candidates_on(name) if b.uart is not None), LINK_BAUD)
+
+
+def longest_save_s(name: str) -> float:
+    """A port that gives no sign of its board may lead to the slowest."""
+    return max(board.save_s for board in candidates_on(name) or all_boards())
 
 
 def open_port(name: str, write_timeout_s: float) -> serial.Serial:

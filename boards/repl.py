@@ -15,7 +15,7 @@ from mpremote.transport_serial import SerialTransport
 from boards.catalog import Board, board_for_machine
 from boards.console import reach_prompt
 from boards.image import advice_for_image
-from boards.ports import plugged_boards
+from boards.ports import candidates_on
 from boards.serial_target import SerialTarget
 from boards.target import SetupError, TargetError
 
@@ -85,7 +85,7 @@ class Repl:
         self._transport.is_pty = True  # so that it waits in a read, where it would poll at 100 Hz
         with self._explaining_errors():
             target.port.timeout = target.patience_s
-            self._transport.enter_raw_repl(timeout_overall=3 * target.patience_s)
+            self._transport.enter_raw_repl(timeout_overall=3 * target.answer_s)
 
     def run(self, code: str) -> bytes:
         with self._explaining_errors():
@@ -145,7 +145,7 @@ class Repl:
 
 
 def _why_no_prompt(target: SerialTarget) -> str:
-    boards = [b for p in plugged_boards() if p.port == target.label for b in p.candidates]
+    boards = candidates_on(target.label)
     return (
         f"{target.label} gives no MicroPython prompt: the board is stuck in its program, or has "
         "no MicroPython. Unplug it, plug it in and try again at once. If its program blocks "

@@ -66,7 +66,7 @@ class Rack:
 
     def connected(self):
         target = connect(self.port)
-        target.patience_s = WAIT_S / 3
+        target.answer_s = WAIT_S / 3
         return contextlib.closing(target)
 
 

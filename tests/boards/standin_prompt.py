@@ -3,6 +3,9 @@
 It runs under MicroPython, in the folder that stands for the board's flash.
 """
 
+import builtins
+import io
+import os
 import select
 import sys
 import time
@@ -10,6 +13,7 @@ import time
 BANNER = b'MicroPython stand-in\r\nType "help()" for more information.\r\n>>> '
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n>"
 WINDOW = 4096
+SLOW_SAVE_S = 4.5
 
 poller = select.poll()
 poller.register(sys.stdin, select.POLLIN)
@@ -50,6 +54,13 @@ def run(code, names, before_error=b""):
     except Exception as error:
         write(before_error)
         sys.print_exception(error)
+
+
+def open_slowly(path, mode="r"):
+    """A file named `slow` makes each save take as long as an STM32's may."""
+    if path.startswith("hilpilot/plane/") and "w" in mode and "slow" in os.listdir():
+        time.sleep(SLOW_SAVE_S)
+    return io.open(path, mode)  # noqa: UP020
 
 
 def soft_reset():
@@ -100,4 +111,5 @@ def main():
             write(b"\r\n>>> ")
 
 
+builtins.open = open_slowly
 main()
