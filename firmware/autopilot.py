@@ -10,7 +10,7 @@ from firmware.link.missions import MissionProtocol
 from firmware.link.parameters import ParamProtocol
 from firmware.link.telemetry import Telemetry
 from firmware.load import Load
-from firmware.mission import Mission
+from firmware.mission.rows import Mission
 from firmware.params import SYSID, Params
 from firmware.records import Readings, State, Sticks
 from firmware.storage import Storage
@@ -62,8 +62,8 @@ class Autopilot:
     def _build(self) -> None:
         link = self.link
         params = Params(self._vehicle_class.declarations.param_table)
-        mission = Mission()
         state = State()
+        mission = Mission(state, link.say)
         sticks = Sticks()
         self.storage = Storage(self._folder, params, mission, link.say)
         self.estimator = self._vehicle_class.estimator_class(state, params.values)

@@ -7,9 +7,9 @@ one with the higher generation counts. No step needs the file system to rename a
 from binascii import crc32
 from struct import pack, unpack_from
 
-from firmware import mission as mission_format
 from firmware import params as params_format
 from firmware.link import mavlink as mav
+from firmware.mission import rows as mission_format
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,10 +28,11 @@ class Slots:
         self._path = path
         self._version = version
         self._generation = 0
+        self.loaded_version = version
 
     def load(self) -> "bytes | None":
         """The newest whole value, if there is one. Raises ValueError for a later format."""
-        newest = None
+        newest: "tuple[int, bytes] | None" = None
         for slot in (0, 1):
             try:
                 with open(self._name(slot), "rb") as file:
@@ -44,9 +45,12 @@ class Slots:
                 if generation > self._generation:
                     self._generation = generation
                     newest = version, blob[_HEADER_SIZE:-4]
-        if newest and newest[0] != self._version:
+        if not newest:
+            return None
+        if newest[0] > self._version:
             raise ValueError("format %d" % newest[0])
-        return newest[1] if newest else None
+        self.loaded_version = newest[0]
+        return newest[1]
 
     def save(self, data: bytes) -> None:
         generation = self._generation + 1
@@ -80,7 +84,8 @@ class Storage:
         if passed_over:
             names = " ".join(passed_over)
             say(mav.SEVERITY_WARNING, "%d stored params unused: %s" % (len(passed_over), names))
-        mission.replace(self._load(self._mission_slots, "mission"), False)
+        items = self._load(self._mission_slots, "mission")
+        mission.replace(items, False, self._mission_slots.loaded_version)
 
     def save_soon(self, dt: float) -> None:
         """After a failure, only the next change brings another try."""

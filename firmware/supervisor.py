@@ -30,6 +30,12 @@ FENCE_BREACHED = 1 << 29
 _AT_REST_MPS = 1.0
 _CHECK_EVERY_S = 0.099
 _FENCE_MARGIN = 0.95  # a breach is over this far inside
+_UNDER_THE_FENCE = 0.85
+
+
+def under_fence(height_m: float, param: "array[float]") -> float:
+    """A height above home that the vehicle chooses for itself, kept clear of the ceiling."""
+    return min(height_m, param[FENCE_HEIGHT] * _UNDER_THE_FENCE or height_m)
 
 
 class Supervisor:
@@ -47,6 +53,7 @@ class Supervisor:
         self._param = param
         self._say = say
         self.armed = False
+        self.clock_s = 0.0  # since the start, to a tenth of a second
         self.troubles = 0  # the causes that hold now
         self._unanswered = 0  # those that the vehicle has yet to act on
         self._home_is_set = False
@@ -121,6 +128,7 @@ class Supervisor:
         return self.vehicle.outputs if self.armed else self.vehicle.safe_outputs
 
     def _check(self, dt: float) -> None:
+        self.clock_s += dt
         sticks = self.sticks
         if sticks.fresh_s > 0:
             sticks.fresh_s -= dt

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from firmware.controller.api import Pilot
     from firmware.link.link import Link
-    from firmware.mission import Mission
+    from firmware.mission.rows import Mission
     from firmware.params import Params
     from firmware.records import State, Sticks
     from firmware.vehicles.interface import Vehicle
@@ -142,9 +142,9 @@ class Controlled:
         self._flying = None
         self._moved = {}
 
-    def set_mode(self, number: int, px4_sub_mode: int = 0) -> None:
+    def set_mode(self, number: int) -> None:
         if number not in self._modes:
-            self._vehicle.set_mode(number, px4_sub_mode)
+            self._vehicle.set_mode(number)
             self._base = -1
             return
         self._follow_params()

@@ -1,5 +1,7 @@
 """The command protocol, and the pilot's sticks. Every refusal comes with its reason."""
 
+from struct import pack
+
 from firmware.control.maths import clamp
 from firmware.geo import Place, on_earth
 from firmware.link import mavlink as mav
@@ -7,7 +9,7 @@ from firmware.link import wire
 from firmware.link.link import Link
 from firmware.link.missions import degrees_e7
 from firmware.link.telemetry import Telemetry
-from firmware.mission import Item
+from firmware.mission.item import Item
 from firmware.params import Params
 from firmware.records import Refused
 from firmware.storage import Storage
@@ -18,7 +20,23 @@ if TYPE_CHECKING:
     from firmware.link.framing import Fields
 
 _STICKS_LAST_S = 1.5
-_ABSENT = 0x7FFFFFFF  # COMMAND_INT's NaN
+_PX4_SUB_MODES = {  # each by the command that enters the same mode
+    2: mav.CMD_NAV_TAKEOFF,
+    3: mav.CMD_NAV_LOITER_UNLIM,
+    4: mav.CMD_MISSION_START,
+    5: mav.CMD_NAV_RETURN_TO_LAUNCH,
+    6: mav.CMD_NAV_LAND,
+}
+_ACT_ONCE = (  # done twice, these would do more than was asked, or be refused the second time
+    mav.CMD_CONDITION_YAW,
+    mav.CMD_MISSION_START,
+    mav.CMD_DO_SET_MISSION_CURRENT,
+    mav.CMD_DO_LAND_START,
+    mav.CMD_DO_GO_AROUND,
+    wire.CMD_EXCITE_LOOP,
+    wire.CMD_REHEARSE,
+)
+_REPEATS_WITHIN_S = 5.0  # of the copy before
 
 
 def _axis(value: int) -> float:
@@ -39,21 +57,33 @@ class CommandProtocol:
         self._telemetry = telemetry
         self._storage = storage
         self._params = params
+        self._done: "dict[int, tuple[bytes, int, float]]" = {}  # what, confirmation, until when
         link.handlers[mav.COMMAND_LONG] = self._on_long
         link.handlers[mav.COMMAND_INT] = self._on_int
         link.handlers[mav.SET_MODE] = self._on_set_mode
         link.handlers[mav.MANUAL_CONTROL] = self._on_sticks
 
     def _on_long(self, fields: "Fields", sender: int) -> None:
-        self._take(fields, degrees_e7(fields[4]), degrees_e7(fields[5]), mav.FRAME_GLOBAL, sender)
+        """A sender that missed the answer sends the same again, with a higher confirmation."""
+        command, confirmation = fields[7], fields[10]
+        what, now_s = pack("<7fHH", *(fields[:7] + (fields[9], sender))), self._supervisor.clock_s
+        done = self._done.pop(command, None)
+        if done and done[0] == what and done[1] < confirmation and now_s < done[2]:
+            self._acknowledge(command, mav.RESULT_ACCEPTED, sender)
+        else:
+            lat, lon = degrees_e7(fields[4]), degrees_e7(fields[5])
+            if not self._take(fields, lat, lon, mav.FRAME_GLOBAL, sender):
+                return
+        if command in _ACT_ONCE:
+            self._done[command] = (what, confirmation, now_s + _REPEATS_WITHIN_S)
 
     def _on_int(self, fields: "Fields", sender: int) -> None:
-        lat, lon = (0, 0) if _ABSENT in fields[4:6] else fields[4:6]
-        self._take(fields, lat, lon, fields[10], sender)
+        self._take(fields, fields[4], fields[5], fields[10], sender)
 
-    def _take(self, fields: "Fields", lat: int, lon: int, frame: int, sender: int) -> None:
-        if fields[9] <= wire.AUTOPILOT_COMPONENT:  # and not, say, a camera
-            self._answer(Item(fields[7], fields[:7], lat, lon, fields[6], frame), sender)
+    def _take(self, fields: "Fields", lat: int, lon: int, frame: int, sender: int) -> bool:
+        if fields[9] > wire.AUTOPILOT_COMPONENT:  # it is for, say, a camera
+            return False
+        return self._answer(Item(fields[7], fields[:7], lat, lon, fields[6], frame), sender)
 
     def _on_set_mode(self, fields: "Fields", sender: int) -> None:
         mode = fields[0]
@@ -72,7 +102,8 @@ class CommandProtocol:
         sticks.aux = tuple([_axis(axis) if fields[7] else 0.0 for axis in fields[8:12]])
         sticks.fresh_s = _STICKS_LAST_S
 
-    def _answer(self, item: Item, sender: int) -> None:
+    def _answer(self, item: Item, sender: int) -> bool:
+        """True if it was carried out."""
         self._supervisor.on_order()
         result = mav.RESULT_ACCEPTED
         try:
@@ -82,8 +113,12 @@ class CommandProtocol:
         except Refused as refusal:
             result = mav.RESULT_DENIED
             self._link.say(mav.SEVERITY_WARNING, refusal.args[0])
-        self._link.send(mav.COMMAND_ACK, item.command, result, 0, 0, sender >> 8, sender & 0xFF)
+        self._acknowledge(item.command, result, sender)
         self._telemetry.announce_changes()
+        return result == mav.RESULT_ACCEPTED
+
+    def _acknowledge(self, command: int, result: int, sender: int) -> None:
+        self._link.send(mav.COMMAND_ACK, command, result, 0, 0, sender >> 8, sender & 0xFF)
 
     def _carry_out(self, item: Item) -> bool:
         """The commands that every vehicle has."""
@@ -98,7 +133,7 @@ class CommandProtocol:
             # Zero is the manual mode, which nobody should get for leaving the number out.
             if not first & mav.MODE_FLAG_CUSTOM_MODE_ENABLED or second != item.params[1]:
                 raise Refused("Mode refused: give it as a custom mode's number")
-            supervisor.vehicle.set_mode(second, int(item.number(3)))
+            self._set_mode(second, int(item.number(3)))
         elif command == mav.CMD_DO_SET_HOME:
             self._set_home(item)
         elif command == mav.CMD_DO_SET_MISSION_CURRENT:
@@ -127,6 +162,14 @@ class CommandProtocol:
         else:
             return False
         return True
+
+    def _set_mode(self, number: int, px4_sub_mode: int) -> None:
+        vehicle = self._supervisor.vehicle
+        if number == wire.PX4_AUTO and px4_sub_mode:
+            number = vehicle.mode_commands.get(_PX4_SUB_MODES.get(px4_sub_mode, 0), -1)
+            if number < 0:
+                raise Refused("Mode refused: there is no mode 4, %d" % px4_sub_mode)
+        vehicle.set_mode(number)
 
     def _set_home(self, item: Item) -> None:
         place = None

@@ -5,7 +5,8 @@ from struct import pack_into, unpack_from
 from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.link.link import Link
-from firmware.mission import ITEM_LAYOUT, ITEM_SIZE, Item, Mission, is_global
+from firmware.mission.item import Item, is_global
+from firmware.mission.rows import ITEM_LAYOUT, ITEM_SIZE, Mission
 from firmware.records import Refused
 
 TYPE_CHECKING = False

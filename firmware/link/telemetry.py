@@ -10,7 +10,7 @@ from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.link.link import Link
 from firmware.load import Load
-from firmware.mission import Mission
+from firmware.mission.rows import Mission
 from firmware.records import Refused
 from firmware.supervisor import Supervisor
 from firmware.tuner import Tuner

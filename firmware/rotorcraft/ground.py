@@ -5,8 +5,9 @@ from math import sqrt
 from firmware.geo import Place
 from firmware.rotorcraft import declare
 from firmware.rotorcraft.guidance import BRAKING, CLIMB_ACCEL, GEAR_HEIGHT, WP_RADIUS, Guide
-from firmware.rotorcraft.legs import fly_to
-from firmware.rotorcraft.loops import HOVER_THRUST, SINK_MAX
+from firmware.rotorcraft.legs import fly_to, hover
+from firmware.rotorcraft.loops import HOVER_THRUST
+from firmware.supervisor import under_fence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def take_off(guide: Guide, rotor_is_ready: "Callable[[], bool]", altitude_m: flo
     """Climb to that altitude, or by TKOFF_HEIGHT if it is no higher than the ground."""
     state, param = guide.state, guide.param
     if guide.loops.demand.grounded and not altitude_m > state.altitude_m + 0.2:
-        altitude_m = state.altitude_m + param[TKOFF_HEIGHT]
+        altitude_m = state.altitude_m + under_fence(param[TKOFF_HEIGHT], param)
     yield from lift_off(guide, rotor_is_ready)
     while guide.altitude_m < altitude_m - 0.05:
         guide.move_at(0j)
@@ -75,11 +76,14 @@ def land(guide: Guide, mark: "Place | None") -> "Manoeuvre":
     state, param = guide.state, guide.param
     if mark and not guide.loops.demand.grounded:
         yield from fly_to(guide, Place(mark.lat, mark.lon, guide.altitude_m))
+    while guide.turn and guide.turn.left and not guide.loops.demand.grounded:
+        yield from hover(guide, 0.0)  # a turn that the mission ordered is finished first
+    guide.interest = None  # which could swing the nose as it comes down
     while not state.on_ground:
         sink = safe_sink(guide)
         guide.move_at(0j)
-        guide.climb_at(-min(sink, param[SINK_MAX]))
-        guide.loops.turn(0.0)
+        guide.climb_at(-min(sink, guide.vertical_speed(False)))
+        guide.face(None)
         yield LAND_DESCEND if sink > param[LAND_SINK] else LAND_FINAL
     yield from settle(guide)
 
@@ -95,9 +99,12 @@ def settle(guide: Guide) -> "Manoeuvre":
 def come_home(guide: Guide) -> "Manoeuvre":
     state, param, home = guide.state, guide.param, guide.state.home
     if home and not guide.loops.demand.grounded:
-        altitude_m = home.altitude_m + param[GEAR_HEIGHT] + param[RETURN_HEIGHT]
-        is_far = home.approach_from(state.lat, state.lon)[1] > _OVERHEAD * param[WP_RADIUS]
-        while is_far and guide.altitude_m < altitude_m - 0.05:
+        height_m = guide.altitude_m - home.altitude_m
+        if home.approach_from(state.lat, state.lon)[1] > _OVERHEAD * param[WP_RADIUS]:
+            height_m = max(height_m, param[GEAR_HEIGHT] + param[RETURN_HEIGHT])
+        altitude_m = home.altitude_m + under_fence(height_m, param)
+        is_rising = altitude_m > guide.altitude_m  # or else it is above the fence
+        while (altitude_m - guide.altitude_m) * (1 if is_rising else -1) > 0.05:
             guide.move_at(0j)
             guide.climb_to(altitude_m)
             guide.face(None)

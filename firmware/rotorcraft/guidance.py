@@ -8,6 +8,9 @@ from math import sqrt
 
 from firmware.control.maths import approach, clamp
 from firmware.geo import Place
+from firmware.link import mavlink as mav
+from firmware.mission.item import Item
+from firmware.mission.targets import Speeds, Turn
 from firmware.records import State
 from firmware.rotorcraft import declare
 from firmware.rotorcraft.loops import CLIMB_MAX, SINK_MAX, SPEED_MAX, OuterLoops
@@ -41,12 +44,32 @@ class Guide:
         self._here = 0j  # the vehicle, likewise
         self.altitude_m = self.climb_mps = 0.0
         self.lag_m = 0.0  # the vehicle's horizontal distance from it
+        self.speeds = Speeds()
         self.forget_orders()
 
     def forget_orders(self) -> None:
-        self.speed_mps = 0.0  # the operator's or the mission's; zero for the cruise speed
-        self.heading: "float | None" = None
+        self.speeds.forget()
+        self.free_the_nose()
+
+    def free_the_nose(self) -> None:
+        self.turn: "Turn | None" = None
         self.interest: "Place | None" = None  # the nose points at it
+        self.item_heading: "float | None" = None  # of the waypoint that it is making for
+
+    def obey(self, item: Item) -> bool:
+        """Take an order about the speed or the nose. False if it is none."""
+        command = item.command
+        if command == mav.CMD_DO_CHANGE_SPEED:
+            return self.speeds.change(item)
+        if command == mav.CMD_CONDITION_YAW:
+            self.turn, self.interest = Turn(item, self.state.heading, self.turn), None
+        elif command in (mav.CMD_DO_SET_ROI, mav.CMD_DO_SET_ROI_LOCATION, mav.CMD_DO_SET_ROI_NONE):
+            self.free_the_nose()
+            if command != mav.CMD_DO_SET_ROI_NONE and item.has_position() and item.is_placeable():
+                self.interest = Place(item.lat, item.lon, 0.0)
+        else:
+            return False
+        return True
 
     def take_over(self) -> None:
         """Begin where the vehicle is, and as it moves within the limits."""
@@ -76,7 +99,10 @@ class Guide:
         self.position = complex(*origin.offset(here.lat, here.lon))
 
     def cruise_speed(self) -> float:
-        return min(self.speed_mps or self.param[SPEED_CRUISE], self.param[SPEED_MAX])
+        return min(self.speeds.level_mps or self.param[SPEED_CRUISE], self.param[SPEED_MAX])
+
+    def vertical_speed(self, rising: bool) -> float:
+        return self.speeds.vertical(rising, self.param[CLIMB_MAX if rising else SINK_MAX])
 
     def height_m(self) -> float:
         """Of the vehicle's gear, above the ground in sight or else above home."""
@@ -137,7 +163,8 @@ class Guide:
         param = self.param
         above_m = altitude_m - self.altitude_m
         speed = min(sqrt(2 * BRAKING * param[CLIMB_ACCEL] * abs(above_m)), 2 * abs(above_m))
-        self.climb_at(clamp(speed if above_m > 0 else -speed, -param[SINK_MAX], param[CLIMB_MAX]))
+        speed = min(speed, self.vertical_speed(above_m > 0))
+        self.climb_at(speed if above_m > 0 else -speed)
 
     def face(self, course: "float | None") -> None:
         """Point the nose as ordered, or else along the course if there is one."""
@@ -145,8 +172,10 @@ class Guide:
         if self.interest:
             bearing, distance_m = self.interest.approach_from(state.lat, state.lon)
             course = bearing if distance_m > self.param[WP_RADIUS] else None
-        elif self.heading is not None:
-            course = self.heading
+        elif self.item_heading is not None:
+            course = self.item_heading
+        elif self.turn:
+            course = self.turn.lead(state.heading, self.loops.dt)
         if course is None:
             self.loops.turn(0.0)
         else:

@@ -10,7 +10,6 @@ from firmware.control.maths import approach, blend, clamp
 from firmware.geo import Place
 from firmware.rotorcraft import declare
 from firmware.rotorcraft.guidance import ACCEL_MAX, BRAKING, CLIMB_ACCEL, WP_RADIUS, Guide
-from firmware.rotorcraft.loops import CLIMB_MAX, SINK_MAX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +29,8 @@ CORNER_SPEED = declare.param(
 
 FOREVER = -1.0
 _LEAST_PUSH = 0.15  # of the planned acceleration, however strong the wind
+_CHORDS = 16  # of a curve, at most
+_CHORD_RADII = 3  # their length, at least
 
 
 class Leg:
@@ -42,7 +43,7 @@ class Leg:
         self.level, self.up = offset / length_m, rise_m / length_m  # a unit vector
         flat, steep = level_m / length_m + 1e-6, abs(self.up) + 1e-6
         self.flat = flat
-        self.steepest_mps = param[CLIMB_MAX if rise_m > 0 else SINK_MAX] / steep
+        self.steepest_mps = guide.vertical_speed(rise_m > 0) / steep
         self.accel = min(param[ACCEL_MAX] / flat, param[CLIMB_ACCEL] / steep)
         self.course = atan2(offset.imag, offset.real) if level_m > 2 * param[WP_RADIUS] else None
 
@@ -115,6 +116,23 @@ def _corner_speed(guide: Guide, leg: Leg, place: Place, following: Place) -> flo
     onward = Leg(guide, offset, following.altitude_m - place.altitude_m)
     across = onward.split(leg.level, leg.up)[1] + 1e-3
     return min(guide.param[CORNER_SPEED] / across, onward.stopping_speed(onward.length_m, 0.0))
+
+
+def curve_to(guide: Guide, end: Place, leaving: complex, arriving: complex) -> "Manoeuvre":
+    """Fly a cubic Hermite curve with those directions at its ends, all but its last chord."""
+    start = guide.place()
+    span = complex(*start.offset(end.lat, end.lon))
+    chords = min(int(abs(span) / (_CHORD_RADII * guide.param[WP_RADIUS])), _CHORDS)
+    place = None
+    for index in range(1, chords + 1):
+        t = index / chords
+        bulge = leaving / abs(leaving) * (1 - t) - arriving / abs(arriving) * t
+        at = span * (t * t * (3 - 2 * t)) + bulge * (abs(span) * t * (1 - t))
+        lat, lon = start.shifted(at.real, at.imag)
+        following = Place(lat, lon, blend(t, 0.0, 1.0, start.altitude_m, end.altitude_m))
+        if place:
+            yield from fly_to(guide, place, following)
+        place = following
 
 
 def orbit(guide: Guide, centre: Place, radius_m: float, turns: float) -> "Manoeuvre":

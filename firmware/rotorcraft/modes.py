@@ -2,7 +2,6 @@
 
 from firmware.estimation import health
 from firmware.geo import Place
-from firmware.mission import Mission
 from firmware.records import Refused, Sticks
 from firmware.rotorcraft import declare
 from firmware.rotorcraft.ground import come_home, land, take_off
@@ -39,18 +38,15 @@ class Modes:
         self,
         guide: Guide,
         sticks: Sticks,
-        mission: Mission,
         route: Route,
         hand_modes: "tuple[int, ...]",
         rotor_is_ready: "Callable[[], bool]",
     ) -> None:
         self._guide = guide
         self._sticks = sticks
-        self._mission = mission
         self._route = route
         self._hand_modes = hand_modes
         self._rotor_is_ready = rotor_is_ready
-        self._revision = -1
         self._manoeuvre: "Manoeuvre | None" = None
         self.mode = POSITION_HOLD
         self.end_flight()
@@ -87,7 +83,7 @@ class Modes:
 
     def step(self, dt: float) -> None:
         """One step of the outer loops."""
-        if self.mode == MISSION and self._revision != self._mission.revision:
+        if self.mode == MISSION and self._route.has_changed():
             self._begin()
         if self._is_new:  # a declination that was set just before arming has told by now
             self._is_new = False
@@ -103,7 +99,9 @@ class Modes:
         self._check(mode)
         guide = self._guide
         if mode != self.mode:
-            guide.heading = guide.interest = None
+            guide.free_the_nose()
+        if mode in (RETURN, LAND):  # which a slow descent must not draw out
+            guide.speeds.climb_mps = guide.speeds.sink_mps = 0.0
         if self.mode == ALTITUDE_HOLD and self.flying:
             guide.join()
         self.mode, self.goal = mode, goal
@@ -115,8 +113,8 @@ class Modes:
             raise Refused("Mode refused: there is no mode %d" % mode)
         if mode in NEED_GPS and self.flying and self._guide.state.faults & health.GPS:
             raise Refused("Mode refused: it needs GPS")
-        if mode == MISSION and self._mission.count <= self._mission.first():
-            raise Refused("Mode refused: there is no mission")
+        if mode == MISSION:
+            self._route.check()
 
     def _begin(self) -> None:
         guide = self._guide
@@ -130,11 +128,10 @@ class Modes:
         self._manoeuvre = self._manoeuvre_of(self.mode)
 
     def _manoeuvre_of(self, mode: int) -> "Manoeuvre":
-        guide, mission = self._guide, self._mission
+        guide = self._guide
+        guide.item_heading = None
         if mode == MISSION:
-            if mission.current >= mission.count:
-                mission.go_to(0)
-            self._revision = mission.revision
+            self._route.begin()
             return self._route.fly()
         if mode == RETURN:
             return come_home(guide)

@@ -2,14 +2,14 @@
 
 from firmware.geo import Place
 from firmware.link import mavlink as mav
-from firmware.mission import Item
+from firmware.mission.item import Item
 from firmware.records import Refused
 from firmware.rotorcraft import modes as mode
 from firmware.rotorcraft.guidance import Guide
 from firmware.rotorcraft.loops import SPEED_MAX
-from firmware.rotorcraft.route import obey
 
-_MODE_COMMANDS = {
+MODE_COMMANDS = {
+    mav.CMD_NAV_TAKEOFF: mode.TAKEOFF,
     mav.CMD_NAV_RETURN_TO_LAUNCH: mode.RETURN,
     mav.CMD_NAV_LOITER_UNLIM: mode.POSITION_HOLD,
     mav.CMD_MISSION_START: mode.MISSION,
@@ -23,27 +23,29 @@ _CEILING_M = 10000
 def carry_out(item: Item, modes: mode.Modes, guide: Guide) -> bool:
     """False if the command is not one of these."""
     command = item.command
-    if command in _MODE_COMMANDS:
-        modes.select(_MODE_COMMANDS[command])
+    if command == mav.CMD_NAV_TAKEOFF:
+        _take_off(item, modes, guide)
+    elif command in MODE_COMMANDS:
+        modes.select(MODE_COMMANDS[command])
     elif command == mav.CMD_DO_PAUSE_CONTINUE:
         modes.select(mode.MISSION if item.number(1) else mode.POSITION_HOLD)
-    elif command == mav.CMD_NAV_TAKEOFF:
-        _take_off(item, modes, guide)
     elif command == mav.CMD_DO_REPOSITION:
         if not item.is_placeable():
             raise Refused("Guided refused: position or frame out of range")
         here = _here(modes, guide)
         _go_to(item.place(guide.state.home or here, here), modes, guide)
         if item.number(1) > 0:
-            guide.speed_mps = item.number(1)
+            guide.speeds.level_mps = item.number(1)
     elif command == mav.CMD_DO_CHANGE_ALTITUDE:
         here = modes.goal or _here(modes, guide)
+        if not item.params[0]:  # which an item would take for the present one
+            _check_height(0.0)
         order = Item(command, (), 0, 0, item.params[0], int(item.number(2)))
         _go_to(order.place(guide.state.home or here, here), modes, guide)
-    elif command == mav.CMD_DO_CHANGE_SPEED and item.number(2) > guide.param[SPEED_MAX]:
-        raise Refused("Speed must be up to %g" % guide.param[SPEED_MAX])
+    elif command == mav.CMD_DO_CHANGE_SPEED:
+        guide.speeds.command(item, 0, guide.param[SPEED_MAX])
     else:
-        return obey(guide, item)
+        return guide.obey(item)
     return True
 
 

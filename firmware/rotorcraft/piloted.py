@@ -66,7 +66,7 @@ def _steer(guide: Guide, sticks: Sticks, phase: int) -> None:
         loops.lean(push * loops.tilt_max)
     turn = sticks.yaw and _beyond(sticks.yaw, _DEAD_BAND)
     if turn:
-        guide.heading = guide.interest = None
+        guide.free_the_nose()
         loops.turn(turn * loops.turn_rate_max)
     else:
         guide.face(None)

@@ -5,8 +5,8 @@ A vehicle extends `Rotorcraft` with its inner loops: it overrides the first five
 
 from math import degrees
 
-from firmware.link import wire
-from firmware.mission import Item, Mission
+from firmware.mission.item import Item
+from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import Refused, State, Sticks, new_outputs
 from firmware.rotorcraft import declare, failsafes, orders
@@ -15,7 +15,7 @@ from firmware.rotorcraft.estimator import Estimator
 from firmware.rotorcraft.guidance import GEAR_HEIGHT, Guide
 from firmware.rotorcraft.loops import HOVER_THRUST, UPRIGHT
 from firmware.rotorcraft.piloted import rise_of
-from firmware.rotorcraft.route import STEERING_COMMANDS, Route
+from firmware.rotorcraft.route import MISSION_COMMANDS, Route
 from firmware.speed import native
 
 TYPE_CHECKING = False
@@ -41,19 +41,13 @@ TEST_HEIGHT_MIN = declare.param(
     "TEST_HEIGHT_MIN", 3, 1, 5000, "m", "A test signal ends below this."
 )
 
-_PX4_SUB_MODES = {
-    2: mode.TAKEOFF,
-    3: mode.POSITION_HOLD,
-    4: mode.MISSION,
-    5: mode.RETURN,
-    6: mode.LAND,
-}
 _ARDUCOPTER_POSHOLD = 16
 
 
 class Rotorcraft:
     estimator_class = Estimator
-    mission_commands = STEERING_COMMANDS
+    mission_commands = MISSION_COMMANDS
+    mode_commands = orders.MODE_COMMANDS
     hand_modes: "tuple[int, ...]" = ()
     """The vehicle's own modes, which `fly_by_hand` flies."""
 
@@ -73,8 +67,8 @@ class Rotorcraft:
         self.guide = guide = Guide(state, params.values)
         self.demand = guide.loops.demand
         ready = self.rotor_is_ready
-        route = Route(guide, ready, mission, say)
-        self.modes = mode.Modes(guide, sticks, mission, route, self.hand_modes, ready)
+        route = Route(guide, ready, mission)
+        self.modes = mode.Modes(guide, sticks, route, self.hand_modes, ready)
         self.loops = list(guide.loops.pids)
         self.outputs = new_outputs()
         self.safe_outputs = new_outputs()
@@ -156,11 +150,7 @@ class Rotorcraft:
             loop.active = loop.ran = False
             loop.i = 0.0
 
-    def set_mode(self, number: int, px4_sub_mode: int = 0) -> None:
-        if number == wire.PX4_AUTO and px4_sub_mode:
-            if px4_sub_mode not in _PX4_SUB_MODES:
-                raise Refused("Mode refused: there is no mode 4, %d" % px4_sub_mode)
-            number = _PX4_SUB_MODES[px4_sub_mode]
+    def set_mode(self, number: int) -> None:
         if number in self.hand_modes and self._lacks_pilot():
             raise Refused("Mode refused: no sticks are being sent")
         self.modes.select(mode.POSITION_HOLD if number == _ARDUCOPTER_POSHOLD else number)

@@ -7,7 +7,8 @@ from typing import ClassVar, Protocol
 from firmware.control.pid import Pid
 from firmware.declarations import Declarations
 from firmware.link.link import Link
-from firmware.mission import Item, Mission
+from firmware.mission.item import Item
+from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import Readings, State, Sticks
 
@@ -36,7 +37,9 @@ class Vehicle(Protocol):
     estimator_class: ClassVar[type[Estimator]]
     mav_type: ClassVar[int]
     mission_commands: ClassVar[tuple[int, ...]]
-    """The steering commands that it can fly."""
+    """Those that it acts on in a mission. Any other is refused if it steers, else passed over."""
+    mode_commands: ClassVar[dict[int, int]]
+    """The commands that only enter a mode, each with that mode."""
 
     mode: int
     phase: int
@@ -67,7 +70,7 @@ class Vehicle(Protocol):
     def update(self, dt: float, watched: bool) -> None:
         """One tick while armed: fill `outputs`. While a loop is `watched`, none skips a tick."""
 
-    def set_mode(self, number: int, px4_sub_mode: int = 0) -> None: ...
+    def set_mode(self, number: int) -> None: ...
 
     def command(self, item: Item) -> bool:
         """Carry out a command. False if it is not one of this vehicle's."""

@@ -3,7 +3,7 @@
 from math import cos, degrees, sin
 
 from firmware.link import mavlink as mav
-from firmware.mission import Mission
+from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import State, Sticks
 from firmware.rotorcraft.loops import HOVER_THRUST

@@ -4,7 +4,7 @@ from math import radians
 
 from firmware.control.maths import wrap
 from firmware.geo import Line, Place
-from firmware.mission import Item
+from firmware.mission.item import Item
 from firmware.records import Refused, State
 from firmware.vehicles.plane.climb_out import GO_AROUND
 from firmware.vehicles.plane.landing import Landing

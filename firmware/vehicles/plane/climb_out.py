@@ -2,6 +2,7 @@
 
 from firmware.geo import Line
 from firmware.records import State
+from firmware.supervisor import under_fence
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.task import DONE, Controls, Task
@@ -25,7 +26,8 @@ class ClimbOut(Task):
         super().__init__(controls, phase)
         self.steps[phase] = self.climb
         self.runway = runway
-        self.altitude_m = runway.place.altitude_m + max(height_m, self.param[TKOFF_HEIGHT])
+        usual_m = max(under_fence(self.param[TKOFF_HEIGHT], self.param), self.param[TKOFF_SAFE_HGT])
+        self.altitude_m = runway.place.altitude_m + max(height_m, usual_m)
 
     def is_low(self, state: State) -> bool:
         return state.altitude_m - self.runway.place.altitude_m < self.param[TKOFF_SAFE_HGT]

@@ -5,6 +5,7 @@ from math import cos, tan
 from firmware.control.maths import wrap
 from firmware.geo import Line, Place
 from firmware.records import State
+from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.task import DONE, Controls, Task
 
@@ -23,6 +24,7 @@ WP_CROSS = declare.readout("WP_CROSS", "m", "Distance right of the leg.")
 
 _FULL_BANK_TURN = 0.4  # rad. A gentler turn needs less bank, and less time to reach it.
 _SHARPEST_CUT = 1.75  # rad. A sharper turn begins no earlier than this one would.
+_NEAR_M, _NEAR_S = 10.0, 0.4  # a height is met within this, or within so much time's travel
 
 
 class Leg(Task):
@@ -50,11 +52,19 @@ class Leg(Task):
         else:
             altitude_m = line.place.altitude_m - self._gradient * self._length_m
             climb_mps = 0.0
-        self.cascade.hold_altitude(altitude_m, climb_mps, state, dt)
+        self.controls.cruise_at(altitude_m, climb_mps, state, dt)
         self.guidance.follow(line, 0.0, state, dt)
         self.controls.cruise(state, dt)
         lead_m = self.cascade.turn_radius_m(speed) * self._cut + speed * self._roll_in_s
-        return DONE if line.to_go_m <= lead_m else LEG
+        return DONE if line.to_go_m <= lead_m or self._length_m < 1 else LEG
+
+    def has_missed(self, state: State) -> bool:
+        """Whether it ends too far from its waypoint's height to get there on the way past."""
+        rise_m = self.line.place.altitude_m - state.altitude_m
+        most_mps = self.param[air.CLIMB_MAX if rise_m > 0 else air.SINK_MAX]
+        left_s = max(self.line.to_go_m, 0.0) / max(state.ground_speed_mps, 1.0)
+        reach_m = self.controls.speeds.vertical(rise_m > 0, most_mps) * left_s
+        return abs(rise_m) - reach_m > max(_NEAR_M, state.true_airspeed_mps * _NEAR_S)
 
     def report(self, state: State, readouts: "array[float]") -> None:
         readouts[WP_DIST] = self.line.to_go_m

@@ -26,7 +26,7 @@ _AT_ALTITUDE_M = 5.0
 
 
 class Loiter(Task):
-    """It circles for ever, unless one of its three ends is set. It leaves on `exit_course`."""
+    """It circles for ever, or until the ends that are set are met. It leaves on `exit_course`."""
 
     def __init__(self, controls: Controls, centre: Place, radius_m: float = 0.0) -> None:
         super().__init__(controls, TRANSIT)
@@ -62,8 +62,9 @@ class Loiter(Task):
             self.turns -= turned
             is_over = self.turns <= 0
         else:
-            off_m = abs(state.altitude_m - self.centre.altitude_m)
-            is_over = self.ends_at_altitude and off_m < _AT_ALTITUDE_M
+            is_over = self.ends_at_altitude
+        if is_over and self.ends_at_altitude and not self._waited:
+            is_over = abs(state.altitude_m - self.centre.altitude_m) < _AT_ALTITUDE_M
         if is_over and self.exit_course:
             self._waited += turned  # a place inside the circle never comes ahead
             is_over = abs(wrap(self.exit_course(state) - state.course)) < 0.2 or self._waited > 1.2
@@ -78,7 +79,7 @@ class Loiter(Task):
         return max(radius_m, least_m) if radius_m >= 0 else min(radius_m, -least_m)
 
     def _fly(self, radius_m: float, state: State, dt: float) -> float:
-        self.cascade.hold_altitude(self.centre.altitude_m, 0.0, state, dt)
+        self.controls.cruise_at(self.centre.altitude_m, 0.0, state, dt)
         outside_m = self.guidance.circle(self.centre, radius_m, state, dt)
         self.controls.cruise(state, dt)
         return outside_m

@@ -5,9 +5,9 @@ from math import radians, tan
 from firmware.geo import Line, Place
 from firmware.link import clearances
 from firmware.link import mavlink as mav
-from firmware.mission import Mission
+from firmware.mission.rows import Mission
 from firmware.records import Refused, State, Sticks
-from firmware.supervisor import FENCE_HEIGHT
+from firmware.supervisor import under_fence
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.agenda import Agenda
 from firmware.vehicles.plane.climb_out import TKOFF_HEIGHT
@@ -57,7 +57,7 @@ class Modes(Agenda):
         self._param = controls.cascade.param
         self._sticks = sticks
         self._mission = mission
-        self._route = Route(controls, mission, state)
+        self._route = Route(controls, mission)
         self.mode = MODE_MANUAL
         self.departure: "Line | None" = None  # the runway to come back to, if the mission has none
         self._retries = 0
@@ -120,9 +120,10 @@ class Modes(Agenda):
             self._go_on(task)
         elif outcome == STOPPED and in_mission and isinstance(task, Landing):
             route.reach()
+            route.note_the_rest(self._mission.current)
         elif self.taxi_route and outcome == TOUCHDOWN:
             self._leave_the_runway()
-        elif in_mission and route.revision != self._mission.revision and not self._state.on_ground:
+        elif in_mission and route.has_changed() and not self._state.on_ground:
             self.hand_over(route.start() or self._homeward())
         return outcome == STOPPED
 
@@ -194,7 +195,7 @@ class Modes(Agenda):
                 raise Refused("Takeoff refused: already in the air")
             return Takeoff(controls, state, self._runway(), None, 0.0)
         if mode == MODE_MISSION:
-            task = self._route.start()
+            task = None if self._route.is_over() else self._route.start()
             if not task:
                 raise Refused("Mission refused: nothing left to fly")
             return task
@@ -225,9 +226,9 @@ class Modes(Agenda):
 
     def _rejoin(self, runway: Line) -> None:
         controls = self._controls
-        controls.speed_mps = 0.0
+        controls.speeds.forget()
         final_m = self._param[LAND_GATE] * _FINAL_GATES
-        height_m = final_m * tan(radians(self._param[LAND_SLOPE]))
+        height_m = under_fence(final_m * tan(radians(self._param[LAND_SLOPE])), self._param)
         radius_m = controls.tightest_circle_m(self._state)
         circle = Loiter(controls, beside_final(runway, final_m, radius_m, height_m), -radius_m)
         circle.ends_at_altitude = True
@@ -265,8 +266,8 @@ class Modes(Agenda):
 
     def _return(self) -> Loiter:
         home = self._state.home or self._here()
-        ceiling_m = self._param[FENCE_HEIGHT] * 0.85 or 1e9
-        altitude_m = home.altitude_m + min(self._param[RETURN_HEIGHT], ceiling_m)
+        altitude_m = home.altitude_m + under_fence(self._param[RETURN_HEIGHT], self._param)
+        self._controls.speeds.climb_mps = self._controls.speeds.sink_mps = 0.0
         return Loiter(self._controls, Place(home.lat, home.lon, altitude_m))
 
     def _homeward(self) -> Loiter:

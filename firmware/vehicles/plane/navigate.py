@@ -4,6 +4,7 @@ from math import atan2, degrees
 
 from firmware.control.maths import clamp
 from firmware.link import wire
+from firmware.mission.targets import Turn
 from firmware.records import State
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.task import Controls, Task
@@ -32,6 +33,7 @@ class Navigate(Task):
         super().__init__(controls, NAVIGATE)
         self.steps[NAVIGATE] = self.hold
         self.heading = state.heading
+        self.ordered_turn: "Turn | None" = None  # if it is not simply the shortest
         self.pitch_mode = wire.HOLD_ALTITUDE
         self.vertical = state.altitude_m
         self._found = (self.heading, self.vertical)
@@ -65,14 +67,15 @@ class Navigate(Task):
 
     def hold(self, state: State, dt: float) -> int:
         self.hold_vertical(state, dt)
-        self.cascade.hold_heading(self.heading, state, dt)
+        heading = self.ordered_turn.lead(state.heading, dt) if self.ordered_turn else self.heading
+        self.cascade.hold_heading(heading, state, dt)
         self.controls.cruise(state, dt)
         return NAVIGATE
 
     def hold_vertical(self, state: State, dt: float) -> None:
         cascade, target = self.cascade, self.vertical
         if self.pitch_mode == wire.HOLD_ALTITUDE:
-            cascade.hold_altitude(target, 0.0, state, dt)
+            self.controls.cruise_at(target, 0.0, state, dt)
         elif self.pitch_mode == wire.HOLD_CLIMB_RATE:
             cascade.hold_climb_rate(target, state, dt)
         elif self.pitch_mode == wire.HOLD_FLIGHT_PATH:

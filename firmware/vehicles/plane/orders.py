@@ -1,12 +1,13 @@
 """The commands that only a plane has."""
 
-from math import radians
+from math import pi, radians
 
 from firmware.control.maths import wrap
 from firmware.geo import Place
 from firmware.link import clearances, wire
 from firmware.link import mavlink as mav
-from firmware.mission import Item
+from firmware.mission.item import Item
+from firmware.mission.targets import Turn
 from firmware.records import Refused, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import modes as mode
@@ -21,7 +22,7 @@ from firmware.vehicles.plane.takeoff import Takeoff
 from firmware.vehicles.plane.task import Controls
 from firmware.vehicles.plane.taxi import Taxi
 
-_MODE_COMMANDS = {
+MODE_COMMANDS = {
     mav.CMD_NAV_TAKEOFF: mode.MODE_TAKEOFF,
     mav.CMD_NAV_RETURN_TO_LAUNCH: mode.MODE_RETURN,
     mav.CMD_NAV_LOITER_UNLIM: mode.MODE_LOITER,
@@ -51,8 +52,8 @@ class Orders:
             self._clearances.clear_to_land(item)
         elif command == clearances.CMD_TAXI_POINT:
             self._clearances.take_taxi_point(item)
-        elif command in _MODE_COMMANDS:
-            self._modes.select(_MODE_COMMANDS[command])
+        elif command in MODE_COMMANDS:
+            self._modes.select(MODE_COMMANDS[command])
         elif command == mav.CMD_DO_LAND_START:
             self._modes.land_from_anywhere()
         elif command == mav.CMD_DO_GO_AROUND:
@@ -62,7 +63,8 @@ class Orders:
         elif command == mav.CMD_DO_REPOSITION:
             self._reposition(item)
         elif command == mav.CMD_DO_CHANGE_SPEED:
-            self._change_speed(item.number(2, -1))
+            param = self._param
+            self._controls.speeds.command(item, param[air.SPEED_MIN], param[air.SPEED_MAX])
         elif command == mav.CMD_CONDITION_YAW:
             self._change_heading(item)
         elif command == mav.CMD_DO_CHANGE_ALTITUDE:
@@ -112,18 +114,18 @@ class Orders:
             task.move_to(place, item.number(3) * (-1 if item.number(4) == 1 else 1))
 
     def _change_heading(self, item: Item) -> None:
-        heading = radians(_checked("Heading", item.params[0], -360, 360))
-        heading = wrap(heading + (self._state.heading if item.number(4) else 0.0))
-        task = self._navigate()
-        if isinstance(task, Intercept):
-            task.assign(heading, self._state)
-        else:
+        _checked("Heading", item.params[0], -360, 360)
+        task, is_plain = self._navigate(), not (item.number(2) or item.number(3))
+        turn = Turn(item, self._state.heading, task.ordered_turn)
+        heading = turn.heading if item.number(4) else wrap(radians(item.params[0]))
+        if not isinstance(task, Intercept):
             task.heading = heading
-
-    def _change_speed(self, speed_mps: float) -> None:
-        if speed_mps > 0:
-            _checked("Speed", speed_mps, self._param[air.SPEED_MIN], self._param[air.SPEED_MAX])
-        self._controls.change_speed(speed_mps)
+        elif is_plain or (not item.number(2) and abs(turn.left) < pi):
+            task.assign(heading, self._state)
+            return
+        else:
+            raise Refused("An intercept turns the short way, at its own rate")
+        task.ordered_turn = None if is_plain else turn
 
     def _change_altitude(self, item: Item) -> None:
         home = self._state.home

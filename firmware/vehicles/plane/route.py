@@ -1,9 +1,10 @@
-"""Flies the mission: turns each item into a task, and moves on when it is done."""
+"""The task for each mission item."""
 
 from firmware.geo import Place
 from firmware.link import mavlink as mav
-from firmware.mission import Item, Mission
-from firmware.records import State
+from firmware.mission.item import Item
+from firmware.mission.rows import Mission
+from firmware.mission.runner import COMMANDS, Runner
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane.landing import Landing
 from firmware.vehicles.plane.leg import Leg
@@ -12,125 +13,102 @@ from firmware.vehicles.plane.runway import find_runway
 from firmware.vehicles.plane.takeoff import Takeoff
 from firmware.vehicles.plane.task import Controls, Task
 
-STEERING_COMMANDS = (
-    mav.CMD_NAV_WAYPOINT,
-    mav.CMD_NAV_LOITER_UNLIM,
+MISSION_COMMANDS = COMMANDS + (
     mav.CMD_NAV_LOITER_TURNS,
-    mav.CMD_NAV_LOITER_TIME,
-    mav.CMD_NAV_RETURN_TO_LAUNCH,
     mav.CMD_NAV_LAND,
-    mav.CMD_NAV_TAKEOFF,
     mav.CMD_NAV_LOITER_TO_ALT,
 )
-
-_MOST_IN_A_ROW = 24  # items that do not steer, between two that do. Bounds a tick and a jump loop.
-_MOST_NOTICES = 4
+_GROUND_LEVEL_M = 10.0  # no plane is meant to pass a waypoint lower
 
 
-class Route:
-    def __init__(self, controls: Controls, mission: Mission, state: State) -> None:
+class Route(Runner):
+    def __init__(self, controls: Controls, mission: Mission) -> None:
+        super().__init__(mission, self._obey_item)
+        mission.ground_level_m = _GROUND_LEVEL_M
         self._controls = controls
-        self._mission = mission
-        self._state = state
         self._from: "Place | None" = None
-        self.revision = -1
+        self._reaching: "Task | None" = None  # the task that ends with the current item reached
 
     def start(self) -> "Task | None":
         """The task for the mission's current item, flown from where the aircraft is."""
+        self.begin()
         self._from = None
         return self._next_task()
 
     def advance(self, done: Task) -> "Task | None":
         """The task after this one, or None at the mission's end."""
-        mission = self._mission
-        if self.revision != mission.revision or mission.current >= mission.count:
+        mission = self.mission
+        if self.has_changed():
             return self.start()
-        if (
-            isinstance(done, Takeoff)
-            and mission.item(mission.current).command != mav.CMD_NAV_TAKEOFF
-        ):
-            return self.start()
-        self.reach()
+        if isinstance(done, Leg) and done.has_missed(mission.state):
+            mission.say(mav.SEVERITY_INFO, "Item %d: circling to its height" % mission.current)
+            self._reaching = loiter = self._circle(done.line.place, 0.0)
+            loiter.ends_at_altitude = True
+            return loiter
+        if done is self._reaching:
+            self.reach()
         return self._next_task()
 
-    def reach(self) -> None:
-        mission = self._mission
-        if mission.current < mission.count:
-            mission.reached = mission.current
-            mission.current += 1
+    def _obey_item(self, item: Item) -> bool:
+        return item.command == mav.CMD_DO_CHANGE_SPEED and self._controls.speeds.change(item)
 
     def _next_task(self) -> "Task | None":
-        mission = self._mission
-        self.revision = mission.revision
-        for passed in range(_MOST_IN_A_ROW):
-            if mission.current >= mission.count:
-                return None
-            item = mission.item(mission.current)
-            if item.command == mav.CMD_NAV_RETURN_TO_LAUNCH and not self._state.on_ground:
-                return None
-            if item.command <= mav.CMD_NAV_LAST:
-                task = self._task_for(item)
-                if task:
-                    return task
-            else:
-                self._do(item, passed < _MOST_NOTICES)
-            mission.current = mission.after(mission.current, True)
-        self._controls.say(mav.SEVERITY_ERROR, "Mission ended: too many items that do not steer")
-        return None
+        state, self._reaching = self.mission.state, None
+        item = self.take_up()
+        while state.on_ground and not (item or self.is_over()):  # where a long tick does no harm
+            item = self.take_up()
+        if item and state.on_ground:
+            return self._takeoff(item)
+        if item and item.command == mav.CMD_NAV_RETURN_TO_LAUNCH:
+            self.note_the_rest(self.mission.current + 1)
+            return None
+        if item and item.command == mav.CMD_NAV_TAKEOFF:
+            self.pass_over("in the air already")
+        elif item:
+            self._reaching = self._task_for(item)
+            return self._reaching
+        if self.is_over():
+            return None
+        pause = Loiter(self._controls, Place(state.lat, state.lon, state.altitude_m))
+        pause.seconds = 0.0  # the walk goes on in a tick or two
+        return pause
 
-    def _do(self, item: Item, aloud: bool) -> None:
-        if item.command == mav.CMD_DO_CHANGE_SPEED:
-            self._controls.change_speed(item.number(2, -1))
-        elif aloud and item.command not in (mav.CMD_DO_JUMP, mav.CMD_DO_LAND_START):
-            text = "Item %d passed over: command %d" % (self._mission.current, item.command)
-            self._controls.say(mav.SEVERITY_INFO, text)
+    def _takeoff(self, item: Item) -> Takeoff:
+        """A mission with no takeoff item gets one all the same."""
+        state, param, place = self.mission.state, self._controls.cascade.param, self.place_of(item)
+        is_item = item.command == mav.CMD_NAV_TAKEOFF
+        height_m = (place.altitude_m - state.altitude_m + param[air.GEAR_HEIGHT]) * is_item
+        runway = find_runway(self.mission, state, param)
+        takeoff = Takeoff(self._controls, state, runway, place, height_m)
+        self._reaching = takeoff if is_item else None
+        return takeoff
 
     def _task_for(self, item: Item) -> "Task | None":
-        controls, state, command = self._controls, self._state, item.command
-        here = Place(state.lat, state.lon, state.altitude_m)
-        home = state.home or here
-        place = item.place(home, here)
-        param = controls.cascade.param
-        if state.on_ground:  # a mission with no takeoff item gets one all the same
-            height_m = place.altitude_m - state.altitude_m + param[air.GEAR_HEIGHT]
-            runway = find_runway(self._mission, state, param)
-            return Takeoff(
-                controls, state, runway, place, height_m * (command == mav.CMD_NAV_TAKEOFF)
-            )
-        if command == mav.CMD_NAV_TAKEOFF:
-            return None
+        controls, state, command = self._controls, self.mission.state, item.command
+        place = self.place_of(item)
         if command == mav.CMD_NAV_LAND:
-            runway = find_runway(self._mission, state, param)
+            runway = find_runway(self.mission, state, controls.cascade.param)
             return Landing(controls, runway, state) if runway else None
         if command == mav.CMD_NAV_WAYPOINT:
-            start, self._from = self._from or here, place
-            return Leg(controls, start, place, self._following(home, place))
-        self._from = None
-        return self._loiter_for(item, place)
-
-    def _loiter_for(self, item: Item, place: Place) -> Loiter:
-        command = item.command
-        radius_m = item.number(2 if command == mav.CMD_NAV_LOITER_TO_ALT else 3)
-        loiter = Loiter(self._controls, place, radius_m)
+            start, self._from = self._from or Place(state.lat, state.lon, state.altitude_m), place
+            return Leg(controls, start, place, self._onward(place))
+        loiter = self._circle(place, item.number(2 if command == mav.CMD_NAV_LOITER_TO_ALT else 3))
         if command == mav.CMD_NAV_LOITER_TIME:
             loiter.seconds = item.number(1)
         elif command == mav.CMD_NAV_LOITER_TURNS:
             loiter.turns = item.number(1)
-        loiter.ends_at_altitude = command == mav.CMD_NAV_LOITER_TO_ALT
-        following = self._following(self._state.home or place, place)
-        if following:
-            loiter.exit_course = lambda state: following.approach_from(state.lat, state.lon)[0]
+        loiter.ends_at_altitude = command != mav.CMD_NAV_LOITER_UNLIM
         return loiter
 
-    def _following(self, home: Place, here: Place) -> "Place | None":
-        """Where the mission goes after the current item."""
-        mission = self._mission
-        row = mission.current
-        for _ in range(_MOST_IN_A_ROW):
-            row = mission.after(row, False)
-            if row >= mission.count:
-                break
-            item = mission.item(row)
-            if item.command <= mav.CMD_NAV_LAST and item.command != mav.CMD_NAV_TAKEOFF:
-                return item.place(home, here) if item.has_position() else None
-        return None
+    def _circle(self, place: Place, radius_m: float) -> Loiter:
+        loiter, onward = Loiter(self._controls, place, radius_m), self._onward(place)
+        self._from = None
+        if onward:
+            loiter.exit_course = lambda state: onward.approach_from(state.lat, state.lon)[0]
+        return loiter
+
+    def _onward(self, place: Place) -> "Place | None":
+        """Where the mission goes from there, if it goes elsewhere."""
+        item = self.following(mav.CMD_NAV_TAKEOFF)
+        onward = self.place_of(item, place) if item else place
+        return onward if onward.approach_from(place.lat, place.lon)[1] > 1 else None

@@ -5,7 +5,7 @@ from math import atan2, degrees
 from firmware.control.maths import wrap
 from firmware.geo import Line, Place
 from firmware.link import mavlink as mav
-from firmware.mission import Mission
+from firmware.mission.rows import Mission
 from firmware.records import Refused, State
 from firmware.vehicles.plane import declare
 
@@ -46,7 +46,7 @@ def find_runway(mission: Mission, state: State, param: "array[float]") -> "Line 
     if not land.is_above_sea_level() and land.altitude_m > param[LAND_ELEV_MAX]:
         land.altitude_m = 0.0  # a planner's default altitude, left as it was
     touchdown = land.place(home, home)
-    for before in range(row - 1, mission.first() - 1, -1):
+    for before in range(row - 1, mission.first - 1, -1):
         item = mission.item(before)
         if item.command <= mav.CMD_NAV_LAST and item.has_position():
             course, distance_m = touchdown.approach_from(item.lat, item.lon)

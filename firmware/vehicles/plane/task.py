@@ -1,7 +1,10 @@
 """A task is one job of flying, such as a takeoff or a leg. Modes are made of tasks."""
 
+from math import cos, sin, sqrt
+
 from firmware.control.maths import approach, clamp
 from firmware.control.pid import Pid
+from firmware.mission.targets import Speeds
 from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
@@ -29,6 +32,7 @@ STOPPED = -2  # at rest on the ground: the flight is over
 
 _LEVEL = 0.06  # rad of bank
 _STEADY_MPS2 = 0.1
+_STALL_MARGIN = 1.2
 
 
 class Controls:
@@ -41,31 +45,49 @@ class Controls:
         self.cascade = cascade
         self.guidance = Guidance(cascade)
         self.say = say
-        self.speed_mps = 0.0  # the operator's or the mission's; zero for the cruise speed
+        self.speeds = Speeds()  # the operator's or the mission's
         self.rest_s = 0.0  # a task sets it to leave the outputs as they are for so long
         self.taxi = Pid(TAXI, -1.0, 1.0, 5.0)
         cascade.loops.append(self.taxi)
 
     def cruise_speed(self) -> float:
-        return self.speed_mps or self.cascade.param[air.SPEED_CRUISE]
+        param, speed_mps = self.cascade.param, self.speeds.level_mps
+        if speed_mps:
+            return clamp(speed_mps, param[air.SPEED_MIN], param[air.SPEED_MAX])
+        return param[air.SPEED_CRUISE]
 
     def tightest_circle_m(self, state: State) -> float:
         """The radius that can be held at the cruise speed, also downwind, with bank to spare."""
         true_mps = self.cruise_speed() * (state.true_airspeed_mps + 1) / (state.airspeed_mps + 1)
         return self.cascade.turn_radius_m(true_mps) * 1.3
 
-    def change_speed(self, speed_mps: float) -> None:
-        """As DO_CHANGE_SPEED has it: -2 is the default, and other negatives change nothing."""
-        param = self.cascade.param
-        if speed_mps > 0:
-            self.speed_mps = clamp(speed_mps, param[air.SPEED_MIN], param[air.SPEED_MAX])
-        elif speed_mps == -2:
-            self.speed_mps = 0.0
+    def cruise_at(self, altitude_m: float, climb_mps: float, state: State, dt: float) -> None:
+        """Hold an altitude away from the runway, within any climb or descent that was ordered."""
+        loop, speeds = self.cascade.altitude, self.speeds
+        if speeds.climb_mps or speeds.sink_mps:
+            low, high = loop.low, loop.high
+            loop.low, loop.high = -speeds.vertical(False, -low), speeds.vertical(True, high)
+            self.cascade.hold_altitude(altitude_m, climb_mps, state, dt)
+            loop.low, loop.high = low, high  # a landing needs them whole
+        else:
+            self.cascade.hold_altitude(altitude_m, climb_mps, state, dt)
+
+    def _airspeed_for(self, ground_mps: float, state: State) -> float:
+        """On the present course. It keeps well clear of the stall, whatever the tailwind."""
+        param, course = self.cascade.param, state.course
+        north = ground_mps * cos(course) - state.wind_north_mps
+        east = ground_mps * sin(course) - state.wind_east_mps
+        indicated = (state.airspeed_mps + 1) / (state.true_airspeed_mps + 1)
+        least_mps = min(param[air.SPEED_MIN] * _STALL_MARGIN, param[air.SPEED_CRUISE])
+        return clamp(sqrt(north * north + east * east) * indicated, least_mps, param[air.SPEED_MAX])
 
     def cruise(self, state: State, dt: float) -> None:
         """What all phases share away from the runway: speed held, ball centred, gear up."""
         cascade = self.cascade
-        cascade.hold_speed(self.cruise_speed(), state, dt)
+        if self.speeds.is_over_ground:
+            cascade.hold_speed(self._airspeed_for(self.speeds.level_mps, state), state, dt)
+        else:
+            cascade.hold_speed(self.cruise_speed(), state, dt)
         cascade.hold_sideslip(0.0, state, dt)
         cascade.clean_up(state, dt)
 

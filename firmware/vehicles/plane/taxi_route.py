@@ -8,7 +8,7 @@ from math import atan2, cos, sin
 
 from firmware.geo import Place
 from firmware.link import clearances
-from firmware.mission import Item
+from firmware.mission.item import Item
 from firmware.records import Refused, State
 
 CLEAR_M = 1e9

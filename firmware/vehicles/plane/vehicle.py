@@ -4,8 +4,8 @@ from math import atan2, degrees, sqrt
 
 from firmware.estimation.estimator import Estimator
 from firmware.link import mavlink as mav
-from firmware.link import wire
-from firmware.mission import Item, Mission
+from firmware.mission.item import Item
+from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import Refused, State, Sticks, new_outputs
 from firmware.vehicles.plane import airframe as air
@@ -15,9 +15,9 @@ from firmware.vehicles.plane.cascade import Cascade
 from firmware.vehicles.plane.failsafes import Failsafes
 from firmware.vehicles.plane.landing import Landing
 from firmware.vehicles.plane.navigate import flight_path
-from firmware.vehicles.plane.orders import Orders
+from firmware.vehicles.plane.orders import MODE_COMMANDS, Orders
 from firmware.vehicles.plane.rehearsal import SteeringRun
-from firmware.vehicles.plane.route import STEERING_COMMANDS
+from firmware.vehicles.plane.route import MISSION_COMMANDS
 from firmware.vehicles.plane.takeoff import TAKEOFF_IDLE, Takeoff
 from firmware.vehicles.plane.task import Controls
 
@@ -51,13 +51,6 @@ TEST_HEIGHT_MIN = declare.param(
     "TEST_HEIGHT_MIN", 50, 5, 5000, "m", "A test signal ends below this height above home."
 )
 
-_PX4_SUB_MODES = {
-    2: mode.MODE_TAKEOFF,
-    3: mode.MODE_LOITER,
-    4: mode.MODE_MISSION,
-    5: mode.MODE_RETURN,
-    6: mode.MODE_LAND,
-}
 _TEST_MARGIN = 0.26  # rad past the bank and pitch limits
 
 
@@ -65,7 +58,8 @@ class Vehicle:
     declarations = declare
     estimator_class = Estimator
     mav_type = mav.TYPE_FIXED_WING
-    mission_commands = STEERING_COMMANDS
+    mission_commands = MISSION_COMMANDS
+    mode_commands = MODE_COMMANDS
 
     def __init__(
         self,
@@ -124,14 +118,13 @@ class Vehicle:
         """Leave nothing of this flight for the next: no flaps, no trim, no speed."""
         self.outputs[:] = self.safe_outputs
         self._cascade.end_tick()
-        self._controls.speed_mps = self._unflown_s = 0.0
+        self._controls.speeds.forget()
+        self._unflown_s = 0.0
         self._modes.end_flight()
         self.finished = False
         self._note_mode()
 
-    def set_mode(self, number: int, px4_sub_mode: int = 0) -> None:
-        if number == wire.PX4_AUTO:
-            number = _PX4_SUB_MODES.get(px4_sub_mode, number)
+    def set_mode(self, number: int) -> None:
         self._modes.select(number)
         self._note_mode()
 

@@ -4,7 +4,7 @@ from math import radians
 
 from firmware.estimation.health import SENSORS
 from firmware.link import mavlink as mav
-from firmware.mission import Mission
+from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import Refused, State, Sticks
 from firmware.rotorcraft import modes as mode

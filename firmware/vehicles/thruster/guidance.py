@@ -3,6 +3,10 @@
 from math import atan2, cos, radians, sin, sqrt
 
 from firmware.control.maths import blend, clamp
+from firmware.geo import Place
+from firmware.link import mavlink as mav
+from firmware.mission.targets import Speeds, Turn
+from firmware.supervisor import under_fence
 from firmware.vehicles.thruster import declare
 from firmware.vehicles.thruster.capability import LEVEL, POINTING, WEIGHTLESS_MPS2
 from firmware.vehicles.thruster.frame import FRAME_RESPONSE
@@ -26,6 +30,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
+    from firmware.mission.item import Item
     from firmware.records import State
     from firmware.vehicles.thruster.capability import Capability
     from firmware.vehicles.thruster.estimator import Estimator
@@ -63,7 +68,9 @@ class Guidance:
         self._frame = frame
         self._translation = translation
         self.goal: "Vector | None" = None  # with none, it stops wherever it can
-        self.distance_m = self.heading = self.speed_mps = 0.0
+        self.distance_m = self.heading = 0.0
+        self.speeds = Speeds()
+        self.turn: "Turn | None" = None
         self.rates: "Vector" = ZERO
         self.acceleration: "Vector" = ZERO
         self.holding: "Vector | None" = None
@@ -72,7 +79,7 @@ class Guidance:
         self._is_burning = self._is_facing = False
 
     def stop(self) -> None:
-        self.goal = self.holding = None
+        self.goal = self.holding = self.turn = None
         self.rates = self._wanted = ZERO
         self.heading, self._is_facing = self._state.heading, False
 
@@ -80,13 +87,31 @@ class Guidance:
         """Even a craft that steers by turning does so, between its burns."""
         self.heading, self._is_facing = heading, True
 
-    def go_to(self, place: "Vector") -> None:
-        """Nose first, if that is far."""
-        self.goal, self._is_facing = place, False
-        north, east, _ = gap = add(place, self._estimate.place, -1.0)
+    def obey(self, item: "Item") -> bool:
+        """Take an order about the speed or the nose. False if it is none."""
+        if item.command == mav.CMD_CONDITION_YAW:
+            self.turn = Turn(item, self._state.heading, self.turn)
+            return True
+        return item.command == mav.CMD_DO_CHANGE_SPEED and self.speeds.change(item)
+
+    def go_to(self, place: Place, heading: "float | None" = None) -> None:
+        """With the nose on that heading. With none, nose first if it is far."""
+        origin = self._estimate.origin
+        self.goal = origin.offset(place.lat, place.lon) + (origin.altitude_m - place.altitude_m,)
+        self._is_facing = False
+        north, east, _ = gap = add(self.goal, self._estimate.place, -1.0)
         self.distance_m = length(gap)
-        if abs(north) + abs(east) > _TURNS_BEYOND_M:
+        if heading is not None:
+            self.turn = None
+            self.face(heading)
+        elif abs(north) + abs(east) > _TURNS_BEYOND_M:
             self.heading = atan2(east, north)
+
+    def go_home(self) -> None:
+        """It cannot land, so it returns at its present height, or else under the fence."""
+        home = self._state.home or self._state
+        height_m = under_fence(self._state.altitude_m - home.altitude_m, self._param)
+        self.go_to(Place(home.lat, home.lon, home.altitude_m + height_m))
 
     def plan(self, able: "Capability", drift: "Vector | None") -> None:
         """Choose the rates and the velocity. A `drift` is one to take up, in place of the goal."""
@@ -126,10 +151,13 @@ class Guidance:
         speed = min(
             closing_speed(distance, max(most, 0.01) * _BRAKING, delay_s), self._top_speed(able)
         )
+        vertical = self.speeds.climb_mps if gap[2] < 0 else self.speeds.sink_mps
+        if vertical:
+            speed = min(speed, vertical * distance / (abs(gap[2]) + 1e-6))
         return scale(gap, speed / (distance + 1e-6))
 
     def _top_speed(self, able: "Capability") -> float:
-        return min(self.speed_mps or self._param[WP_SPEED], able.top_speed_mps)
+        return min(self.speeds.level_mps or self._param[WP_SPEED], able.top_speed_mps)
 
     def _lean(self, able: "Capability", drift: "Vector | None", most: float) -> None:
         """As a multicopter flies, but about the craft's best thrust, wherever that points."""

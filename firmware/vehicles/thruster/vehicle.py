@@ -4,7 +4,8 @@ from math import degrees, sqrt
 from struct import pack
 
 from firmware.link import mavlink as mav
-from firmware.mission import Item, Mission
+from firmware.mission.item import Item
+from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import GRAVITY, State, Sticks, new_outputs
 from firmware.vehicles.thruster import declare
@@ -14,9 +15,9 @@ from firmware.vehicles.thruster.estimator import Estimator
 from firmware.vehicles.thruster.frame import Frame
 from firmware.vehicles.thruster.guidance import Guidance
 from firmware.vehicles.thruster.layout import MOST_THRUSTERS
-from firmware.vehicles.thruster.modes import MANUAL, Modes
+from firmware.vehicles.thruster.modes import MANUAL, MODE_COMMANDS, Modes
 from firmware.vehicles.thruster.piloted import Piloted
-from firmware.vehicles.thruster.route import STEERING_COMMANDS
+from firmware.vehicles.thruster.route import MISSION_COMMANDS
 from firmware.vehicles.thruster.spatial import length
 from firmware.vehicles.thruster.tableau import GYROS
 from firmware.vehicles.thruster.translation import Translation
@@ -54,7 +55,8 @@ class Vehicle:
     declarations = declare
     estimator_class = Estimator
     mav_type = mav.TYPE_SPACECRAFT_ORBITER
-    mission_commands = STEERING_COMMANDS
+    mission_commands = MISSION_COMMANDS
+    mode_commands = MODE_COMMANDS
 
     def __init__(
         self,
@@ -104,8 +106,8 @@ class Vehicle:
         self.outputs[:] = self.safe_outputs
         self._end_tick()
 
-    def set_mode(self, number: int, px4_sub_mode: int = 0) -> None:
-        self.modes.select(number, px4_sub_mode)
+    def set_mode(self, number: int) -> None:
+        self.modes.select(number)
         self._note_mode()
 
     def command(self, item: Item) -> bool:

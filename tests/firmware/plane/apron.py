@@ -11,7 +11,8 @@ from types import SimpleNamespace
 
 from firmware.geo import Place
 from firmware.link import clearances
-from firmware.mission import Item, Mission
+from firmware.mission.item import Item
+from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import State, Sticks
 from firmware.vehicles.plane import airframe as air
@@ -40,9 +41,8 @@ class Tricycle:
             self.params.values[taxi.TAXI_TURN], self.params.values[taxi.TAXI_LOCK] = 22, 18
         self.link = SimpleNamespace(system=system, time_us=0, handlers={})
         self.sticks = Sticks()
-        self.vehicle = Vehicle(
-            self.params, self.state, self.sticks, Mission(), lambda _, text: self.said.append(text)
-        )
+        mission = Mission(self.state, lambda _, text: self.said.append(text))
+        self.vehicle = Vehicle(self.params, self.state, self.sticks, mission, mission.say)
         self.vehicle.connect(self.link)
         self.state.is_known = True
         self._sense()
