@@ -76,7 +76,7 @@ class Autopilot:
         link.system = int(params.values[SYSID])
         link.heartbeat = self.telemetry.heartbeat
         link.handlers[mav.HEARTBEAT] = supervisor.on_heartbeat
-        link.chores = [
+        link.before_tick = [
             ParamProtocol(link, params).stream,
             MissionProtocol(link, mission, vehicle).remind,
             self._store,

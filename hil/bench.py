@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from groundstation.errors import InputError
-from hil.aircraft import Aircraft
-from hil.flight import Flight
-from hil.options import Options
-from hil.plan import Plan
+from hil.flight.flight import Flight
+from hil.flight.plan import Plan
 from hil.plants.fixed_wing import FixedWing
 from hil.plants.jsbsim_model import STEP_S
-from hil.scenario import Other, Part, Start, Step, load_scenario
+from hil.scenario.aircraft import Aircraft
+from hil.scenario.options import Options
+from hil.scenario.scenario import Other, Part, Start, Step, load_scenario
 
 _TURN_S = 5.0  # of flight: short enough for both to meet the same machine load
 _TAXI_S = 60.0

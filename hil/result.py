@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from groundstation.client.view import Load
 from hil.airfield import Runway
-from hil.weather import Weather
+from hil.scenario.weather import Weather
 
 
 class Phase(BaseModel):

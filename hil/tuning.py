@@ -8,11 +8,11 @@ from groundstation.client.framing import mavlink
 from groundstation.tuning.autotune import Autotune
 from groundstation.tuning.design import Aim
 from groundstation.tuning.report import LoopReport, Outcome
-from hil.flight import Flight
-from hil.options import Options
-from hil.plan import Plan
-from hil.scenario import Scenario, Start, load_scenario
-from hil.weather import Weather
+from hil.flight.flight import Flight
+from hil.flight.plan import Plan
+from hil.scenario.options import Options
+from hil.scenario.scenario import Scenario, Start, load_scenario
+from hil.scenario.weather import Weather
 
 ALOFT = Start(height_m=400)
 RUNWAY_M = 19_000.0  # of the longest that a scenario may have

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 
 def start(scenario: str | Path = "circuit", **options: Any) -> "Flight":
-    """A flight to use in a `with` block. The options are those of `hil.options.Options`."""
-    from hil.options import Options
-    from hil.plan import Plan
+    """A flight to use in a `with` block. The options are in `hil.scenario.options.Options`."""
+    from hil.flight.plan import Plan
+    from hil.scenario.options import Options
     from hilpilot.flight import Flight
 
     return Flight(Plan(scenario, Options.of(**options)))
@@ -22,7 +22,7 @@ def start(scenario: str | Path = "circuit", **options: Any) -> "Flight":
 
 def fly(scenario: str | Path = "circuit", **options: Any) -> "Result":
     """Fly a scenario to its end. With `out`, that folder gets the log, result and report."""
-    from hil.record import fly_and_record
+    from hil.flight.record import fly_and_record
 
     if not options.get("scripted", True):
         raise InputError("a flight with no script has no end: use hilpilot.start")
@@ -40,8 +40,8 @@ def replay(
     tolerance: float = 0.0,
 ) -> "ReplayResult":
     """Feed a flight's log to the present firmware, and compare the outputs."""
-    from hil.options import Options
     from hil.replay import run
+    from hil.scenario.options import Options
 
     options = Options.of(target=target, params=params, set=set, controller=controller)
     return run.replay(log, options, system, tolerance)

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from groundstation.client.blackbox import Recording
+from groundstation.client.files.datafile import unknown
 from groundstation.client.framing import mavlink
 from groundstation.errors import InputError
-from hil import flight
-from hil.datafile import unknown
-from hil.scenario import Step
+from hil.flight import flight
+from hil.scenario.scenario import Step
 from hilpilot.errors import Refused
 
 _ARMING_PATIENCE_S = 60
@@ -46,7 +46,7 @@ class Flight(flight.Flight):
     def blackbox(self) -> Recording:
         """Download the last seconds that the vehicle was armed. No time passes."""
         request = self.vehicle.download_blackbox()
-        self.crew.converse(request)
+        self.preflight.converse(request)
         if request.error:
             raise Refused(request.error)
         return request.recording

@@ -9,8 +9,8 @@ from typing import Any, ParamSpec, TypeVar
 import pytest
 
 import hilpilot
-from hil.controller import controller_check
-from hil.record import download_blackboxes, stream_blackboxes, write_files
+from hil.flight.record import download_blackboxes, stream_blackboxes, write_files
+from hil.judging.controller import controller_check
 from hil.replay.result import ReplayResult
 from hil.result import CheckResult, Result
 from hilpilot.flight import Flight

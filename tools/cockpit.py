@@ -20,7 +20,7 @@ from groundstation.ui.page import Page
 from groundstation.ui.pages import PAGES
 from groundstation.ui.session import Session
 from groundstation.ui.window import Window
-from hil.flight import Flight
+from hil.flight.flight import Flight
 
 SCREEN = (1366, 768)
 

@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 
 import hilpilot
 from groundstation.client.geo import wrap_deg
-from hil.flight import Flight
+from hil.flight.flight import Flight
 from hil.units import KNOT_MPS
 from hil.vehicles.plane.actions import tower
 

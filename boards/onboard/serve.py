@@ -48,7 +48,7 @@ class Server:
         autopilot, link = self.autopilot, self.autopilot.link
         autopilot.supervisor.armed = False
         link.outbox = []
-        link.chores = []
+        link.before_tick = []
         link.send(mav.HIL_ACTUATOR_CONTROLS, 0, 0, bytes(autopilot.supervisor.gate()), 0)
         link.say(mav.SEVERITY_CRITICAL, reason)
         link.idle(0.0)

@@ -28,7 +28,7 @@ class Link:
         self.receive = self.parser.feed
         self.system = 1
         self.handlers: "dict[int, Callable[[Fields, int], None]]" = {}
-        self.chores: "list[Callable[[float], None]]" = []
+        self.before_tick: "list[Callable[[float], None]]" = []
         self.heartbeat: "Callable[[], None]" = lambda: None
         self.outbox: "list[tuple[int, bytes]]" = []
         self.time_us = 0  # of the last tick
@@ -54,7 +54,7 @@ class Link:
         Between batches the chores wait, so that a slow line cannot change what a flight sees.
         """
         if not self._in_lockstep:
-            for chore in self.chores:
+            for chore in self.before_tick:
                 chore(dt)
         self._silent_s += dt
         if self._silent_s >= _HEARTBEAT_S:
@@ -104,7 +104,7 @@ class Link:
             is_ours = addressee < 0 or fields[addressee] == self.system or fields[addressee] == 0
             if is_ours and message in self.handlers:
                 self.handlers[message](fields, sender)
-        for chore in self.chores:
+        for chore in self.before_tick:
             chore(self.dt)
 
     def _flush(self) -> None:

@@ -13,7 +13,7 @@ import firmware
 import hil
 from groundstation.client.files.text import explaining
 from groundstation.errors import InputError
-from hil.plan import Plan
+from hil.flight.plan import Plan
 
 MOST_BYTES = 50_000_000
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from groundstation.client.files.datafile import Where, unknown
 from groundstation.errors import InputError
 from hil.campaign.baggage import Baggage, program_digest
 from hil.campaign.draws import Drawn, flags_for
 from hil.campaign.run import TOUCHDOWN_FIGURES, Job, plan_for
 from hil.campaign.spec import FILE_KEYS, Campaign, Request
-from hil.datafile import Where, unknown
-from hil.flight import Flight
+from hil.flight.flight import Flight
 
 
 def brief(request: Request) -> Job:

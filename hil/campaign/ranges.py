@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from hil.datafile import Table
+from groundstation.client.files.datafile import Table
 
 _FORMS = "a number, [min, max], {mean, sigma, min, max} or {choices}"
 _LARGEST = 1e30

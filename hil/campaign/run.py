@@ -14,11 +14,11 @@ from groundstation.errors import InputError
 from hil.campaign.baggage import Baggage, program_digest
 from hil.campaign.draws import Drawn, command_for, draw, flags_for, luck_of
 from hil.campaign.spec import Campaign
-from hil.controller import CONTROLLER
-from hil.flight import Flight
-from hil.options import Options
-from hil.plan import Plan
+from hil.flight.flight import Flight
+from hil.flight.plan import Plan
+from hil.judging.controller import CONTROLLER
 from hil.result import Result, Touchdown
+from hil.scenario.options import Options
 
 TOUCHDOWN_FIGURES = tuple(name for name in Touchdown.model_fields if name != "t_s")
 

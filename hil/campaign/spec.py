@@ -8,10 +8,11 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
+from groundstation.client.files.datafile import DataFile, Table, Where, complaint, unknown
 from groundstation.errors import InputError
+from hil.built_in import built_in
 from hil.campaign.ranges import Range
-from hil.datafile import DataFile, Table, Where, built_in, complaint, unknown
-from hil.weather import Turbulence
+from hil.scenario.weather import Turbulence
 
 MOST_RUNS = 1_000_000
 FILE_KEYS = ("scenario", "aircraft", "mission", "params", "controller")

@@ -2,9 +2,9 @@
 
 import math
 
+from hil.noise import white_noise
 from hil.plants.vectors import ZERO, Vector
-from hil.sensors.models import white_noise
-from hil.weather import Weather
+from hil.scenario.weather import Weather
 
 # The gusts are frozen in the air, and would never change for a vehicle at rest in it.
 _LEAST_DRIFT_MPS = 3.0

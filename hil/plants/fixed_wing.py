@@ -6,13 +6,13 @@ from xml.etree import ElementTree
 
 import jsbsim
 
-from hil.aircraft import Aircraft
 from hil.plants.jsbsim_model import STEP_S
 from hil.plants.jsbsim_plant import JsbsimPlant
 from hil.plants.loading import Loading
-from hil.plants.plant import Start
+from hil.scenario.aircraft import Aircraft
+from hil.scenario.start import Start
+from hil.scenario.weather import Weather
 from hil.units import FOOT_M, KNOT_MPS, PSF_PA
-from hil.weather import Weather
 
 _SETTLE_S = 4.0
 _FULL_RICH_PA = 87000.0  # about 1,250 m

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 
 import jsbsim
 
-from hil.aircraft import Actuator, StrikePoint
-from hil.datafile import DataFile, unknown
+from groundstation.client.files.datafile import DataFile, unknown
+from hil.scenario.aircraft import Actuator, StrikePoint
 
 STEP_S = 0.005
 

@@ -11,10 +11,11 @@ from collections.abc import Callable, Sequence
 from xml.etree import ElementTree
 
 from hil.plants.jsbsim_model import STEP_S, Modelled, load_model
-from hil.plants.plant import Contact, Start, Truth
+from hil.plants.plant import Contact, Truth
 from hil.plants.servo import Servo
+from hil.scenario.start import Start
+from hil.scenario.weather import Weather
 from hil.units import FOOT_M, KNOT_MPS, PSF_PA
-from hil.weather import Weather
 
 _INCH_M = FOOT_M / 12
 _DRYDEN = 3

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import jsbsim
 from pydantic import Field
 
-from hil.datafile import Table
+from groundstation.client.files.datafile import Table
 
 _BALLAST = (
     '<pointmass name="ballast"><weight unit="LBS">0</weight>'

@@ -4,7 +4,7 @@ import math
 
 from pydantic import Field
 
-from hil.datafile import Table
+from groundstation.client.files.datafile import Table
 from hil.plants.vectors import Vector
 
 _FARTHEST_M = 100_000

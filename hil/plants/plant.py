@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from hil.weather import Weather
+from hil.scenario.start import Start
+from hil.scenario.weather import Weather
 
 
 class Truth(NamedTuple):
@@ -39,20 +40,6 @@ class Contact(NamedTuple):
     """Into the step."""
     truth: Truth
     on_gear: bool
-
-
-class Start(NamedTuple):
-    """At a height above the ground, or at rest on it for a height of zero."""
-
-    lat_deg: float
-    lon_deg: float
-    ground_m: float
-    height_m: float
-    heading_deg: float
-    airspeed_mps: float
-    bank_deg: float = 0.0
-    pitch_deg: float = 0.0
-    rates_dps: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
 
 class Plant(Protocol):

@@ -8,10 +8,11 @@ from groundstation.client.geo import displace
 from hil.plants.air import Air, atmosphere
 from hil.plants.collisions import Collisions, Point, Touch
 from hil.plants.obstacles import Obstacle
-from hil.plants.plant import Contact, Start, Truth
+from hil.plants.plant import Contact, Truth
 from hil.plants.rigid_body import RigidBody
 from hil.plants.vectors import Vector, add, scale
-from hil.weather import Weather
+from hil.scenario.start import Start
+from hil.scenario.weather import Weather
 
 
 class RigidPlant(ABC):

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from hil.aircraft import Actuator
 from hil.plants.jsbsim_model import STEP_S
+from hil.scenario.aircraft import Actuator
 
 
 class Servo:

@@ -11,19 +11,19 @@ from boards.target import Target, TargetError
 from firmware.link import wire
 from groundstation.client.blackbox import output_names
 from groundstation.client.client import GROUND_SYSTEM, Client
+from groundstation.client.files.datafile import unknown
 from groundstation.client.files.params import read_params
 from groundstation.client.files.tlog import Log
 from groundstation.client.framing import Packet, decode, mavlink, peek
 from groundstation.client.requests import RETRY_S, Request, single
 from groundstation.errors import InputError
-from hil.controller import controller_check
-from hil.datafile import unknown
-from hil.lockstep import Lockstep
-from hil.options import Options
+from hil.judging.controller import controller_check
 from hil.replay.logged import Batch, LoggedFlight, flown_systems, outputs_in
 from hil.replay.result import Comparison, Difference, ReplayResult
 from hil.replay.translation import Translation
 from hil.result import Message
+from hil.rig.lockstep import Lockstep
+from hil.scenario.options import Options
 
 Progress = Callable[[int, int], None]
 """Takes the ticks replayed so far, and the total, of the aircraft in hand."""

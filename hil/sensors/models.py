@@ -2,19 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
-
-import numpy as np
-from pydantic import Field
+from typing import NamedTuple
 
 from groundstation.client.framing import mavlink
 from groundstation.client.geo import displace
-from hil.datafile import Table
+from hil.noise import Noise
 from hil.plants.plant import Truth
 from hil.sensors.frames import Vector
-
-Noise = Callable[[], float]
 
 HPA_PER_SPEED_SQUARED = 1.225 / 200
 RANGE_REACH_M = 40.0
@@ -37,24 +31,6 @@ GPS_GRADES = {
     "corrected": GpsGrade(0.25, 0.4, 100_000, mavlink.GPS_FIX_TYPE_DGPS),
     "plain": GpsGrade(2.1, 3.5, 200_000, mavlink.GPS_FIX_TYPE_3D_FIX),  # 2.5 m CEP
 }
-
-
-class SensorChoice(Table):
-    gps: Literal["rtk", "corrected", "plain"] = Field("corrected", description="The GPS grade.")
-    declination_deg: float = Field(
-        12, ge=-180, le=180, description="Magnetic north, east of true. Sets MAG_DECLINATION too."
-    )
-
-
-def white_noise(seed: int, sensor: int) -> Noise:
-    """Standard normal numbers. Each sensor has its own, so a fault in one disturbs no other."""
-
-    def numbers() -> Iterator[float]:
-        generator = np.random.default_rng([seed, sensor])
-        while True:
-            yield from generator.standard_normal(128).tolist()  # few, to stay in the cache
-
-    return numbers().__next__
 
 
 class Wander:

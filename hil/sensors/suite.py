@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from groundstation.client.framing import Packet
+from hil.noise import white_noise
 from hil.plants.plant import Truth
+from hil.scenario.scenario import SensorChoice
 from hil.sensors import frames, models
 from hil.sensors.failing import Failures
 from hil.sensors.frames import Vector
@@ -44,7 +46,7 @@ class Sensors:
     def __init__(
         self,
         ideal: bool,
-        choice: models.SensorChoice,
+        choice: SensorChoice,
         ground_m: float,
         seed: int,
         tick_us: int = 20_000,
@@ -52,7 +54,7 @@ class Sensors:
         self._ideal = ideal
         self.tick_us = tick_us
         self.failures = Failures(seed)
-        noise = [models.white_noise(seed, sensor) for sensor in range(6)]
+        noise = [white_noise(seed, sensor) for sensor in range(6)]
         bias = 0.0 if ideal else 1.0
         self._grade = models.GPS_GRADES[choice.gps]
         self._imu = models.Imu(noise[0], bias, tick_us / 1e6)

@@ -1,4 +1,4 @@
-"""The flags that `fly` and `sim` share. `hil.options` reads their values."""
+"""The flags that `fly` and `sim` share. `hil.scenario.options` reads their values."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from hil.faults import FAULTS
-from hil.weather import TURBULENCE
+from hil.scenario.faults import FAULTS
+from hil.scenario.weather import TURBULENCE
 
 
 def _flag(name: str, metavar: str, help: str, **more: Any) -> Callable[[Any], Any]:

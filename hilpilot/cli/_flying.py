@@ -14,11 +14,11 @@ from rich.table import Table
 from rich.text import Text
 
 from groundstation.client.files.text import printable
-from hil.flight import Flight
-from hil.options import Options
-from hil.plan import Plan
-from hil.record import fly_and_record
+from hil.flight.flight import Flight
+from hil.flight.plan import Plan
+from hil.flight.record import fly_and_record
 from hil.result import Result
+from hil.scenario.options import Options
 
 _BOUNDS = {"min": "at least", "max": "at most", "equal": "must be"}
 
@@ -74,9 +74,9 @@ class _Progress(contextlib.AbstractContextManager["_Progress"]):
 
     def update(self) -> None:
         flight = self._flight
-        for notice in flight.crew.notices[self._notices :]:
+        for notice in flight.preflight.notices[self._notices :]:
             self._console.print(Text(printable(notice), "yellow"))
-        self._notices = len(flight.crew.notices)
+        self._notices = len(flight.preflight.notices)
         events = []
         for index, member in enumerate(flight.fleet):
             who = f"{member.plan.name}: " if len(flight.fleet) > 1 else ""

@@ -26,7 +26,7 @@ from groundstation.tuning.design import Aim
 from groundstation.tuning.live import LiveLink, NoVehicle
 from groundstation.tuning.report import COLUMNS, PASSED, Outcome
 from groundstation.tuning.saving import save_gains
-from hil.options import Options
+from hil.scenario.options import Options
 from hil.tuning import tune_in_simulation
 
 FORMAT = 1

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hil.weather import TURBULENCE
+from hil.scenario.weather import TURBULENCE
 
 _PATH = click.Path(path_type=Path)
 _MOST_JOBS = 256

@@ -30,8 +30,8 @@ def command(log: Path, system: int | None, tolerance: float, as_json: bool, **fl
     from rich.progress import Progress
 
     from groundstation.client.files.text import printable
-    from hil.options import Options
     from hil.replay.run import replay
+    from hil.scenario.options import Options
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:

@@ -8,8 +8,8 @@ import click
 def command(name: str | None) -> None:
     """List the built-in scenarios, or print one to copy."""
     from groundstation.client.files.text import read_text
-    from hil.datafile import built_in, locate
-    from hil.scenario import load_scenario
+    from hil.built_in import built_in, locate
+    from hil.scenario.scenario import load_scenario
 
     if name:
         click.echo(read_text(locate("scenario", "scenarios", name)), nl=False)

@@ -16,7 +16,7 @@ def command(**flags: Any) -> None:
     It takes the aircraft, runway, start and mission from SCENARIO, and runs in real time until
     Ctrl-C or a crash. It talks to 127.0.0.1:14550 unless --gcs or --gui says otherwise.
     """
-    from hil.router import DEFAULT_ADDRESS
+    from hil.rig.router import DEFAULT_ADDRESS
     from hilpilot.cli._flying import run
 
     if not flags["gui"]:

@@ -14,9 +14,9 @@ import pytest
 from boards.bundle import build_bundle
 from boards.folding import Sources
 from boards.python_target import PythonTarget
-from hil.flight import Flight
-from hil.options import Options
-from hil.plan import Plan
+from hil.flight.flight import Flight
+from hil.flight.plan import Plan
+from hil.scenario.options import Options
 from tests.boards.rack import lay_out_bundle, need_micropython
 
 BUNDLE_BYTES = 114_000

@@ -123,7 +123,7 @@ def test_a_controller_stays_on_a_board_until_a_flash_without_it(standin):
     assert "holds the controller weave.py" in found and "up to date" in found
     with hilpilot.start("holds", target=standin.port, scripted=False) as flight:
         flight.do("mode", "weave")
-        assert flight.crew.notices == ["The board holds weave.py."]
+        assert flight.preflight.notices == ["The board holds weave.py."]
     run("flash")
     assert files_in(standin.folder) == plain
     with hilpilot.start("holds", target=standin.port, controller=example) as flight:

@@ -12,9 +12,9 @@ from click.testing import CliRunner
 from boards import launch
 from boards.emulators.pico import rp2040js_folder
 from boards.launch import open_target
-from hil.flight import Flight
-from hil.options import Options
-from hil.plan import Plan
+from hil.flight.flight import Flight
+from hil.flight.plan import Plan
+from hil.scenario.options import Options
 from hilpilot.cli import main
 from tests.boards.rack import WAIT_S, need_image
 

@@ -22,7 +22,7 @@ def on_the_pad(folder, more="", **options):
 
 
 def hold_sticks(flight, **sticks):
-    flight.fleet[0].script.hold_sticks(**sticks)
+    flight.fleet[0].sticks.hold(**sticks)
     flight.step()
 
 

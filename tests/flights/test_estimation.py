@@ -7,7 +7,7 @@ import pytest
 
 import hilpilot
 from groundstation.client.geo import offset_m, wrap_deg
-from hil.faults import Fault
+from hil.scenario.faults import Fault
 from hil.sensors.models import Magnetometer
 from hil.units import KNOT_MPS
 from tests.flights.support import ALOFT, accepted, flying, said, watch

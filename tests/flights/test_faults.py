@@ -4,7 +4,7 @@ import random
 import pytest
 
 import hilpilot
-from hil.faults import Fault
+from hil.scenario.faults import Fault
 from tests.flights.support import (
     ALOFT,
     accepted,

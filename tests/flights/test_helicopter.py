@@ -25,7 +25,7 @@ class Hands:
         self.move(throttle=0.5)
 
     def move(self, **sticks):
-        self.flight.fleet[0].script.hold_sticks(**sticks)
+        self.flight.fleet[0].sticks.hold(**sticks)
 
     def hold(self, seconds, read, **sticks):
         self.move(**sticks)

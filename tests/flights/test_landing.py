@@ -4,7 +4,7 @@ import pytest
 
 import hilpilot
 from firmware.vehicles.plane import airframe as air
-from hil.faults import Fault
+from hil.scenario.faults import Fault
 from tests.flights.support import ON_FINAL, accepted, flying, said, take_off, until_phase, watch
 
 

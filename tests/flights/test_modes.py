@@ -6,7 +6,7 @@ import hilpilot
 from firmware.link import wire
 from firmware.vehicles.plane import airframe as air
 from groundstation.client.geo import offset_m, wrap_deg
-from hil.faults import Fault
+from hil.scenario.faults import Fault
 from tests.flights.support import (
     ALOFT,
     ON_FINAL,

@@ -11,7 +11,7 @@ from groundstation.client.blackbox import spectrum
 from groundstation.client.files.log_blackbox import logged_blackbox
 from groundstation.client.files.tlog import Log
 from groundstation.tuning.experiment import Excitation, Experiment, Shape
-from hil.datafile import locate
+from hil.built_in import locate
 from hil.units import KNOT_MPS
 from tests.boards.rack import need_image
 from tests.flights.quads import QUAD, by_hand, hold_sticks, hovering, trace
@@ -136,7 +136,7 @@ def test_a_roll_rate_step_is_timed_from_the_stick(tmp_path, record_property):
     with hovering(tmp_path, height_m=50, set={"ACRO_RATE": 360}) as flight:
         by_hand(flight, "acro", throttle=0.23)
         flight.run(0.5)
-        flight.fleet[0].script.hold_sticks(roll=1)
+        flight.fleet[0].sticks.hold(roll=1)
         rates = np.array(trace(flight, 0.8, "roll_rate_dps"))
     reached_ms = 10 * (1 + np.flatnonzero(rates >= 0.9 * 360)[0])
     record_property("roll step: to 90% from the stick (ms)", reached_ms)

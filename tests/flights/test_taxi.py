@@ -8,7 +8,7 @@ from firmware.link.clearances import HOLD_SHORT
 from groundstation.client.airfield import AirfieldListener
 from groundstation.client.files.tlog import Log
 from groundstation.client.framing import peek
-from hil.datafile import built_in
+from hil.built_in import built_in
 from hil.vehicles.plane.actions import tower
 from tests.flights.support import accepted, failures, flying, needs_micropython, said, write
 from tests.groundstation.airfield.test_airfield import CROSSED, SAMPLE

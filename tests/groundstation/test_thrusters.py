@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from groundstation.client.attitude import angles_of
 from groundstation.client.thrusters import decode_status, layout
-from hil.aircraft import load_aircraft
-from hil.vehicles.thruster.kind import layout_params
+from hil.vehicles.lookup import load_aircraft
+from hil.vehicles.thruster.vehicle_type import layout_params
 
 FORMAT_1 = bytes.fromhex("0103 0000 0000 5a20 06000000 04000000 e70064 2a 3264 0000 007d")
 

@@ -5,13 +5,13 @@ import math
 import pytest
 
 from groundstation.errors import InputError
-from hil.aircraft import load_aircraft
-from hil.options import Options
-from hil.plan import Plan
-from hil.plants.plant import Start
+from hil.flight.plan import Plan
+from hil.scenario.options import Options
+from hil.scenario.start import Start
+from hil.scenario.weather import Weather
+from hil.vehicles.lookup import load_aircraft
 from hil.vehicles.quad.plant import Quad
 from hil.vehicles.quad.tables import Setup
-from hil.weather import Weather
 
 HOVER = 0.46
 

@@ -13,11 +13,11 @@ from scipy.spatial.transform import Rotation
 from hil.plants.air import Air, atmosphere
 from hil.plants.collisions import Point
 from hil.plants.obstacles import Obstacle
-from hil.plants.plant import Start
 from hil.plants.rigid_body import GRAVITY_MPS2, RigidBody
 from hil.plants.rigid_plant import RigidPlant
 from hil.plants.vectors import ZERO, diagonal
-from hil.weather import Weather
+from hil.scenario.start import Start
+from hil.scenario.weather import Weather
 
 LOPSIDED = ((0.02, 0.003, -0.002), (0.003, 0.03, 0.001), (-0.002, 0.001, 0.045))
 CORNERS = [(x, y) for x in (-0.15, 0.15) for y in (-0.15, 0.15)]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from hil.datafile import built_in
+from hil.built_in import built_in
 from hilpilot.cli import main
 
 ROOT = Path(__file__).parents[2]

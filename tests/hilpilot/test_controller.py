@@ -16,8 +16,8 @@ from boards.description import declared
 from boards.launch import open_target
 from boards.vehicles import vehicle_names
 from firmware.link import wire
-from hil.options import Options
-from hil.plan import Plan
+from hil.flight.plan import Plan
+from hil.scenario.options import Options
 from hilpilot.flight import Flight
 from tests.boards.rack import need_image, need_micropython
 from tests.flights.support import ALOFT, accepted, failures, flying, said, write

@@ -12,11 +12,11 @@ from boards.vehicles import vehicle_names
 from firmware.link import wire
 from groundstation.client.files.tlog import Log, Stream, TlogWriter
 from groundstation.client.framing import peek
-from hil.aircraft import load_aircraft
-from hil.datafile import DATA
+from hil.built_in import DATA
+from hil.vehicles.lookup import load_aircraft
 from tests.boards.rack import need_image, need_micropython
 from tests.flights.support import ALOFT, flying
-from tests.hil.test_router import Ground
+from tests.hil.rig.test_router import Ground
 from tests.hilpilot.test_commands import ROOT, run
 
 RELEASED = Path(__file__).with_name("format_1") / "released.tlog"
@@ -146,7 +146,7 @@ def test_a_pause_an_operator_and_what_was_stored_are_replayed(tmp_path):
 
     fly(store)
     flight = fly(meddle)
-    assert len(flight.crew.notices) == 2
+    assert len(flight.preflight.notices) == 2
     assert counts(hilpilot.replay(flight.log_path)) == [(round(flight.t_s * 50) + 1, 0, None)]
 
 

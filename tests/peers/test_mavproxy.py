@@ -11,8 +11,8 @@ import pytest
 
 from boards.description import declared
 from groundstation.client.files.missions import read_mission, write_mission
-from hil.options import Options
-from hil.plan import Plan
+from hil.flight.plan import Plan
+from hil.scenario.options import Options
 from tests.firmware.link.bench import patiently
 
 PROGRAM = shutil.which("mavproxy.py", path=sysconfig.get_path("scripts"))

@@ -5,8 +5,8 @@ import contextlib
 import pytest
 
 from groundstation.client.geo import offset_m
-from hil.options import Options
-from hil.plan import Plan
+from hil.flight.plan import Plan
+from hil.scenario.options import Options
 from tests.firmware.link.bench import patiently
 
 mavsdk = pytest.importorskip("mavsdk", reason="MAVSDK is not installed: pip install mavsdk")

@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from hil.aircraft import Actuator, StrikePoint
-from hil.datafile import Table
+from groundstation.client.files.datafile import Table
 from hil.plants.rigid_body import GRAVITY_MPS2
+from hil.scenario.aircraft import Actuator, StrikePoint
 from hil.vehicles.hovering.tables import HoveringAirframe, Surroundings
 
 Axes = Literal["body", "world"]

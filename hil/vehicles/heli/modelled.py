@@ -5,11 +5,11 @@ from xml.etree import ElementTree
 
 from hil.plants.jsbsim_model import STEP_S
 from hil.plants.jsbsim_plant import JsbsimPlant
-from hil.plants.plant import Start
+from hil.scenario.start import Start
+from hil.scenario.weather import Weather
 from hil.units import FOOT_M
 from hil.vehicles.heli.aircraft import Helicopter
 from hil.vehicles.heli.simple import ENGINE, ROTOR
-from hil.weather import Weather
 
 _SETTLE_S = 4.0
 _SPOOL_S = 6.0

@@ -1,24 +1,21 @@
 """A scenario's pilot, who has a view to turn as well as sticks to hold."""
 
 import math
-from typing import TYPE_CHECKING
 
 from groundstation.client.geo import wrap_deg
-from hil import actions
-from hil.actions import Action
-from hil.scenario import Step
-from hil.signals import Probe
-
-if TYPE_CHECKING:
-    from hil.member import Member
+from hil.judging.signals import Probe
+from hil.rig.aircraft import RiggedAircraft
+from hil.scenario.scenario import Step
+from hil.timeline import actions
+from hil.timeline.actions import Action
 
 
 class Pilot:
-    """One of the member's chores. It looks in a fixed direction, or keeps its eye on a place."""
+    """It acts before each tick. It looks in a fixed direction, or keeps its eye on a place."""
 
-    def __init__(self, member: "Member") -> None:
-        self._member = member
-        self._view_deg = math.degrees(member.truth.heading)
+    def __init__(self, rigged: RiggedAircraft) -> None:
+        self._rigged = rigged
+        self._view_deg = math.degrees(rigged.truth.heading)
         self._target: tuple[float, float] | None = None
         self._has_sticks = False
 
@@ -31,7 +28,7 @@ class Pilot:
         """True, from -180 to 180."""
         if not self._target:
             return wrap_deg(self._view_deg)
-        truth, pad = self._member.truth, self._member.plan.runway
+        truth, pad = self._rigged.truth, self._rigged.plan.runway
         along_m, right_m = pad.locate(truth.lat_deg, truth.lon_deg)
         bearing = math.atan2(self._target[1] - right_m, self._target[0] - along_m)
         return wrap_deg(pad.heading_deg + math.degrees(bearing))
@@ -41,36 +38,36 @@ class Pilot:
         if not self._has_sticks:
             moved.setdefault("throttle", 0.5)
         self._has_sticks = True
-        self._member.script.hold_sticks(**moved)
+        self._rigged.sticks.hold(**moved)
 
     def look(self, view_deg: float, target: tuple[float, float] | None = None) -> None:
         self._view_deg, self._target = view_deg, target
         self.hold(aux1=self.view_deg / 180)
 
 
-def pilot_of(member: "Member") -> Pilot:
-    for chore in member.chores:
-        if isinstance(chore, Pilot):
-            return chore
-    member.chores.append(pilot := Pilot(member))
+def pilot_of(rigged: RiggedAircraft) -> Pilot:
+    for task in rigged.before_tick:
+        if isinstance(task, Pilot):
+            return task
+    rigged.before_tick.append(pilot := Pilot(rigged))
     return pilot
 
 
-def _aim(member: "Member", step: Step) -> None:
+def _aim(rigged: RiggedAircraft, step: Step) -> None:
     values = step.values or {}
-    pilot_of(member).look(0.0, (values.get("along_m", 0.0), values.get("right_m", 0.0)))
+    pilot_of(rigged).look(0.0, (values.get("along_m", 0.0), values.get("right_m", 0.0)))
 
 
-def _off_view_deg(member: "Member") -> float:
-    return wrap_deg(math.degrees(member.truth.heading) - pilot_of(member).view_deg)
+def _off_view_deg(rigged: RiggedAircraft) -> float:
+    return wrap_deg(math.degrees(rigged.truth.heading) - pilot_of(rigged).view_deg)
 
 
 ACTIONS = {
     "sticks": actions.ACTIONS["sticks"]._replace(
-        act=lambda member, step: pilot_of(member).hold(**step.values or {})
+        act=lambda rigged, step: pilot_of(rigged).hold(**step.values or {})
     ),
     "look": Action(
-        lambda member, step: pilot_of(member).look(step.value or 0.0),
+        lambda rigged, step: pilot_of(rigged).look(step.value or 0.0),
         "Turn the view to this true heading.",
         ("value",),
         asks=False,

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from firmware.control.maths import clamp
 from hil.plants.collisions import Point
-from hil.plants.plant import Start
 from hil.plants.rigid_body import RigidBody
 from hil.plants.rigid_plant import RigidPlant
 from hil.plants.vectors import ZERO, Vector, add, diagonal
+from hil.scenario.start import Start
 from hil.vehicles.heli.aircraft import Body, Setup
 
 ROTOR, ENGINE = 3, 4

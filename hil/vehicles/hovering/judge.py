@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from groundstation.client.geo import wrap_deg
 from groundstation.client.mission import MissionItem
 from hil.airfield import Runway
-from hil.checks import at_most
-from hil.judge import CRASH_SINK_MPS
+from hil.judging.checks import CRASH_SINK_MPS, at_most
 from hil.plants.plant import Contact, Plant, Truth
 from hil.plants.rigid_plant import RigidPlant
 from hil.plants.vectors import Vector
@@ -21,7 +20,7 @@ _LANDED_AFTER_S = 2.0
 _NEW_HIT_AFTER_S = 0.5
 
 
-class Judge:
+class HoverJudge:
     """A crash is any contact with a floor but on the feet, or with anything at over 3.05 m/s.
 
     Only the speed into a surface counts, so a vehicle may glance off a wall at any speed along it.

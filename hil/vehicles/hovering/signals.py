@@ -2,27 +2,25 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
-from hil.actions import Action
-from hil.scenario import Step
-from hil.signals import Probe
-from hil.vehicles.hovering.judge import Judge
-
-if TYPE_CHECKING:
-    from hil.member import Member
+from hil.judging.signals import Probe
+from hil.rig.aircraft import RiggedAircraft
+from hil.scenario.scenario import Step
+from hil.timeline.actions import Action
+from hil.vehicles.hovering.judge import HoverJudge
 
 
-def judge_of(member: "Member") -> Judge:
-    return cast(Judge, member.judge)
+def judge_of(rigged: RiggedAircraft) -> HoverJudge:
+    return cast(HoverJudge, rigged.judge)
 
 
-def _judged(read: Callable[[Judge], float], help: str) -> Probe:
-    return Probe(lambda member: read(judge_of(member)), help)
+def _judged(read: Callable[[HoverJudge], float], help: str) -> Probe:
+    return Probe(lambda rigged: read(judge_of(rigged)), help)
 
 
-def _note_spot(member: "Member", _: Step) -> None:
-    judge = judge_of(member)
+def _note_spot(rigged: RiggedAircraft, _: Step) -> None:
+    judge = judge_of(rigged)
     judge.spot = judge.place
 
 
@@ -35,7 +33,9 @@ SIGNALS = {
         lambda judge: math.dist(judge.place[:2], judge.mark),
         "Over the ground, from where the mission lands, or else from the start.",
     ),
-    "off_route_m": _judged(Judge.off_route_m, "From the mission's nearest leg, height included."),
+    "off_route_m": _judged(
+        HoverJudge.off_route_m, "From the mission's nearest leg, height included."
+    ),
     "waypoint_miss_m": _judged(
         lambda judge: judge.route.worst_miss_m,
         "Its nearest approach so far to the waypoint that it has missed by most.",

@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from hil.aircraft import Airframe
-from hil.datafile import Table
+from groundstation.client.files.datafile import Table
 from hil.plants.obstacles import Obstacle
+from hil.scenario.aircraft import Airframe
 
 MOST_OBSTACLES = 100
 

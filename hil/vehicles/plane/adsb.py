@@ -4,18 +4,15 @@ import math
 import random
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from firmware.link import wire
 from groundstation.client.framing import Packet, mavlink
 from groundstation.client.geo import displace
-from hil.faults import Faults
 from hil.plants.plant import Truth
+from hil.rig.aircraft import RiggedAircraft
+from hil.scenario.faults import Faults
 from hil.sensors.models import GPS_GRADES, Wander
 from hil.sensors.suite import Suite
-
-if TYPE_CHECKING:
-    from hil.member import Member
 
 FAULTS: Faults = {"traffic": ("silent", "stuck"), "beacon": ()}
 """Its receiver, and its transmitter. A stuck receiver repeats its last reports, with their age."""
@@ -39,7 +36,7 @@ _pack = mavlink.MAVLink_adsb_vehicle_message.unpacker.pack
 class _Beacon:
     """One aircraft's transmitter. Every receiver gets the same report."""
 
-    def __init__(self, sender: "Member") -> None:
+    def __init__(self, sender: RiggedAircraft) -> None:
         plan = sender.plan
         grade = GPS_GRADES[plan.scenario.sensors.gps]
         sizes = (grade.horizontal_m, grade.horizontal_m, grade.vertical_m)
@@ -85,11 +82,11 @@ class _Beacon:
 class WithTraffic:
     """Adds the reports to a plane's sensors. The aircraft take turns, so a tick has one at most."""
 
-    def __init__(self, sensors: Suite, member: "Member") -> None:
+    def __init__(self, sensors: Suite, rigged: RiggedAircraft) -> None:
         self.failures = sensors.failures
         self._sensors = sensors
-        self._member = member
-        self._luck = random.Random(f"reception {member.plan.seed}")
+        self._rigged = rigged
+        self._luck = random.Random(f"reception {rigged.plan.seed}")
         self._turns: dict[int, _Beacon] = {}
         self._heard: dict[_Beacon, tuple[bytes, int]] = {}
 
@@ -107,13 +104,13 @@ class WithTraffic:
         return packets
 
     def _tune_in(self) -> None:
-        beacons = [_beacon_of(other) for other in self._member.fleet if other is not self._member]
+        beacons = [_beacon_of(other) for other in self._rigged.fleet if other is not self._rigged]
         self._turns = {(beacon.turn_us + _LATENCY_US) % _PERIOD_US: beacon for beacon in beacons}
 
     def _receive(self, beacon: _Beacon, time_us: int) -> bool:
         """Whether there is a report to pass on, be it an old one."""
         is_lost = self._luck.random() < _LOST_SHARE
-        if manner := self._member.rig.faults.get("traffic"):
+        if manner := self._rigged.rig.faults.get("traffic"):
             return manner == "stuck" and beacon in self._heard
         if is_lost or not beacon.report:
             return False
@@ -121,7 +118,7 @@ class WithTraffic:
         return True
 
 
-def _beacon_of(member: "Member") -> _Beacon:
-    if not isinstance(member.rig.beacon, _Beacon):
-        member.rig.beacon = _Beacon(member)
-    return member.rig.beacon
+def _beacon_of(rigged: RiggedAircraft) -> _Beacon:
+    if not isinstance(rigged.rig.beacon, _Beacon):
+        rigged.rig.beacon = _Beacon(rigged)
+    return rigged.rig.beacon

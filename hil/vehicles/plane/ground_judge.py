@@ -1,19 +1,16 @@
 """Judges a plane on an airfield, on the truth alone: the pavement, others, and its ending."""
 
 import math
-from typing import TYPE_CHECKING
 
 from groundstation.client.airfield import Airfield
 from groundstation.client.airfield.geometry import Segment, turn
-from hil.aircraft import LandingLimits
 from hil.airfield import runway_of
-from hil.checks import at_least
-from hil.judge import Judge
+from hil.judging.checks import at_least
 from hil.plants.plant import Contact, Truth
 from hil.result import CheckResult
-
-if TYPE_CHECKING:
-    from hil.member import Member
+from hil.rig.aircraft import RiggedAircraft
+from hil.scenario.aircraft import LandingLimits
+from hil.vehicles.plane.judge import PlaneJudge
 
 _AT_REST_MPS = 0.2
 _MOVING_MPS = 1.0
@@ -22,21 +19,21 @@ _ON_STAND_M = 3.0
 _GAPS_EVERY_US = 100_000
 
 
-class GroundJudge(Judge):
+class GroundJudge(PlaneJudge):
     """An aircraft stops often here, so only the ending that the scenario wants counts as one."""
 
-    def __init__(self, member: "Member", airfield: Airfield, radius_m: float) -> None:
-        super().__init__(member.plant, member.plan.runway)
-        self._member = member
+    def __init__(self, rigged: RiggedAircraft, airfield: Airfield, radius_m: float) -> None:
+        super().__init__(rigged.plant, rigged.plan.runway)
+        self._rigged = rigged
         self._airfield = airfield
         self._pieces = [(s, p.width_m / 2) for p in airfield.pavements for s in p.segments]
         self._last_piece = self._pieces[0]
         self._fastest_mps = 0.0
         self.radius_m = radius_m
         """Of the sphere about the centre of gravity that holds the airframe."""
-        self.point = self._locate(member.truth)
+        self.point = self._locate(rigged.truth)
         """On the airfield's grid."""
-        self.altitude_m = member.truth.altitude_m
+        self.altitude_m = rigged.truth.altitude_m
         self.gap_m = math.inf
         """To the nearest other plane's sphere."""
         self.margin_m: float | None = None
@@ -44,7 +41,7 @@ class GroundJudge(Judge):
 
     def watch(self, t_s: float, dt: float) -> None:
         super().watch(t_s, dt)
-        if self._member.world.is_due(_GAPS_EVERY_US):
+        if self._rigged.world.is_due(_GAPS_EVERY_US):
             truth = self._plant.truth
             self.point, self.altitude_m = self._locate(truth), truth.altitude_m
             self._watch_others()
@@ -70,7 +67,7 @@ class GroundJudge(Judge):
         super()._on_contact(contact, t_s)
 
     def _on_wheels(self, truth: Truth) -> None:
-        if not self._member.world.is_due(_GAPS_EVERY_US):
+        if not self._rigged.world.is_due(_GAPS_EVERY_US):
             return
         here, nose = self._locate(truth), self._nose(truth)
         for wheel in self._plant.wheels:
@@ -81,7 +78,7 @@ class GroundJudge(Judge):
             self.outcome = self._ending(here) if speed_mps < _AT_REST_MPS else ""
 
     def _ending(self, here: complex) -> str:
-        wanted = self._member.plan.outcome or "parked"
+        wanted = self._rigged.plan.outcome or "parked"
         if wanted == "parked" and self._fastest_mps > _MOVING_MPS:
             stands = (complex(*stand.at) for stand in self._airfield.stands)
             return wanted if any(abs(stand - here) < _ON_STAND_M for stand in stands) else ""
@@ -101,7 +98,7 @@ class GroundJudge(Judge):
         """Each pair is measured once, by the later of the two, when both points are fresh."""
         self.gap_m = math.inf
         point, altitude_m, radius_m = self.point, self.altitude_m, self.radius_m
-        for other in self._member.fleet:
+        for other in self._rigged.fleet:
             judge = other.judge
             if judge is self:
                 break

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from groundstation.client.framing import Packet
 from hil.plants.plant import Truth
+from hil.scenario.scenario import SensorChoice
 from hil.sensors import frames
-from hil.sensors.models import SensorChoice
 from hil.sensors.suite import Sensors
 from hil.vehicles.quad.plant import RPM, Quad
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from hil.datafile import Table
+from groundstation.client.files.datafile import Table
 from hil.vehicles.hovering.tables import HoveringAirframe, Surroundings
 
 

@@ -1,17 +1,15 @@
 """What can be done to a thruster craft: as faults by name, and as a timeline's actions."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
-from hil.actions import Action
-from hil.datafile import Table
-from hil.faults import Faults
-from hil.scenario import Step
+from groundstation.client.files.datafile import Table
+from hil.rig.aircraft import RiggedAircraft
+from hil.scenario.faults import Faults
+from hil.scenario.scenario import Step
+from hil.timeline.actions import Action
 from hil.vehicles.thruster.plant import ThrusterCraft
 from hil.vehicles.thruster.tables import Craft, Damage, Impact, Losses, MassShift, Push
-
-if TYPE_CHECKING:
-    from hil.member import Member
 
 # In the order of the values of SIM_FAIL_THRn.
 _MANNERS: dict[str | None, dict[str, float]] = {
@@ -25,8 +23,8 @@ _MANNERS: dict[str | None, dict[str, float]] = {
 _SHIFT_SHARE = 0.08  # of the radius, ahead, and half that to the right
 
 
-def plant_of(member: "Member") -> ThrusterCraft:
-    return cast(ThrusterCraft, member.plant)
+def plant_of(rigged: RiggedAircraft) -> ThrusterCraft:
+    return cast(ThrusterCraft, rigged.plant)
 
 
 def faults(craft: Craft) -> Faults:
@@ -47,30 +45,30 @@ def fail(plant: ThrusterCraft, what: str, manner: str | None) -> None:
         plant.shift_mass(shift if manner else MassShift())
 
 
-def _damage(member: "Member", damage: Damage) -> None:
-    plant_of(member).jets[damage.thruster - 1].suffer(damage)
+def _damage(rigged: RiggedAircraft, damage: Damage) -> None:
+    plant_of(rigged).jets[damage.thruster - 1].suffer(damage)
 
 
-def _lose(member: "Member", losses: Losses) -> None:
-    plant = plant_of(member)
+def _lose(rigged: RiggedAircraft, losses: Losses) -> None:
+    plant = plant_of(rigged)
     for index in plant.luck.sample(range(len(plant.jets)), round(len(plant.jets) * losses.share)):
-        member.fail(f"thr{index + 1}")
+        rigged.fail(f"thr{index + 1}")
 
 
-def _shift_mass(member: "Member", shift: MassShift) -> None:
-    plant_of(member).shift_mass(shift)
+def _shift_mass(rigged: RiggedAircraft, shift: MassShift) -> None:
+    plant_of(rigged).shift_mass(shift)
 
 
-def _strike(member: "Member", blow: Impact) -> None:
+def _strike(rigged: RiggedAircraft, blow: Impact) -> None:
     impulse = (blow.ahead_ns, blow.right_ns, blow.down_ns)
-    plant_of(member).body.strike(impulse, (blow.ahead_m, blow.right_m, blow.down_m))
+    plant_of(rigged).body.strike(impulse, (blow.ahead_m, blow.right_m, blow.down_m))
 
 
-def _push(member: "Member", push: Push) -> None:
-    plant_of(member).push_n = (push.north_n, push.east_n, push.down_n)
+def _push(rigged: RiggedAircraft, push: Push) -> None:
+    plant_of(rigged).push_n = (push.north_n, push.east_n, push.down_n)
 
 
-_EVENTS: dict[str, tuple[type[Table], Callable[["Member", Any], None], str]] = {
+_EVENTS: dict[str, tuple[type[Table], Callable[[RiggedAircraft, Any], None], str]] = {
     "damage": (Damage, _damage, "Weaken, slow, misalign, stick or mend one thruster."),
     "lose_thrusters": (Losses, _lose, "Lose a share of the thrusters, at random."),
     "shift_mass": (MassShift, _shift_mass, "Lose some mass, and move its centre."),
@@ -79,9 +77,9 @@ _EVENTS: dict[str, tuple[type[Table], Callable[["Member", Any], None], str]] = {
 }
 
 
-def _action(model: type[Table], act: Callable[["Member", Any], None], help: str) -> Action:
-    def carry_out(member: "Member", step: Step) -> None:
-        act(member, model.model_validate(step.values))
+def _action(model: type[Table], act: Callable[[RiggedAircraft, Any], None], help: str) -> Action:
+    def carry_out(rigged: RiggedAircraft, step: Step) -> None:
+        act(rigged, model.model_validate(step.values))
 
     return Action(carry_out, help, ("values",), tuple(model.model_fields), asks=False)
 

@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from groundstation.client.mission import MissionItem
-from hil.actions import Action
 from hil.airfield import Runway
+from hil.judging.signals import Probe
 from hil.plants.rigid_body import GRAVITY_MPS2
-from hil.signals import Probe
-from hil.vehicles.hovering import judge
+from hil.rig.aircraft import RiggedAircraft
+from hil.timeline.actions import Action
+from hil.vehicles.hovering.judge import HoverJudge
 from hil.vehicles.thruster.plant import ThrusterCraft
 
-if TYPE_CHECKING:
-    from hil.member import Member
 
-
-class Judge(judge.Judge):
+class ThrusterJudge(HoverJudge):
     def __init__(self, plant: ThrusterCraft, pad: Runway, mission: Sequence[MissionItem]) -> None:
         super().__init__(plant, pad, mission)
         self.craft = plant
@@ -38,26 +36,30 @@ class Judge(judge.Judge):
         return math.hypot(*body.to_body(body.velocity)[1:])
 
 
-def _judge_of(member: "Member") -> Judge:
-    return cast(Judge, member.judge)
+def _judge_of(rigged: RiggedAircraft) -> ThrusterJudge:
+    return cast(ThrusterJudge, rigged.judge)
 
 
-def _judged(read: Callable[[Judge], float], help: str) -> Probe:
-    return Probe(lambda member: read(_judge_of(member)), help)
+def _judged(read: Callable[[ThrusterJudge], float], help: str) -> Probe:
+    return Probe(lambda rigged: read(_judge_of(rigged)), help)
 
 
 SIGNALS = {
-    "turned_deg": _judged(Judge.turned_deg, "From its attitude at the start or the latest `spot`."),
-    "velocity_change_mps": _judged(Judge.velocity_change_mps, "Likewise from its velocity."),
-    "slide_mps": _judged(Judge.slide_mps, "Its speed across the line of its nose."),
+    "turned_deg": _judged(
+        ThrusterJudge.turned_deg, "From its attitude at the start or the latest `spot`."
+    ),
+    "velocity_change_mps": _judged(
+        ThrusterJudge.velocity_change_mps, "Likewise from its velocity."
+    ),
+    "slide_mps": _judged(ThrusterJudge.slide_mps, "Its speed across the line of its nose."),
     "tumble_dps": _judged(
         lambda judge: math.degrees(math.hypot(*judge.craft.body.rates)), "Its rate about any axis."
     ),
     "load_vertical_g": Probe(
-        lambda member: -member.truth.accel_z / GRAVITY_MPS2, "Positive into the seat."
+        lambda rigged: -rigged.truth.accel_z / GRAVITY_MPS2, "Positive into the seat."
     ),
     "load_horizontal_g": Probe(
-        lambda member: math.hypot(member.truth.accel_x, member.truth.accel_y) / GRAVITY_MPS2,
+        lambda rigged: math.hypot(rigged.truth.accel_x, rigged.truth.accel_y) / GRAVITY_MPS2,
         "Across that.",
     ),
     "gyro_momentum": _judged(lambda judge: judge.craft.gyros.fullness, "1 when they saturate."),
@@ -66,7 +68,7 @@ SIGNALS = {
 
 ACTIONS = {
     "spot": Action(
-        lambda member, _: _judge_of(member).note_spot(),
+        lambda rigged, _: _judge_of(rigged).note_spot(),
         "Measure from its present place, attitude and velocity.",
         asks=False,
     )

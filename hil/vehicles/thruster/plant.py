@@ -5,10 +5,10 @@ import random
 from collections.abc import Sequence
 
 from hil.plants.collisions import Point
-from hil.plants.plant import Start
 from hil.plants.rigid_body import RigidBody
 from hil.plants.rigid_plant import RigidPlant
 from hil.plants.vectors import ZERO, Vector, add, cross, dot, scale
+from hil.scenario.start import Start
 from hil.vehicles.thruster.tables import Craft, Damage, Gyros, MassShift, Space, Thruster
 
 FIRST_THRUSTER = 3

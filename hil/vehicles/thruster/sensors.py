@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from firmware.link import wire
 from groundstation.client.framing import Packet, mavlink
-from hil.plants.plant import Start, Truth
+from hil.noise import white_noise
+from hil.plants.plant import Truth
 from hil.plants.rigid_plant import RigidPlant
+from hil.scenario.start import Start
 from hil.sensors import frames
 from hil.sensors.failing import Failures
-from hil.sensors.models import white_noise
 
 _FIX_EVERY_US = 100_000
 # Each is the rms on one axis.

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from hil.datafile import Table
+from groundstation.client.files.datafile import Table
 from hil.plants.rigid_body import GRAVITY_MPS2
 from hil.plants.vectors import Matrix, Vector, scale
 from hil.vehicles.hovering.tables import HoveringAirframe, Surroundings

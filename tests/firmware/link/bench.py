@@ -7,7 +7,7 @@ import time
 from boards.launch import open_target
 from firmware.link import wire
 from groundstation.client.framing import Packet, decode, mavlink
-from hil.lockstep import Lockstep
+from hil.rig.lockstep import Lockstep
 from tests.boards.rack import need_micropython
 
 TARGETS = ["python", "micropython"]

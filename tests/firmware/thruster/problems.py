@@ -12,8 +12,8 @@ from firmware.vehicles.thruster import allocator as part
 from firmware.vehicles.thruster.allocator import Allocator
 from firmware.vehicles.thruster.layout import Layout
 from firmware.vehicles.thruster.vehicle import Vehicle
-from hil.aircraft import load_aircraft
-from hil.vehicles.thruster.kind import layout_params
+from hil.vehicles.lookup import load_aircraft
+from hil.vehicles.thruster.vehicle_type import layout_params
 
 LEVELS = ("balance", "anti-gravity", "reaction", "rotation", "translation")
 FORCE, TORQUE = slice(0, 3), slice(3, 6)

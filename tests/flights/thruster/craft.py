@@ -35,9 +35,7 @@ def spot(flight):
 
 
 def sticks(flight, roll=0.0, pitch=0.0, yaw=0.0, ahead=0.0, right=0.0, up=0.0):
-    member(flight).script.hold_sticks(
-        roll=roll, pitch=pitch, yaw=yaw, aux1=ahead, aux2=right, aux3=up
-    )
+    member(flight).sticks.hold(roll=roll, pitch=pitch, yaw=yaw, aux1=ahead, aux2=right, aux3=up)
 
 
 def status(flight):

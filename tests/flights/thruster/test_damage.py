@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import hilpilot
-from hil.aircraft import load_aircraft
-from hil.datafile import locate
+from hil.built_in import locate
+from hil.vehicles.lookup import load_aircraft
 from tests.flights.support import failures, said, watch, write
 from tests.flights.thruster.craft import can_hover, hovering, member, status, sticks
 

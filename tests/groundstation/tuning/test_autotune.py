@@ -13,8 +13,8 @@ from groundstation.tuning.autotune import Autotune, State
 from groundstation.tuning.design import Aim
 from groundstation.tuning.model import identify
 from groundstation.tuning.report import PASSED
-from hil.options import Options
-from hil.scenario import load_scenario
+from hil.scenario.options import Options
+from hil.scenario.scenario import load_scenario
 from hil.tuning import arm, on_test_site, tune_in_simulation
 from tests.groundstation.aloft import aloft, gains
 
@@ -44,7 +44,7 @@ def operator_of(flight):
     client, own = Client(flight.rig.operator), flight.rig.on_frame
     client.description, client.params = flight.vehicle.description, dict(flight.vehicle.params)
     flight.rig.on_frame = lambda frame: (own(frame), client.receive(frame))
-    flight.fleet[0].chores.append(client.poll)
+    flight.fleet[0].before_tick.append(client.poll)
     flight.run(1.1)
     return client
 

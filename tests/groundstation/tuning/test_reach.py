@@ -17,8 +17,8 @@ from groundstation.tuning.design import Aim
 from groundstation.tuning.experiment import Excitation, Shape
 from groundstation.tuning.pilot import Pilot
 from groundstation.tuning.report import PASSED, Stability
-from hil.options import Options
-from hil.scenario import load_scenario
+from hil.scenario.options import Options
+from hil.scenario.scenario import load_scenario
 from hil.tuning import ALOFT, RUNWAY_M, arm, on_test_site, tune_in_simulation
 
 ROOT = Path(__file__).parents[3]

@@ -7,10 +7,10 @@ import time
 
 from click.testing import CliRunner
 
+from hil.built_in import built_in
 from hil.campaign import journal
 from hil.campaign.run import Job, Run
 from hil.campaign.spec import Campaign
-from hil.datafile import built_in
 from hilpilot.cli import main
 
 SCENARIO = """

@@ -1,0 +1,1 @@
+"""One whole flight: its plan, its aircraft, its result and its files."""

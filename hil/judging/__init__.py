@@ -1,0 +1,1 @@
+"""Measures the plant's truth, and holds it to limits."""

@@ -1,0 +1,1 @@
+"""Runs plants and firmware in lockstep, and links them to ground stations."""

@@ -1,0 +1,32 @@
+"""The phases and the messages of a flight, with their times."""
+
+from groundstation.client.client import Client
+from groundstation.client.framing import decode, mavlink
+from hil.result import Message, Phase
+from hil.rig.rig import Rig
+
+_MOST = 5000  # of each
+
+
+class Events:
+    def __init__(self, rig: Rig, vehicle: Client) -> None:
+        self._rig = rig
+        self._vehicle = vehicle
+        self.phases: list[Phase] = []
+        """From the first arming on."""
+        self.messages: list[Message] = []
+        self._has_armed = False
+
+    def note(self, frame: bytes) -> None:
+        """Takes each of the vehicle's frames, whether or not the operator gets it."""
+        kind, t_s = frame[7] | frame[8] << 8, self._rig.world.t_s
+        if kind == mavlink.MAVLINK_MSG_ID_STATUSTEXT and len(self.messages) < _MOST:
+            self.messages.append(Message(t_s=t_s, text=decode(frame).text))
+        elif kind == mavlink.MAVLINK_MSG_ID_HEARTBEAT and not self._has_armed:
+            self._has_armed = bool(decode(frame).base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
+        elif kind == mavlink.MAVLINK_MSG_ID_NAMED_VALUE_INT and self._has_armed:
+            message = decode(frame)
+            if message.name == "PHASE" and len(self.phases) < _MOST:
+                name = self._vehicle.description.phases[message.value].name
+                if not self.phases or self.phases[-1].name != name:
+                    self.phases.append(Phase(t_s=t_s, name=name))

@@ -1,0 +1,77 @@
+"""Before a flight and after it: the talk with the firmware in which no simulated time passes."""
+
+from typing import TypeVar
+
+from firmware.link import wire
+from groundstation.client.client import Client
+from groundstation.client.framing import mavlink
+from groundstation.client.requests import Request, single
+from groundstation.errors import InputError
+from hil.rig.rig import Rig
+from hil.scenario.plan import AircraftPlan
+
+R = TypeVar("R", bound=Request)
+
+_EXCHANGE_S = 0.02  # what one batch counts for, towards a request's timeout
+
+
+class Preflight:
+    def __init__(self, plan: AircraftPlan, rig: Rig, vehicle: Client) -> None:
+        self._plan = plan
+        self._rig = rig
+        self._vehicle = vehicle
+        self.notices: list[str] = []
+        """What the user should know about the state that the vehicle was found in."""
+
+    def prepare(self) -> None:
+        """Reset the firmware, and give it its parameters and mission. The log gets them all."""
+        plan, vehicle = self._plan, self._vehicle
+        self._rig.open_flight()
+        vehicle.readdress(self._rig.vehicle_system)
+        self.insist(vehicle.fetch_description())
+        plan.check_against(vehicle.description)
+        if vehicle.description.controller and plan.options.controller is None:
+            self.notices.append(f"The board holds {vehicle.description.controller.name}.")
+        self.insist(vehicle.fetch_params())
+        for request in [vehicle.set_param(*setting) for setting in self._settings().items()]:
+            self.insist(request)
+        own_mission = plan.options.scripted or plan.options.mission is not None
+        if not own_mission and self.insist(vehicle.download_mission()).items:
+            self.notices.append("Keeping the mission that is stored on the vehicle.")
+        else:
+            self.insist(vehicle.upload_mission(plan.mission))
+
+    def secure(self) -> None:
+        """Get the last load figures, and leave a board disarmed with its changes saved."""
+        vehicle = self._vehicle
+        self._rig.set_fault("link", None)
+        self._rig.witness = lambda frame: None  # the flight is over
+        array = (mavlink.MAVLINK_MSG_ID_DEBUG_FLOAT_ARRAY, wire.ARRAY_LOAD)
+        self.converse(vehicle.command(mavlink.MAV_CMD_REQUEST_MESSAGE, *array))
+        self.converse(vehicle.disarm(force=True))
+        self.converse(vehicle.command(mavlink.MAV_CMD_PREFLIGHT_STORAGE, 1))
+
+    def _settings(self) -> dict[str, float]:
+        """The aircraft's file yields to what an operator stored, and both to the flight's own."""
+        plan, vehicle = self._plan, self._vehicle
+        defaults = {param.name: single(param.default) for param in vehicle.description.params}
+        stored = [name for name, value in vehicle.params.items() if value != defaults.get(name)]
+        if stored:
+            self.notices.append(f"Parameters stored on the vehicle: {', '.join(stored)}.")
+        settings = {name: s for name, s in plan.aircraft_params.items() if name not in stored}
+        return {name: setting.value for name, setting in (settings | plan.params).items()}
+
+    def converse(self, request: Request) -> None:
+        """Exchange batches until it is answered. The operator's clock runs on, to time out."""
+        waited_s = 0.0
+        while not request.done:
+            self._rig.converse()
+            waited_s += _EXCHANGE_S
+            request.poll(waited_s)
+
+    def insist(self, request: R) -> R:
+        """Likewise, and take a refusal for bad input."""
+        self.converse(request)
+        if request.error:
+            raise InputError(f"{request.what} failed: {request.error}")
+        return request

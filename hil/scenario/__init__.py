@@ -1,0 +1,1 @@
+"""Reads what a flight is to be: scenario and aircraft files, flags, weather and faults."""

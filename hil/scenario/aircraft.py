@@ -1,0 +1,103 @@
+"""An aircraft is data: a model, how the outputs map to it, its parameters and its limits."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from groundstation.client.files.datafile import Document, Table
+
+
+class Actuator(Table):
+    """Drives properties of the model from one of the firmware's outputs."""
+
+    channel: int = Field(ge=0, le=15, description="The output's number.")
+    properties: list[str] = Field(min_length=1, description="JSBSim properties to write.")
+    gain: float = Field(1, description="The property is this times the output.")
+    offset: float = Field(0, description="And plus this: a trim.")
+    lag_s: float = Field(0, ge=0, description="First-order lag; 0 where the model has its own.")
+    rate: float = Field(1000, gt=0, description="Fastest movement, in output units a second.")
+    switch: tuple[float, float] | None = Field(
+        None, description="For a two-position control: off below the first, on above the second."
+    )
+    ground_only: bool = Field(False, description="It moves only with weight on the wheels.")
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.switch and self.switch[0] > self.switch[1]:
+            raise ValueError("'switch' is [off below, on above], the smaller first")
+        if self.lag_s and (self.switch or self.ground_only):
+            raise ValueError("'switch' and 'ground_only' act at once, and take no 'lag_s'")
+        return self
+
+
+class StrikePoint(Table):
+    """A part of the airframe that must not touch the ground. From the centre of gravity."""
+
+    ahead_m: float = Field(0, description="Towards the nose.")
+    right_m: float = Field(0, description="Towards the right wing tip.")
+    up_m: float = Field(0, description="Towards the top of the fin.")
+
+
+class RunwaySize(Table):
+    """The runway that the aircraft gets where the scenario does not say."""
+
+    length_m: float = Field(2500, gt=0, le=20000, description="From the threshold.")
+    width_m: float = Field(45, gt=0, le=1000, description="Of the pavement.")
+    start_m: float = Field(30, ge=0, le=20000, description="Where the takeoff roll begins.")
+
+    @model_validator(mode="after")
+    def _starts_on_it(self) -> Self:
+        if self.start_m >= self.length_m:
+            raise ValueError("'start_m' is beyond the runway's end")
+        return self
+
+
+class Circuit(Table):
+    """The size of the left-hand circuit that suits the aircraft. Distances from the threshold."""
+
+    height_m: float = Field(gt=0, le=15000, description="Of the downwind leg.")
+    upwind_m: float = Field(gt=0, le=100_000, description="Where the first turn is.")
+    width_m: float = Field(gt=0, le=100_000, description="From the runway to the downwind leg.")
+    final_m: float = Field(
+        gt=0, le=100_000, description="Where the last turn is, before the threshold."
+    )
+    final_height_m: float = Field(gt=0, le=15000, description="The height there.")
+    touchdown_m: float = Field(gt=0, le=100_000, description="Where to touch down.")
+
+
+class LandingLimits(Table):
+    """What a landing must meet, at first contact."""
+
+    lateral_m: float = Field(description="Most distance from the centreline.")
+    sink_mps: float = Field(description="Most sink rate.")
+    past_threshold_m: tuple[float, float] = Field(description="Least and most.")
+    crab_deg: float | None = Field(None, description="Most angle between nose and runway.")
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if self.past_threshold_m[0] > self.past_threshold_m[1]:
+            raise ValueError("'past_threshold_m' is [least, most], the smaller first")
+        return self
+
+
+class Airframe(Document):
+    """What the file of every vehicle holds."""
+
+    format: Literal[1] = Field(1, description="The file format's version.")
+    description: str = Field("", description="One line.")
+    vehicle: str = Field("plane", description="Which firmware flies it.")
+    params: str | None = Field(None, description="A parameter file beside this one.")
+
+
+class Aircraft(Airframe):
+    """A plane."""
+
+    model: str = Field(description="A JSBSim model: a folder beside this file, or a stock one.")
+    cruise_kt: float = Field(gt=0, description="Indicated airspeed for a start in the air.")
+    actuators: list[Actuator] = Field(description="See below.")
+    strike_points: list[StrikePoint] = Field([], description="Beside the model's own contacts.")
+    runway: RunwaySize = Field(RunwaySize(), description="See below.")
+    circuit: Circuit = Field(description="See below.")
+    calm: LandingLimits = Field(description="Landing limits with no wind or turbulence.")
+    windy: LandingLimits = Field(description="Landing limits otherwise.")
+    faulted: LandingLimits | None = Field(None, description="In place of both, after a fault.")

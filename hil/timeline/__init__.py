@@ -1,0 +1,1 @@
+"""The scripted operator: a scenario's steps, and what each does."""

@@ -1,0 +1,122 @@
+"""Judges a flight on the plant's truth alone: how it ended, and how it touched down."""
+
+import math
+
+from groundstation.client.geo import wrap_deg
+from hil.airfield import Runway
+from hil.judging.checks import CRASH_SINK_MPS, at_least, at_most
+from hil.plants.plant import Contact, Plant, Truth
+from hil.result import CheckResult, Touchdown
+from hil.scenario.aircraft import LandingLimits
+
+_AT_REST_MPS = 0.2
+_ROLLING_MPS = 2.0
+
+
+class PlaneJudge:
+    def __init__(self, plant: Plant, runway: Runway) -> None:
+        self._plant = plant
+        self._runway = runway
+        # Any lower, and a contact is a skip on the takeoff roll and not a landing.
+        self._flying_m = runway.elevation_m + 3 * plant.rest_height_m
+        self._flown = self._in_flight = False
+        self._rolled: tuple[float, float] | None = None  # the least and most past the threshold
+        self._touchdowns: list[Touchdown] = []
+        self.outcome = ""
+        """landed, rejected or crashed, once the aircraft has come to rest."""
+        self.detail = ""
+        self._widest_m: float | None = None
+
+    @property
+    def touchdown(self) -> Touchdown | None:
+        """The first."""
+        return self._touchdowns[0] if self._touchdowns else None
+
+    def watch(self, t_s: float, dt: float) -> None:
+        truth, contact = self._plant.truth, self._plant.contact
+        if contact:
+            self._on_contact(contact, t_s - dt + contact.after_s)
+        if truth.on_ground:
+            self._on_wheels(truth)
+        elif truth.altitude_m > self._flying_m:
+            self._flown = self._in_flight = True
+        elif truth.altitude_m < self._runway.elevation_m:  # a model with no belly to hit
+            self._crash("it hit the ground")
+
+    def checks(self, limits: LandingLimits | None) -> list[CheckResult]:
+        """Those that hold for any use of the runway, and with `limits` those of a landing."""
+        runway = self._runway
+        results = []
+        if limits:
+            results += self._landing_checks(limits)
+        if self._widest_m is not None:
+            name = "wheels from the centreline (m)"
+            results.append(at_most(name, self._widest_m, runway.width_m / 2))
+        if self._rolled:
+            least_m, most_m = self._rolled
+            results.append(at_least("rolling past the threshold (m)", least_m, 0))
+            results.append(at_most("rolling before the runway's end (m)", most_m, runway.length_m))
+        return results
+
+    def _landing_checks(self, limits: LandingLimits) -> list[CheckResult]:
+        """The worst of each figure, if it touched down more than once."""
+
+        def figures(name: str) -> list[float]:
+            return [getattr(touchdown, name) for touchdown in self._touchdowns]
+
+        def largest(name: str) -> float | None:
+            return max(map(abs, figures(name)), default=None)
+
+        past_m = figures("past_threshold_m")
+        shortest, longest = limits.past_threshold_m
+        results = [
+            at_most("touchdown off the centreline (m)", largest("lateral_m"), limits.lateral_m),
+            at_most("touchdown sink (m/s)", largest("sink_mps"), limits.sink_mps),
+            at_least("touchdown not short (m)", min(past_m, default=None), shortest),
+            at_most("touchdown not long (m)", max(past_m, default=None), longest),
+        ]
+        if limits.crab_deg is not None:
+            results.append(at_most("touchdown crab (deg)", largest("crab_deg"), limits.crab_deg))
+        return results
+
+    def _on_contact(self, contact: Contact, t_s: float) -> None:
+        truth = contact.truth
+        if self._in_flight:
+            self._in_flight = False
+            along_m, right_m = self._runway.locate(truth.lat_deg, truth.lon_deg)
+            touchdown = Touchdown(
+                t_s=round(t_s, 3),
+                sink_mps=truth.down_mps,
+                lateral_m=right_m,
+                past_threshold_m=along_m,
+                crab_deg=self._crab_deg(truth),
+                bank_deg=math.degrees(truth.roll),
+                pitch_deg=math.degrees(truth.pitch),
+                airspeed_mps=truth.airspeed_mps,
+            )
+            self._touchdowns.append(touchdown)
+        if not contact.on_gear:
+            self._crash("the airframe touched the ground")
+        elif truth.down_mps > CRASH_SINK_MPS:
+            self._crash(f"it hit the ground at {truth.down_mps:.1f} m/s")
+
+    def _on_wheels(self, truth: Truth) -> None:
+        along_m, right_m = self._runway.locate(truth.lat_deg, truth.lon_deg)
+        crab = math.radians(self._crab_deg(truth))
+        sin, cos = math.sin(crab), math.cos(crab)
+        widest_m = max(abs(right_m + x * sin + y * cos) for x, y in self._plant.wheels)
+        self._widest_m = max(self._widest_m or 0.0, widest_m)
+        speed_mps = math.hypot(truth.north_mps, truth.east_mps)
+        if self._rolled or speed_mps > _ROLLING_MPS:
+            least_m, most_m = self._rolled or (along_m, along_m)
+            self._rolled = (min(least_m, along_m), max(most_m, along_m))
+        if self.outcome != "crashed":
+            at_rest = self._rolled and speed_mps < _AT_REST_MPS
+            self.outcome = ("landed" if self._flown else "rejected") if at_rest else ""
+
+    def _crab_deg(self, truth: Truth) -> float:
+        return wrap_deg(math.degrees(truth.heading) - self._runway.heading_deg)
+
+    def _crash(self, detail: str) -> None:
+        if self.outcome != "crashed":
+            self.outcome, self.detail = "crashed", detail

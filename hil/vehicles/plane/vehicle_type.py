@@ -1,0 +1,141 @@
+"""A plane: a JSBSim model, with a circuit to fly and a runway to be judged on."""
+
+import math
+from typing import cast
+
+from pydantic import ValidationError
+
+from groundstation.client.airfield import airfield_packets
+from groundstation.client.client import Client
+from groundstation.client.files.missions import read_mission
+from groundstation.client.framing import mavlink
+from groundstation.client.mission import MissionItem
+from groundstation.errors import InputError
+from hil.airfield import Runway, runway_of
+from hil.plants.fixed_wing import FixedWing
+from hil.plants.loading import Loading
+from hil.result import CheckResult
+from hil.rig.aircraft import RiggedAircraft
+from hil.rig.preflight import Preflight
+from hil.scenario.aircraft import Aircraft
+from hil.scenario.faults import COMMON_FAULTS, Faults
+from hil.scenario.missions import circuit_waypoints, mission_at, runway_for
+from hil.scenario.start import Start
+from hil.sensors.suite import Sensors, Suite
+from hil.units import FOOT_M, KNOT_MPS
+from hil.vehicles.plane import adsb
+from hil.vehicles.plane.actions import ACTIONS
+from hil.vehicles.plane.ground_judge import GroundJudge
+from hil.vehicles.plane.judge import PlaneJudge
+from hil.vehicles.plane.places import start_at
+from hil.vehicles.plane.signals import SIGNALS
+from hil.vehicles.vehicle_type import VehicleType
+
+
+class PlaneType(VehicleType[Aircraft, Loading]):
+    airframe = Aircraft
+    plant_table = Loading
+    flying_mode = "navigate"
+    actions = ACTIONS
+    signals = SIGNALS
+
+    def mission_and_runway(self) -> tuple[list[MissionItem], Runway]:
+        plan, circuit = self.plan, self.aircraft.circuit
+        size = self.aircraft.runway.model_dump(exclude={"start_m"})
+        runway = Runway.model_validate(size | plan.scenario.runway.model_dump(exclude_unset=True))
+        self._check_places()
+        if self.plan.airfield:
+            runway = runway_of(self.plan.airfield, self.plan.airfield.directions[0])
+        if plan.mission_file is None:
+            return mission_at(runway, plan.part.waypoints or circuit_waypoints(circuit)), runway
+        items = read_mission(plan.mission_file)
+        if self.plan.airfield:
+            return items, runway
+        try:
+            return items, runway_for(items, runway, circuit.touchdown_m)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = f"no runway fits: {fault['loc'][0]}: {fault['msg']}"
+            raise InputError(f"{plan.mission_file}: {reason}") from None
+
+    def start(self) -> Start:
+        given = self.plan.part.start
+        if given.at is not None and self.plan.airfield:
+            for key in sorted(given.model_fields_set - {"at"}):
+                raise self.plan.error(["start", key], "'at' gives the whole start")
+            with self.plan.blaming("start", "at"):
+                return start_at(self.plan.airfield, given.at, self.aircraft.runway.start_m)
+        start = super().start()
+        for key in {"bank_deg", "pitch_deg", "rates_dps"} & given.model_fields_set:
+            raise self.plan.error(["start", key], "a plane starts level and steady")
+        along_m = self.aircraft.runway.start_m if given.along_m is None else given.along_m
+        lat_deg, lon_deg = self.plan.runway.place(along_m, given.right_m)
+        airspeed_mps = start.airspeed_mps or self.aircraft.cruise_kt * KNOT_MPS
+        return start._replace(lat_deg=lat_deg, lon_deg=lon_deg, airspeed_mps=airspeed_mps)
+
+    def plant(self) -> FixedWing:
+        return FixedWing(self.aircraft, self.setup)
+
+    def faults(self) -> Faults:
+        return {**COMMON_FAULTS, **adsb.FAULTS} if self.plan.scenario.others else COMMON_FAULTS
+
+    def sensors(self, rigged: RiggedAircraft) -> Suite:
+        plan = self.plan
+        own = Sensors(plan.is_ideal, plan.scenario.sensors, plan.runway.elevation_m, plan.seed)
+        return adsb.WithTraffic(own, rigged) if plan.scenario.others else own
+
+    def judge(self, rigged: RiggedAircraft) -> PlaneJudge:
+        if not self.plan.airfield:
+            return PlaneJudge(rigged.plant, self.plan.runway)
+        if not any(isinstance(other.judge, GroundJudge) for other in rigged.fleet):
+            rig_itself = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER
+            rigged.world.ground.announce(airfield_packets(self.plan.airfield, rig_itself))
+        return GroundJudge(
+            rigged, self.plan.airfield, self._radius_m(cast(FixedWing, rigged.plant))
+        )
+
+    def checks(self, rigged: RiggedAircraft) -> list[CheckResult]:
+        aircraft, rig = self.aircraft, rigged.rig
+        limits = aircraft.windy
+        if rig.had_fault:
+            limits = aircraft.faulted or limits
+        elif self.plan.weather.is_calm and rig.world.weather.is_calm:
+            limits = aircraft.calm
+        judge = cast(PlaneJudge, rigged.judge)
+        lands = self.plan.outcome == "landed" or (self.plan.airfield and judge.touchdown)
+        return judge.checks(limits if lands else None)
+
+    def launch(self, preflight: Preflight, vehicle: Client) -> None:
+        super().launch(preflight, vehicle)
+        if self.plan.start.height_m:
+            speed = vehicle.set_speed(self.plan.start.airspeed_mps)
+            preflight.converse(speed)
+            if speed.error:
+                raise self.plan.error(["start", "airspeed_kt"], f"{speed.error} m/s")
+
+    def _radius_m(self, plant: FixedWing) -> float:
+        """Half the span, or the distance to whatever part is known to stick out further."""
+        parts = [*plant.wheels, *((p.ahead_m, p.right_m) for p in self.aircraft.strike_points)]
+        half_span_m: float = plant.fdm["metrics/bw-ft"] * FOOT_M / 2
+        return max(half_span_m, *(math.hypot(*part) for part in parts))
+
+    def _check_places(self) -> None:
+        """What only an airfield gives a meaning to, and what it leaves none."""
+        plan, airfield = self.plan, self.plan.airfield
+        if airfield and plan.number == 1 and "runway" in plan.scenario.model_fields_set:
+            raise plan.error(["runway"], "the airfield has the runways: leave this table out")
+        named: dict[tuple[str | int, ...], str | None] = {
+            ("timeline", n, "name"): s.name
+            for n, s in enumerate(plan.part.timeline)
+            if s.do == "taxi"
+        }
+        for where, name in {("start", "at"): plan.part.start.at, **named}.items():
+            if name is not None:
+                with plan.blaming(*where):
+                    if not airfield:
+                        raise ValueError("a named place needs the scenario to give an 'airfield'")
+                    airfield.place(name)
+        for index, check in enumerate(plan.part.checks):
+            if check.signal in SIGNALS and not airfield:
+                reason = f"{check.signal!r} needs the scenario to give an 'airfield'"
+                raise plan.error(["checks", index, "signal"], reason)
