@@ -1,6 +1,6 @@
-"""Takes out of a whole bundle what none of it can use, since a board keeps all code in RAM.
+"""Numbers the arguments that no call names, since a board keeps every argument's name in RAM.
 
-Functions that nothing names go, and arguments that no call names lose their names.
+docs/boards.md gives the heap that this saves.
 """
 
 import ast
@@ -16,10 +16,6 @@ def shrink(modules: dict[str, Folded], callers: Iterable[str]) -> dict[str, Fold
     """`callers` is the code, left as it is, that may use these modules too."""
     trees = {name: ast.parse(module.text) for name, module in modules.items()}
     program = [*trees.values(), *map(ast.parse, callers)]
-    while True:
-        named = _names_in(program)
-        if not sum(_drop_unnamed(tree, named) for tree in trees.values()):
-            break
     nodes = [node for tree in program for node in ast.walk(tree)]
     keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)} | _texts_in(nodes)
     for tree in trees.values():
@@ -29,31 +25,9 @@ def shrink(modules: dict[str, Folded], callers: Iterable[str]) -> dict[str, Fold
     return {name: replace(modules[name], text=on_true_lines(trees[name])) for name in modules}
 
 
-def _names_in(program: list[ast.Module]) -> set[str]:
-    nodes = [node for tree in program for node in ast.walk(tree)]
-    return (
-        {node.id for node in nodes if isinstance(node, ast.Name)}
-        | {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        | {node.name for node in nodes if isinstance(node, ast.alias)}
-        | _texts_in(nodes)
-    )
-
-
 def _texts_in(nodes: list[ast.AST]) -> set[str]:
-    """Any of them may be a name for `getattr`, or for `**`."""
+    """Any of them may be a name for `**`."""
     return {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
-
-
-def _drop_unnamed(scope: ast.Module | ast.ClassDef, named: set[str]) -> int:
-    """Returns how many functions went."""
-    unused = [
-        node
-        for node in scope.body
-        if isinstance(node, ast.FunctionDef) and node.name not in named and node.name[:2] != "__"
-    ]
-    kept = [node for node in scope.body if node not in unused]
-    scope.body = kept or [ast.copy_location(ast.Pass(), node) for node in unused[:1]]
-    return len(unused) + sum(_drop_unnamed(n, named) for n in kept if isinstance(n, ast.ClassDef))
 
 
 def _number_arguments(function: ast.FunctionDef, keywords: set[str | None]) -> None:
