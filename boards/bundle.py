@@ -5,6 +5,7 @@ import graphlib
 import json
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from boards.description import describe, vehicle_class
 from boards.folding import Folded, Sources, board_name
 from boards.shrinking import shrink
 from boards.target import SetupError
+from boards.vehicles import part_module
 from firmware.link.wire import DESCRIPTION_FILE
 
 HOME = "hilpilot"
@@ -46,6 +48,11 @@ class Bundle:
     code: dict[str, bytes]
     modules: tuple[str, ...]
     description: bytes
+    parts: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return " + ".join((self.vehicle, *self.parts))
 
     @property
     def folder(self) -> str:
@@ -79,22 +86,36 @@ def architecture(mpy_flags: int) -> str | None:
 
 
 def build_bundle(
-    vehicle: str, arch: str | None, controller: ControllerFile | None = None
+    vehicle: str,
+    arch: str | None,
+    controller: ControllerFile | None = None,
+    parts: Iterable[str] = (),
 ) -> Bundle:
-    return _with_controller(vehicle, arch, controller) if controller else _built_in(vehicle, arch)
+    chosen = tuple(sorted(set(parts)))
+    if controller:
+        return _with_controller(vehicle, arch, chosen, controller)
+    return _built_in(vehicle, arch, chosen)
+
+
+def part_file(vehicle: str, part: str) -> str:
+    """A board holds the part if its code has this file."""
+    return f"{board_name(part_module(vehicle, part))}.mpy"
 
 
 @functools.cache
-def _built_in(vehicle: str, arch: str | None) -> Bundle:
+def _built_in(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> Bundle:
     description = describe(vehicle)  # first, since that makes all the declarations
-    modules = _folded(vehicle, arch)
-    return Bundle(vehicle, _compiled(shrink(modules, [_ENTRIES]), arch), (*modules,), description)
+    modules = _folded(vehicle, arch, parts)
+    code = _compiled(shrink(modules, [_ENTRIES]), arch)
+    return Bundle(vehicle, code, (*modules,), description, parts)
 
 
-def _with_controller(vehicle: str, arch: str | None, controller: ControllerFile) -> Bundle:
+def _with_controller(
+    vehicle: str, arch: str | None, parts: tuple[str, ...], controller: ControllerFile
+) -> Bundle:
     """The user's file is compiled as it is, so the bundler's rules do not bind it."""
     description = describe(vehicle, controller)
-    built_in = _folded(vehicle, arch)
+    built_in = _folded(vehicle, arch, parts)
     *loaded, serve = built_in.items()
     sources = Sources(machine_code=arch is not None)
     added = {board_name(m): sources.fold(m) for m in load_order(sources, _CONTROLLER)}
@@ -111,15 +132,16 @@ def _with_controller(vehicle: str, arch: str | None, controller: ControllerFile)
         modules | {user: Folded(controller.name, controller.text, (), {}, set())}, arch
     )
     code[CONTROLLER_SOURCE] = json.dumps([vehicle, controller.name, controller.text]).encode()
-    return Bundle(vehicle, code, (*modules,), description)
+    return Bundle(vehicle, code, (*modules,), description, parts)
 
 
 @functools.cache
-def _folded(vehicle: str, arch: str | None) -> dict[str, Folded]:
+def _folded(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> dict[str, Folded]:
     """By their names on a board, in the order in which they load."""
     sources = Sources(machine_code=arch is not None, wide_words=arch == "x64")
     last = [f"firmware.vehicles.{vehicle}.vehicle", _SERVE]
-    modules = [m for m in load_order(sources, [_START, *last]) if m not in last] + last
+    roots = [_START, *last, *(part_module(vehicle, part) for part in parts)]
+    modules = [m for m in load_order(sources, roots) if m not in last] + last
     return {board_name(module): sources.fold(module) for module in modules}
 
 

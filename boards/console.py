@@ -78,7 +78,6 @@ def start_firmware(target: SerialTarget, wait: bool = True) -> Heartbeat | None:
 
 def wake(target: SerialTarget, vehicle: str) -> None:
     """See that the firmware runs, restarting it if it has crashed or was left at the prompt."""
-    wanted_type = vehicle_class(vehicle).mav_type
     heartbeat = None
     with contextlib.suppress(FirmwareCrash):
         heartbeat = await_heartbeat(target, HEARTBEAT_WAIT_S)
@@ -89,7 +88,11 @@ def wake(target: SerialTarget, vehicle: str) -> None:
             f"no hilpilot firmware answers on {target.label}. Run `hilpilot flash`, "
             "or `hilpilot doctor` to see what is there."
         )
-    if heartbeat.mav_type != wanted_type:
+    check_held_vehicle(target, heartbeat, vehicle)
+
+
+def check_held_vehicle(target: SerialTarget, heartbeat: Heartbeat, vehicle: str) -> None:
+    if heartbeat.mav_type != vehicle_class(vehicle).mav_type:
         raise SetupError(
             f"{target.label} holds another vehicle. Run `hilpilot flash --vehicle {vehicle}`."
         )

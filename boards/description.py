@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from boards.controller import ControllerFile, Fitting
+from boards.vehicles import part_module, part_names
 from firmware import VERSION
 from firmware.vehicles.interface import Vehicle
 
@@ -13,8 +14,10 @@ _KINDS = ("modes", "phases", "params", "loops", "readouts", "outputs")
 
 
 def vehicle_class(vehicle: str) -> type[Vehicle]:
-    """The class of the vehicle in that folder of `firmware/vehicles`."""
+    """The class of the vehicle in that folder of `firmware/vehicles`, with all its parts."""
     found: type[Vehicle] = importlib.import_module(f"firmware.vehicles.{vehicle}.vehicle").Vehicle
+    for part in part_names(vehicle):
+        importlib.import_module(part_module(vehicle, part))
     return found
 
 

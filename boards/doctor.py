@@ -11,7 +11,8 @@ from pymavlink.dialects.v20 import all as mavlink
 
 from boards.console import HEARTBEAT_WAIT_S, Heartbeat, await_heartbeat, start_firmware
 from boards.description import vehicle_class
-from boards.flash import held_controller, plan_flash
+from boards.flash import held_controller, held_parts, plan_flash
+from boards.heap import kilobytes_needed
 from boards.launch import connect
 from boards.repl import Repl
 from boards.serial_target import FirmwareCrash, SerialTarget
@@ -57,7 +58,10 @@ def _examine(target: SerialTarget) -> Iterator[Finding]:
         )
         if controller := held_controller(repl, vehicle):
             yield Finding(f"it holds the controller {controller.name}")
-        plan = plan_flash(repl, interpreter, vehicle, controller)
+        if warning := interpreter.power_cut_warning:
+            yield Finding(warning)
+        plan = plan_flash(repl, interpreter, vehicle, controller, (), held_parts(repl, vehicle))
+        yield Finding(f"the {plan.bundle.title} needs {kilobytes_needed(plan.bundle)} KB of heap")
     finally:
         start_firmware(target, wait=False)
     if len(plan.changed) == len(plan.files):

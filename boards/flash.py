@@ -7,20 +7,29 @@ So a board whose flash was cut short runs nothing, and the next flash finishes t
 import hashlib
 import itertools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from boards.bundle import CODE, CONTROLLER_SOURCE, HOME, SIGNATURE, architecture, build_bundle
+from boards.bundle import (
+    CODE,
+    CONTROLLER_SOURCE,
+    HOME,
+    SIGNATURE,
+    Bundle,
+    architecture,
+    build_bundle,
+    part_file,
+)
 from boards.catalog import all_boards
 from boards.console import start_firmware
 from boards.controller import ControllerFile
+from boards.heap import heap_needed, kilobytes_needed
 from boards.image import OLDEST_MICROPYTHON, advice_for_image
 from boards.repl import Interpreter, Repl
 from boards.serial_target import SerialTarget
 from boards.target import SetupError, TargetError
-
-LEAST_HEAP = 150_000
+from boards.vehicles import part_names
 
 Progress = Callable[[int, int], None]
 """Takes the bytes copied so far, and the total."""
@@ -33,6 +42,7 @@ _SPARE_BYTES = 24_000  # for folders, and for the parameters and the mission
 @dataclass(frozen=True)
 class FlashReport:
     interpreter: Interpreter
+    bundle: Bundle
     copied: list[str]
     unchanged: int
     saved: dict[str, str]
@@ -43,6 +53,7 @@ class FlashReport:
 class Plan:
     """How a board's files differ from the bundle's."""
 
+    bundle: Bundle
     files: dict[str, bytes]
     changed: list[str]
     stale: list[str]
@@ -58,17 +69,20 @@ def flash(
     progress: Progress | None = None,
     controller: ControllerFile | None = None,
     keep_controller: bool = False,
+    parts: Sequence[str] = (),
+    spare_parts: Sequence[str] = (),
 ) -> FlashReport:
     """Bring the board up to date, restart it, and wait for its heartbeat.
 
     With no `controller`, one that the board holds is removed, unless it is to be kept.
+    The board must have the heap for `parts`, and gets those of `spare_parts` that fit too.
     """
     repl = Repl(target)
     try:
         interpreter = repl.interpreter()
         if keep_controller and not controller:
             controller = held_controller(repl, vehicle)
-        plan = plan_flash(repl, interpreter, vehicle, controller)
+        plan = plan_flash(repl, interpreter, vehicle, controller, parts, spare_parts)
         _check_room(repl, plan)
     except SetupError:
         start_firmware(target, wait=False)
@@ -79,7 +93,8 @@ def flash(
             f"{target.label} was flashed, but sends no heartbeat. A boot.py that never returns "
             "would do that. Run `hilpilot doctor`."
         )
-    return FlashReport(interpreter, plan.changed, len(plan.files) - len(plan.changed), saved)
+    unchanged = len(plan.files) - len(plan.changed)
+    return FlashReport(interpreter, plan.bundle, plan.changed, unchanged, saved)
 
 
 def held_controller(repl: Repl, vehicle: str) -> ControllerFile | None:
@@ -92,11 +107,28 @@ def held_controller(repl: Repl, vehicle: str) -> ControllerFile | None:
     return ControllerFile(Path(name), text) if held_for == vehicle else None
 
 
+def held_parts(repl: Repl, vehicle: str) -> list[str]:
+    repl.load_helpers()
+    held = repl.value(f"sizes({CODE!r})")
+    return [part for part in part_names(vehicle) if part_file(vehicle, part) in held]
+
+
 def plan_flash(
-    repl: Repl, interpreter: Interpreter, vehicle: str, controller: ControllerFile | None = None
+    repl: Repl,
+    interpreter: Interpreter,
+    vehicle: str,
+    controller: ControllerFile | None = None,
+    parts: Sequence[str] = (),
+    spare_parts: Sequence[str] = (),
 ) -> Plan:
-    _check_interpreter(interpreter)
-    bundle = build_bundle(vehicle, architecture(interpreter.mpy_flags), controller)
+    _check_version(interpreter)
+    arch = architecture(interpreter.mpy_flags)
+    bundle = build_bundle(vehicle, arch, controller, parts)
+    _check_heap(interpreter, bundle, controller)
+    for part in spare_parts:
+        larger = build_bundle(vehicle, arch, controller, (*bundle.parts, part))
+        if heap_needed(larger) <= interpreter.heap_bytes:
+            bundle = larger
     files = bundle.files_for(interpreter.board)
     repl.load_helpers()
     hashes = repl.value(f"[sha256(path) for path in {list(files)!r}]")
@@ -104,20 +136,27 @@ def plan_flash(
     stale = [
         path for name in repl.value(f"sizes({CODE!r})") if (path := f"{CODE}/{name}") not in files
     ]
-    return Plan(files, changed, stale)
+    return Plan(bundle, files, changed, stale)
 
 
-def _check_interpreter(interpreter: Interpreter) -> None:
+def _check_version(interpreter: Interpreter) -> None:
     if interpreter.version < OLDEST_MICROPYTHON:
         boards = [interpreter.board] if interpreter.board else list(all_boards())
         raise SetupError(
             f"the {interpreter.title} has MicroPython {interpreter.release}, which is too old. "
             + advice_for_image(boards)
         )
-    if interpreter.heap_bytes < LEAST_HEAP:
+
+
+def _check_heap(
+    interpreter: Interpreter, bundle: Bundle, controller: ControllerFile | None
+) -> None:
+    if heap_needed(bundle) > interpreter.heap_bytes:
+        fitted = f" with {controller.name}" if controller else ""
         raise SetupError(
             f"the {interpreter.title} has {interpreter.heap_bytes // 1000} KB of heap, and the "
-            f"firmware needs {LEAST_HEAP // 1000}. `hilpilot boards` lists boards that have it."
+            f"firmware needs {kilobytes_needed(bundle)} KB for the {bundle.title}{fitted}. "
+            "Nothing was changed. `hilpilot boards` says what each board can hold."
         )
 
 

@@ -4,12 +4,13 @@ import contextlib
 import difflib
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boards.controller import ControllerFile
 from boards.target import SetupError, Target
-from boards.vehicles import check_vehicle
+from boards.vehicles import check_vehicle, part_names
 
 if TYPE_CHECKING:
     from boards.serial_target import SerialTarget
@@ -28,12 +29,17 @@ def open_target(
     vehicle: str = "plane",
     storage: Path | None = None,
     controller: Path | None = None,
+    parts: Sequence[str] = (),
+    any_part: bool = False,
 ) -> Target:
     """Firmware that is running and ready for a flight.
 
     `name` is one of `TARGETS`, a port's name or a pyserial URL. A software or emulated target keeps
     what it stores in the folder `storage`, or else in a fresh temporary one. A board is
     flashed with the user's `controller` file, and with none it keeps any that it holds.
+
+    A board is flashed with the `parts` that the flight needs. With `any_part`, for a flight whose
+    orders are not known beforehand, it gets all others that fit too. Software has them all.
     """
     check_vehicle(vehicle)
     file = read_controller(controller, vehicle)
@@ -55,8 +61,10 @@ def open_target(
         on_failure.callback(target.close)
         if name not in EMULATORS:
             wake(target, vehicle)
-        if name in EMULATORS or file:
-            flash(target, vehicle, controller=file, keep_controller=True)
+        parts = [part for part in part_names(vehicle) if part in parts]
+        spare = part_names(vehicle) if any_part else ()
+        if name in EMULATORS or file or parts or spare:
+            flash(target, vehicle, None, file, keep_controller=True, parts=parts, spare_parts=spare)
         on_failure.pop_all()
     return target
 

@@ -14,13 +14,16 @@ from mpremote.transport_serial import SerialTransport
 
 from boards.catalog import Board, board_for_machine
 from boards.console import reach_prompt
-from boards.image import advice_for_image
+from boards.image import OLDEST_MICROPYTHON, advice_for_image
 from boards.ports import candidates_on
 from boards.serial_target import SerialTarget
 from boards.target import SetupError, TargetError
 
 _CHUNK = 1536
 _COMMAND_S = 60
+_HAS_FAT = (
+    "any('Fat' in repr(fs) and os.getcwd().startswith(at) for fs, at in __import__('vfs').mount())"
+)
 
 _HELPERS = """
 import binascii, gc, hashlib, os, sys
@@ -58,6 +61,8 @@ class Interpreter:
     version: tuple[int, ...]
     mpy_flags: int
     heap_bytes: int
+    has_fat: bool = False
+    """Whether its files are on FAT, which a power cut in a write can destroy."""
 
     @property
     def board(self) -> Board | None:
@@ -66,6 +71,15 @@ class Interpreter:
     @property
     def title(self) -> str:
         return self.board.title if self.board else self.machine
+
+    @property
+    def power_cut_warning(self) -> str | None:
+        danger = "a power cut while it saves parameters or a mission can lose all its files"
+        if self.board and self.board.power_cut == "unsafe":
+            return f"{danger}. Leave it powered for {self.board.save_s:g} s after a change."
+        if self.has_fat:
+            return f"{danger}, since they are on FAT. docs/boards.md shows how to use littlefs."
+        return None
 
     @property
     def release(self) -> str:
@@ -109,8 +123,9 @@ class Repl:
         """Uses only what old releases have too, so that they can be told that they are old."""
         self.run("import gc, os, sys; gc.collect(); i = sys.implementation")
         machine = "getattr(i, '_machine', None) or os.uname().machine"
-        facts = f"({machine}, i.version[:3], getattr(i, '_mpy', 0), gc.mem_free())"
-        return Interpreter(*self.value(facts))
+        facts = self.value(f"({machine}, i.version[:3], getattr(i, '_mpy', 0), gc.mem_free())")
+        has_fat = facts[1] >= OLDEST_MICROPYTHON and self.value(_HAS_FAT)
+        return Interpreter(*(*facts, has_fat))
 
     def load_helpers(self) -> None:
         """Define `sha256`, `sizes` and `make_folder` on the board, and what `write_file` needs."""

@@ -14,6 +14,7 @@ from boards.controller import ControllerFile
 from boards.image import OLDEST_MICROPYTHON
 from boards.serial_target import SerialTarget
 from boards.target import SetupError, TargetError
+from boards.vehicles import part_names
 from firmware.link.wire import DESCRIPTION_FILE
 
 PATIENCE_S = 10.0
@@ -51,7 +52,7 @@ def open_unix_port(
     vehicle: str, storage: Path | None, controller: ControllerFile | None = None
 ) -> SerialTarget:
     program, arch = find_micropython()
-    bundle = build_bundle(vehicle, arch, controller)
+    bundle = build_bundle(vehicle, arch, controller, part_names(vehicle))
     with contextlib.ExitStack() as cleanup:
         code = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hilpilot-")))
         for name, data in bundle.code.items():

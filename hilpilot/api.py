@@ -17,16 +17,21 @@ def start(scenario: str | Path = "circuit", **options: Any) -> "Flight":
     from hil.scenario.options import Options
     from hilpilot.flight import Flight
 
-    return Flight(Plan(scenario, Options.of(**options)))
+    plan = Plan(scenario, Options.of(**options))
+    plan.takes_any_order = True
+    return Flight(plan)
 
 
 def fly(scenario: str | Path = "circuit", **options: Any) -> "Result":
     """Fly a scenario to its end. With `out`, that folder gets the log, result and report."""
+    from hil.flight.plan import Plan
     from hil.flight.record import fly_and_record
+    from hil.scenario.options import Options
+    from hilpilot.flight import Flight
 
     if not options.get("scripted", True):
         raise InputError("a flight with no script has no end: use hilpilot.start")
-    return fly_and_record(start(scenario, **options))
+    return fly_and_record(Flight(Plan(scenario, Options.of(**options))))
 
 
 def replay(

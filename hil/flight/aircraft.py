@@ -52,6 +52,8 @@ class ScriptedAircraft(RiggedAircraft):
                 vehicle=plan.aircraft.vehicle,
                 storage=storage,
                 controller=options.controller,
+                parts=vehicle_type.firmware_parts(),
+                any_part=plan.takes_any_order,
             )
             resources.callback(target.close)
         if options.serial_loss:

@@ -74,7 +74,9 @@ def _compare(
     is_board = options.target not in ("python", "micropython", *EMULATORS)
     result = Comparison(system=flight.system, vehicle=vehicle)
     batches = flight.batches()
-    target = open_target(options.target, vehicle=vehicle, controller=options.controller)
+    target = open_target(
+        options.target, vehicle=vehicle, controller=options.controller, any_part=True
+    )
     with contextlib.closing(_Firmware(target, next(batches))) as firmware:
         lacking = firmware.begin_as(flight, settings, is_board)
         present = firmware.client.description

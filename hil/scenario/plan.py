@@ -54,6 +54,8 @@ class AircraftPlan:
         self.outcome: Outcome | None = (other or scenario).outcome
         self.seed = (options.seed + (number - 1) * _SEED_STRIDE) % _SEEDS
         self.is_ideal = options.sensors == "ideal"
+        self.takes_any_order = options.gcs is not None
+        """Whether a ground station or a program may give orders that the timeline does not show."""
         self.folder = scenario.file.path.parent
         self.weather = self._weather()
 

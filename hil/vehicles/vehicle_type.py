@@ -71,6 +71,10 @@ class VehicleType(ABC, Generic[A, S]):
         """Parameters that follow from the aircraft or its world. The scenario's come after."""
         return {"MAG_DECLINATION": self.plan.scenario.sensors.declination_deg}
 
+    def firmware_parts(self) -> tuple[str, ...]:
+        """The firmware's optional parts that this flight cannot do without."""
+        return ()
+
     def faults(self) -> Faults:
         return COMMON_FAULTS
 

@@ -7,6 +7,14 @@ from pathlib import Path
 import click
 
 from boards.launch import EMULATORS, start_emulator
+from hilpilot.cli._storage import holding
+
+_POWER_CUTS = {
+    "safe": "Safe",
+    "safe with littlefs": "Safe once formatted as littlefs",
+    "unsafe": "Can lose all its files",
+    None: "Not known",
+}
 
 
 @click.command("boards")
@@ -22,9 +30,13 @@ from boards.launch import EMULATORS, start_emulator
     help="Where the emulated board keeps its flash between runs.",
 )
 def command(emulate: str | None, storage: Path | None) -> None:
-    """List the boards that hilpilot knows, and how each has been verified."""
+    """List the boards that hilpilot knows, how each was verified, and what it can hold."""
     if emulate:
-        with contextlib.ExitStack() as cleanup, contextlib.suppress(KeyboardInterrupt):
+        with (
+            holding(storage),
+            contextlib.ExitStack() as cleanup,
+            contextlib.suppress(KeyboardInterrupt),
+        ):
             click.echo(start_emulator(emulate, storage, cleanup))
             while True:
                 time.sleep(60)
@@ -35,6 +47,7 @@ def command(emulate: str | None, storage: Path | None) -> None:
     from rich.text import Text
 
     from boards.catalog import all_boards
+    from boards.heap import needs_by_title
 
     whole = (Column(title, overflow="fold") for title in ("Board", "Image"))
     table = Table(*whole, "RAM", "Link", "Verified", box=None)
@@ -43,4 +56,15 @@ def command(emulate: str | None, storage: Path | None) -> None:
         cells = (board.title, board.image, f"{board.ram_kb} KB", link, board.verified)
         table.add_row(*map(Text, cells))
     Console().print(table)
-    click.echo("\nImages are at https://micropython.org/download/IMAGE/")
+    click.echo("\nImages are at https://micropython.org/download/IMAGE/\n")
+
+    needs = needs_by_title()
+    table = Table("Board", "Heap", "Holds", "Power cut in a save", box=None)
+    for board in all_boards():
+        heap = holds = "not known"
+        if board.heap_kb:
+            heap = f"{board.heap_kb} KB"
+            holds = ", ".join(name for name in needs if needs[name] <= board.heap_kb) or "nothing"
+        table.add_row(*map(Text, (board.title, heap, holds, _POWER_CUTS[board.power_cut])))
+    Console().print(table)
+    click.echo("\nHeap needed: " + ", ".join(f"{name} {kb} KB" for name, kb in needs.items()))

@@ -15,6 +15,13 @@ import click
 )
 @click.option("--vehicle", default="plane", show_default=True, help="The one that it will fly.")
 @click.option(
+    "--part",
+    "parts",
+    multiple=True,
+    metavar="NAME",
+    help="Put this optional part on it too, such as airfield. A flight adds those that it needs.",
+)
+@click.option(
     "--controller",
     type=click.Path(path_type=Path),
     metavar="FILE",
@@ -33,18 +40,26 @@ import click
     help="Where an emulated board keeps its flash between runs.",
 )
 def command(
-    target: str, vehicle: str, controller: Path | None, image: Path | None, storage: Path | None
+    target: str,
+    vehicle: str,
+    parts: tuple[str, ...],
+    controller: Path | None,
+    image: Path | None,
+    storage: Path | None,
 ) -> None:
     """Put the firmware on a board, keeping its parameters and mission."""
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 
     from boards.flash import flash
+    from boards.heap import kilobytes_needed
     from boards.install import install_image
     from boards.launch import EMULATORS, connect, read_controller
-    from boards.vehicles import check_vehicle
+    from boards.vehicles import check_parts, check_vehicle
+    from hilpilot.cli._storage import holding
 
     check_vehicle(vehicle)
+    check_parts(vehicle, parts)
     file = read_controller(controller, vehicle)
     if image:
         target = install_image(image, target)
@@ -52,16 +67,24 @@ def command(
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), DownloadColumn())
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    with contextlib.closing(connect(target, storage)) as board, bar:
+    with holding(storage), contextlib.closing(connect(target, storage)) as board, bar:
         task = bar.add_task("Flashing", total=None)
         report = flash(
-            board, vehicle, lambda done, n: bar.update(task, completed=done, total=n), file
+            board,
+            vehicle,
+            lambda done, n: bar.update(task, completed=done, total=n),
+            file,
+            parts=parts,
         )
 
     found = report.interpreter
     click.echo(f"{found.title} on {board.label}, with MicroPython {found.release}.")
     if not found.board:
         click.echo("This board has no data file, so its LED stays dark.")
+    if found.power_cut_warning:
+        click.echo(f"Take care: {found.power_cut_warning}")
+    needed, heap = kilobytes_needed(report.bundle), found.heap_bytes // 1000
+    click.echo(f"The {report.bundle.title} needs {needed} KB of its {heap} KB of heap.")
     for script, new_name in report.saved.items():
         click.echo(f"Its own {script} is kept on the board as {new_name}.")
     click.echo(f"Files copied and verified: {len(report.copied)}. Unchanged: {report.unchanged}.")

@@ -83,7 +83,7 @@ def test_a_file_damaged_on_its_way_never_takes_its_name(standin, monkeypatch):
             {"version": (1, 24, 1), "machine": "Raspberry Pi Pico W with RP2040"},
             r"(?s)Pico W has MicroPython 1\.24\.1, which is too old.*download/RPI_PICO_W/",
         ),
-        ({"heap_bytes": 98_000}, "has 98 KB of heap, and the firmware needs"),
+        ({"heap_bytes": 98_000}, r"has 98 KB of heap, and the firmware needs \d+ KB for the plane"),
         ({}, "KB free, and the firmware needs .* Nothing was changed"),
     ],
     ids=["old MicroPython", "small heap", "full file system"],

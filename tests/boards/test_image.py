@@ -95,6 +95,9 @@ def test_every_board_is_listed_with_how_it_was_verified():
     assert len(all_boards()) >= 6
     for board in all_boards():
         assert any(board.title in line and board.verified in line for line in output.splitlines())
+    rows = {line.split("  ")[0].strip(): line for line in output.splitlines()}  # the last table's
+    assert "Can lose all its files" in rows["ST Nucleo H743ZI2"]
+    assert all(vehicle in rows["Raspberry Pi Pico"] for vehicle in ("plane", "quad", "thruster"))
 
 
 def test_boards_that_share_a_usb_id_are_told_apart_by_their_own_name():

@@ -31,6 +31,9 @@ from hil.vehicles.plane.places import start_at
 from hil.vehicles.plane.signals import SIGNALS
 from hil.vehicles.vehicle_type import VehicleType
 
+# Actions, and names of modes.
+_AIRFIELD_ORDERS = {"cleared_to_land", "taxi", "hold", "continue", "take_off", "intercept"}
+
 
 class PlaneType(VehicleType[Aircraft, Loading]):
     airframe = Aircraft
@@ -75,6 +78,10 @@ class PlaneType(VehicleType[Aircraft, Loading]):
 
     def plant(self) -> FixedWing:
         return FixedWing(self.aircraft, self.setup)
+
+    def firmware_parts(self) -> tuple[str, ...]:
+        orders = {s.name if s.do == "mode" else s.do for s in self.plan.part.timeline}
+        return ("airfield",) if self.plan.scenario.others or orders & _AIRFIELD_ORDERS else ()
 
     def faults(self) -> Faults:
         return {**COMMON_FAULTS, **adsb.FAULTS} if self.plan.scenario.others else COMMON_FAULTS
