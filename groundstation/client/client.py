@@ -84,7 +84,8 @@ class Client(VehicleView):
             self._channel.complaint = message.text
         if self._active:
             for request in list(self._active):
-                request.hear(message)
+                if not request.done:
+                    request.hear(message)
             self._start_queued()
 
     def poll(self, now_s: float) -> None:
@@ -99,7 +100,8 @@ class Client(VehicleView):
             self._start_queued()
 
     def fetch_description(self) -> DescriptionDownload:
-        return self._submit(DescriptionDownload(self._channel))
+        """It goes ahead of the queue, since what is queued may be waiting on its answer."""
+        return self._submit(DescriptionDownload(self._channel), at_once=True)
 
     def fetch_params(self) -> ParamDownload:
         return self._submit(ParamDownload(self._channel))
@@ -208,9 +210,13 @@ class Client(VehicleView):
         more = (0, (1 << len(aux)) - 1, *axes[4:])
         self.send(mavlink.MAVLink_manual_control_message(self.vehicle, *axes[:4], buttons, *more))
 
-    def _submit(self, request: R) -> R:
-        self._queued.append(request)
-        self._start_queued()
+    def _submit(self, request: R, at_once: bool = False) -> R:
+        if at_once:
+            self._active.append(request)
+            request.ask()
+        else:
+            self._queued.append(request)
+            self._start_queued()
         return request
 
     def _start_queued(self) -> None:

@@ -7,9 +7,9 @@ from enum import Enum
 
 import numpy as np
 
-from groundstation.client.client import Client
 from groundstation.client.framing import Message, mavlink
 from groundstation.client.requests import ParamWrite
+from groundstation.client.vehicle import Vehicle
 
 _NOT_STORED = "Parameters not stored"
 _UNDO_STEPS = 200
@@ -18,6 +18,8 @@ _HEARTBEATS_TO_STORE = 2  # a disarmed vehicle has stored a change, or complaine
 
 def tidy(value: float) -> float:
     """The shortest decimal that a vehicle holds as this value: 0.1, not 0.10000000149."""
+    if abs(value) <= 2**32 and value % 1 == 0:  # it may be an integer, which has all its digits
+        return float(value)
     with np.errstate(over="ignore"):
         return float(str(np.float32(value)))
 
@@ -43,7 +45,7 @@ class ParamEdits:
     """It sends only what it is told to. `on_change` hears the name of each edit that moves on."""
 
     def __init__(
-        self, client: Client, on_change: Callable[[str], None] = lambda name: None
+        self, client: Vehicle, on_change: Callable[[str], None] = lambda name: None
     ) -> None:
         self._client = client
         self._on_change = on_change
@@ -73,7 +75,7 @@ class ParamEdits:
         return edits
 
     def defaults(self) -> dict[str, float]:
-        return {info.name: tidy(info.default) for info in self._client.description.params}
+        return {name: tidy(value) for name, value in self._client.defaults().items()}
 
     def differences(self, values: Mapping[str, float]) -> dict[str, float]:
         """Those of the values that the vehicle has, and holds otherwise."""

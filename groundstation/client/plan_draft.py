@@ -12,7 +12,6 @@ from groundstation.client.mission import MissionItem
 from groundstation.client.param_edits import tidy
 from groundstation.client.plan_edit import Items, PlanEditor
 from groundstation.client.plan_items import has_place
-from groundstation.client.transfers import with_home
 from groundstation.errors import InputError
 
 MAX_ROWS = 1000  # more would be too slow to draw
@@ -35,8 +34,8 @@ class Draft(PlanEditor):
         return len(self.items) > 1 and self.items != self._saved and not self.is_aboard
 
     def hear_mission(self, mission: Sequence[MissionItem]) -> None:
-        """The vehicle now holds this."""
-        follows, self._aboard = self.is_aboard, tuple(with_home(mission))
+        """The vehicle now holds this, with home in row 0."""
+        follows, self._aboard = self.is_aboard, tuple(mission)
         if follows and not self.is_aboard and len(self._aboard) <= MAX_ROWS:
             (self.load if self.can_undo else self.begin_with)(self._aboard)
 

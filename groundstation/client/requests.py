@@ -25,6 +25,7 @@ class Request:
     """Asks until it is answered. When `done`, an empty `error` means that it succeeded."""
 
     what = "the request"
+    only_reads = False
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
@@ -198,6 +199,7 @@ class ParamDownload(Request):
     """Lists all parameters, then asks one by one for any that were lost."""
 
     what = "reading the parameters"
+    only_reads = True
     _AT_ONCE = 8
 
     def __init__(self, channel: Channel) -> None:

@@ -101,6 +101,8 @@ def situation(view: VehicleView) -> Situation:
         now.lat_deg, now.lon_deg = displace(place.lat * 1e-7, place.lon * 1e-7, *moved)
         now.altitude_m = place.alt / 1000 + now.climb_mps * age_s
         now.height_m = place.relative_alt / 1000 + now.climb_mps * age_s
+    elif place and place.relative_alt:  # with no fix, ArduPilot still has its barometer's height
+        now.height_m = place.relative_alt / 1000
     from_deg, speed_mps = now.readout("WIND_FROM"), now.readout("WIND_SPEED")
     if wind := view.latest("WIND"):
         from_deg, speed_mps = _sane(wind.direction), _sane(wind.speed)

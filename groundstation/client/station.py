@@ -3,12 +3,16 @@
 from collections.abc import Callable
 
 from firmware.link import wire
+from groundstation.client.aircraft_params import AircraftParamsListener
 from groundstation.client.airfield import Airfield, AirfieldListener
 from groundstation.client.framing import Packet, decode, encode, mavlink, peek
 from groundstation.client.obstacles import Box, ObstacleListener
 from groundstation.client.overheard import MISSION_MESSAGES
 from groundstation.client.rig_choices import heard_choices
 from groundstation.client.vehicle import SILENT_S, Vehicle
+
+FLIGHT_OVER = "Flight over: "
+"""How the rig's last status text begins."""
 
 _REREAD_S = 2.0
 _MOST_CHOICES = 1000
@@ -28,6 +32,7 @@ class Station:
         self._send = send
         self._sequence = 0
         self._reread_s = 0.0
+        self._aircraft = AircraftParamsListener()
         self._airfields, self._obstacles = AirfieldListener(), ObstacleListener()
 
     @property
@@ -38,6 +43,18 @@ class Station:
     @property
     def obstacles(self) -> list[Box]:
         return [box for _, box in sorted(self._obstacles.boxes.items())]
+
+    @property
+    def ending(self) -> str:
+        """How the simulator's flight ended, such as `crashed: ...`. Empty until it has."""
+        said = self.rig.messages[-1].text if self.rig and self.rig.messages else ""
+        return said.removeprefix(FLIGHT_OVER) if said.startswith(FLIGHT_OVER) else ""
+
+    @property
+    def alarm(self) -> str:
+        """Why the selected vehicle's instruments have stopped, in a word or two. Or empty."""
+        lost = "" if self.hears(self.selected) else "link lost"
+        return (self.ending.partition(":")[0] or lost).upper()
 
     def select(self, system_id: int) -> None:
         self.selected = self.vehicles[system_id]
@@ -83,24 +100,41 @@ class Station:
                 sender.fetch_all()
             sender.heard_s = self.now_s
             sender.receive(frame)
+            if sender.is_replaced and not is_rig:
+                self._replace(sender)
 
     def _hear_rig(self, packet: Packet) -> None:
         rig = self.rig
         if self._send and rig and packet.component == rig.component and not self.hears(rig):
             # After a silence it may be another flight, in another place.
             rig.params.clear()
+            rig.messages.clear()
+            self._aircraft = AircraftParamsListener()
             self._airfields, self._obstacles = AirfieldListener(), ObstacleListener()
+        if rig and self.ending and packet.message == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
+            rig.messages.clear()
         self._airfields.hear(packet)
         self._obstacles.hear(packet)
+        for system_id, values in self._aircraft.hear(packet).items():
+            if system_id in self.vehicles:
+                self.vehicles[system_id].hear_aircraft_params(values)
         if len(self.rig_choices) < _MOST_CHOICES:
             self.rig_choices |= heard_choices(packet)
+
+    def _replace(self, old: Vehicle) -> None:
+        """Nothing that was known of the old one holds for the new."""
+        new = Vehicle(self._send_packet, old.system_id, old.component)
+        self.vehicles[old.system_id] = new
+        if self.selected is old:
+            self.selected = new
 
     def _admit(self, packet: Packet, frame: bytes) -> Vehicle | None:
         vehicle = None
         send = self._send_packet if self._send else None
         beat = decode(frame)
         if packet.system == wire.RIG_SYSTEM:
-            vehicle = self.rig = Vehicle(send, packet.system, packet.component)
+            if beat.autopilot == mavlink.MAV_AUTOPILOT_INVALID:
+                vehicle = self.rig = Vehicle(send, packet.system, packet.component)
         elif beat.autopilot != mavlink.MAV_AUTOPILOT_INVALID and beat.type != mavlink.MAV_TYPE_GCS:
             vehicle = self.vehicles[packet.system] = Vehicle(send, packet.system, packet.component)
             if len(self.vehicles) == 1:

@@ -3,17 +3,17 @@
 import math
 import struct
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from firmware.link import wire
 from groundstation.client.blackbox import Recording, recording_of, ring_records
 from groundstation.client.description import Description
 from groundstation.client.framing import Message, mavlink
-from groundstation.client.mission import SEA_LEVEL_FRAMES, MissionItem
-from groundstation.client.requests import Channel, Request, enum_name, fit
+from groundstation.client.mission import MissionItem
+from groundstation.client.requests import TRIES, Channel, Request, enum_name, fit
 
 _ITEM_REQUESTS = ("MISSION_REQUEST", "MISSION_REQUEST_INT")
+_UNSET = 2**31 - 1  # in a position's fields
 
 
 def _scale(frame: int) -> float:
@@ -35,8 +35,8 @@ def item_from(message: Message) -> MissionItem:
     return MissionItem(
         message.command,
         message.frame,
-        message.x / scale,
-        message.y / scale,
+        0.0 if message.x == _UNSET else message.x / scale,
+        0.0 if message.y == _UNSET else message.y / scale,
         message.z,
         (message.param1, message.param2, message.param3, message.param4),
         bool(message.autocontinue),
@@ -107,9 +107,10 @@ class MissionUpload(Request):
 
 
 class MissionDownload(Request):
-    """`items` is the vehicle's mission row for row. See `with_home` for the form that files use."""
+    """`items` is the vehicle's mission row for row. `Vehicle.plan` has the form that files use."""
 
     what = "downloading the mission"
+    only_reads = True
 
     def __init__(self, channel: Channel) -> None:
         super().__init__(channel)
@@ -144,22 +145,6 @@ class MissionDownload(Request):
             return
         self.advance(len(self.items) / max(self._count or 0, 1))
         self.ask()
-
-
-def with_home(items: Sequence[MissionItem]) -> list[MissionItem]:
-    """A mission with a home row, which some tools leave out. Jumps keep their targets."""
-    if (
-        items
-        and items[0].command == mavlink.MAV_CMD_NAV_WAYPOINT
-        and items[0].frame in SEA_LEVEL_FRAMES
-    ):
-        return list(items)
-    moved = [MissionItem(mavlink.MAV_CMD_NAV_WAYPOINT, mavlink.MAV_FRAME_GLOBAL)]
-    for item in items:
-        if item.command == mavlink.MAV_CMD_DO_JUMP:
-            item = replace(item, params=(item.params[0] + 1, *item.params[1:]))
-        moved.append(item)
-    return moved
 
 
 _FTP = struct.Struct("<HBBBBBxI")
@@ -216,12 +201,21 @@ class DescriptionReader:
 
 
 class DescriptionDownload(Request):
+    """`size` is the file's, from when the vehicle has opened it. Another autopilot `denies` it."""
+
     what = "reading the vehicle's description"
+    only_reads = True
+    _FIRST_SEQUENCE = 0x6800  # other stations count from 0, and their refusals are not ours
 
     def __init__(self, channel: Channel) -> None:
         super().__init__(channel)
+        self.denies = False
         self._reader = DescriptionReader()
-        self._sequence = 0
+        self._sequence = self._FIRST_SEQUENCE
+
+    @property
+    def size(self) -> int | None:
+        return self._reader.size
 
     def ask(self) -> None:
         if self._reader.size is None:
@@ -236,10 +230,12 @@ class DescriptionDownload(Request):
         if message.get_type() != "FILE_TRANSFER_PROTOCOL" or _is_of_ring(message):
             return
         answered, accepted, _, _ = file_chunk(message)
+        sequence = int.from_bytes(message.payload[:2], "little")
         if self._reader.hear(message):
             self.advance(len(self._reader.data) / (self._reader.size or 1))
             self.ask()
-        elif answered == _OPEN and not accepted:
+        elif answered == _OPEN and not accepted and 0 <= self._sequence + 1 - sequence <= 2 * TRIES:
+            self.denies = True
             self.finish("this vehicle has no description of its parameters and loops")
 
     def _send(self, opcode: int, size: int, data: bytes) -> None:
@@ -287,6 +283,7 @@ class BlackboxDownload(Request):
     """`recording` is then the last seconds that the vehicle was armed. Its ring waits meanwhile."""
 
     what = "downloading the blackbox"
+    only_reads = True
     _AT_ONCE = 3
 
     def __init__(self, channel: Channel, description: Description) -> None:

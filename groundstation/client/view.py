@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from firmware.link import wire
 from groundstation.client.description import Description
 from groundstation.client.framing import Message, Packet, decode, mavlink, peek
+from groundstation.client.other_autopilots import CHECKSUM_PARAM, param_value
 from groundstation.client.transfers import DescriptionReader
 
 # These only ever replace their own last copy, so they are decoded when someone looks.
@@ -76,6 +77,10 @@ class VehicleView:
     def __init__(self) -> None:
         self.description = Description()
         self.params: dict[str, float] = {}
+        self.param_types: dict[str, int] = {}
+        """Each one's MAV_PARAM_TYPE."""
+        self.autopilot: int = mavlink.MAV_AUTOPILOT_GENERIC
+        """What its heartbeat says. Only a description tells that it is hilpilot's."""
         self.texts: deque[tuple[int, str]] = deque(maxlen=_TEXTS_KEPT)
         """Severity and text."""
         self.mode = 0
@@ -98,12 +103,13 @@ class VehicleView:
             return None
         message = decode(frame)
         if kind == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
-            self.mode = message.custom_mode
+            self.mode, self.autopilot = message.custom_mode, message.autopilot
             self.armed = bool(message.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
         elif kind == mavlink.MAVLINK_MSG_ID_NAMED_VALUE_INT and message.name == "PHASE":
             self._phase = message.value
-        elif kind == mavlink.MAVLINK_MSG_ID_PARAM_VALUE:
-            self.params[message.param_id] = message.param_value
+        elif kind == mavlink.MAVLINK_MSG_ID_PARAM_VALUE and message.param_id != CHECKSUM_PARAM:
+            self.params[message.param_id] = param_value(message, packet.payload, self.autopilot)
+            self.param_types[message.param_id] = message.param_type
         elif kind == mavlink.MAVLINK_MSG_ID_STATUSTEXT:
             self.texts.append((message.severity, message.text))
         elif kind == mavlink.MAVLINK_MSG_ID_FILE_TRANSFER_PROTOCOL:
@@ -121,6 +127,14 @@ class VehicleView:
         frame = self._frames.get((mavlink.MAVLINK_MSG_ID_TUNNEL, payload_type))
         payload = (peek(frame).payload if frame else b"").ljust(_TUNNEL_HEAD + 128, b"\0")
         return payload[_TUNNEL_HEAD:][: payload[_TUNNEL_HEAD - 1]]
+
+    @property
+    def home(self) -> tuple[float, float, float] | None:
+        """Its latitude, longitude and altitude above sea level."""
+        home = self.latest("HOME_POSITION")
+        if home and (home.latitude or home.longitude) and abs(home.latitude) < 90e7:
+            return home.latitude / 1e7, home.longitude / 1e7, home.altitude / 1e3
+        return None
 
     @property
     def phase(self) -> str:

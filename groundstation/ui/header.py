@@ -96,4 +96,4 @@ class Header(QWidget):
         else:
             words = (vehicle.description.vehicle, vehicle.mode_name, vehicle.phase)
             self.state.say("  ·  ".join(dict.fromkeys(filter(None, words))), "muted")
-        self.armed.say("Armed" if vehicle.armed else "", "caution")
+        self.armed.say("Armed" if vehicle.armed and not station.ending else "", "caution")

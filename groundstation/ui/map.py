@@ -55,12 +55,11 @@ class MapView(QWidget):
 
     def mission(self) -> Sequence[MissionItem]:
         """The mission to draw."""
-        return self.session.vehicle.mission
+        return self.session.vehicle.plan
 
     def marked_row(self) -> int:
         """The row to draw highlighted, with the leg into it."""
-        progress = self.session.vehicle.latest("MISSION_CURRENT")
-        return progress.seq if progress else -1
+        return self.session.vehicle.current_row
 
     def paint_overlay(self, painter: QPainter) -> None:
         """For a subclass: over the mission, and under the vehicles."""
@@ -181,8 +180,8 @@ class MapView(QWidget):
         return step_m
 
     def _anchors(self) -> Iterable[Place]:
-        if home := self.session.vehicle.latest("HOME_POSITION"):
-            yield home.latitude * 1e-7, home.longitude * 1e-7
+        if home := self.session.vehicle.home:
+            yield home[:2]
         yield from ((i.lat_deg, i.lon_deg) for i in self.mission() if is_placed(i))
 
     def _paint_ground(self, painter: QPainter, mission: Sequence[MissionItem]) -> None:

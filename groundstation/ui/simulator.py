@@ -127,6 +127,7 @@ class SimulatorPage(Page):
         rig, vehicle, units = self._rig, self.session.vehicle, self.session.units
         heard = self.session.station.hears(rig)
         self._controls.setEnabled(not rig.read_only)
+        self._faults_card.setEnabled(self.session.station.rig_of(vehicle) is not None)
         self.session.station.reread_rig()
         if heard or vehicle.history.truth:
             self.state.say(f"Simulated time {clock(vehicle.t_s)}")

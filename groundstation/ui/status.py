@@ -6,12 +6,36 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from groundstation.client.files.text import printable
 from groundstation.client.situation import sensor_health
+from groundstation.client.station import FLIGHT_OVER
 from groundstation.ui import theme
 from groundstation.ui.session import Session
 from groundstation.ui.widgets import Label, plain_tip, row
 
 _NOTICE_S = 12.0
 _LOSSY = 0.05
+
+
+class Banner(Label):
+    """A line over every page, while something holds that changes what they all mean."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(wrap=True)
+        self.session = session
+        self.setFont(theme.font(13, bold=True))
+        self.setContentsMargins(6, 2, 6, 2)
+        self.hide()
+
+    def refresh(self) -> None:
+        session, station, vehicle = self.session, self.session.station, self.session.vehicle
+        text, tone = "", "caution"
+        if session.connection and not session.replay and session.connection.link.problem:
+            text, tone = session.connection.link.problem, "bad"
+        elif station.ending:
+            text, tone = FLIGHT_OVER + station.ending, "bad" if station.alarm == "CRASHED" else ""
+        elif vehicle.is_live:
+            text = vehicle.why_read_only
+        self.say(printable(text), tone)
+        self.setVisible(bool(text))
 
 
 class StatusBar(QWidget):
@@ -55,10 +79,9 @@ class StatusBar(QWidget):
                 label.setFont(theme.font(10, bold=True))
                 label.setToolTip("Green while the vehicle trusts this sensor")
                 self._sensor_row.addWidget(label)
+        good = "muted" if self.session.station.alarm else "good"
         for name, healthy in health.items():
-            self.sensors[name].say(
-                *((name.upper(), "good") if healthy else (f"✕ {name.upper()}", "bad"))
-            )
+            self.sensors[name].say("✕ " * (not healthy) + name.upper(), good if healthy else "bad")
 
     def _show_load(self) -> None:
         load, status = self.session.vehicle.load, self.session.vehicle.latest("SYS_STATUS")
@@ -83,9 +106,11 @@ class StatusBar(QWidget):
             return
         station, link, recorder = connection.station, connection.link, connection.recorder
         if link.problem:
-            self.link.say(printable(link.problem), "bad")
+            self.link.say("Link fault", "bad")
         elif not station.vehicles:
             self.link.say(f"Listening on {printable(link.name)}", "muted")
+        elif station.ending:
+            self.link.say("Flight over", "muted")
         elif not station.hears(station.selected):
             self.link.say(f"Silent for {station.now_s - station.selected.heard_s:.0f} s", "bad")
         else:

@@ -84,6 +84,8 @@ class Stepper(QWidget):
         else:
             self._show()
             limits = f"{unit.number(self.low)} to {unit.text(self.high)}"
+            if self.high == math.inf:
+                limits = f"at least {unit.text(self.low)}"
             self.answered.emit(f"{self.title.text()} must be {limits}")
 
     def _want(self, value: float) -> None:

@@ -13,7 +13,7 @@ from groundstation.ui.logs.transport import Transport
 from groundstation.ui.page import Page
 from groundstation.ui.pages import PAGES
 from groundstation.ui.session import Session
-from groundstation.ui.status import StatusBar
+from groundstation.ui.status import Banner, StatusBar
 from groundstation.ui.vehicles.kind import kind_of, kinds
 from groundstation.ui.widgets import Label, plain_tip, row
 
@@ -30,7 +30,7 @@ class Window(QWidget):
         super().__init__()
         self.setWindowTitle("hilpilot")
         self.session = session
-        self.status = StatusBar(session)
+        self.banner, self.status = Banner(session), StatusBar(session)
         self.header, self.transport = Header(session), Transport(session)
         self.pages = [kind(session) for kind in pages]
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -53,6 +53,7 @@ class Window(QWidget):
         top = row(name, self.tabs, self.header)
         top.setStretch(2, 1)
         layout.addLayout(top)
+        layout.addWidget(self.banner)
         layout.addWidget(self._stack, 1)
         layout.addWidget(self.transport)
         layout.addWidget(self.status)
@@ -73,6 +74,7 @@ class Window(QWidget):
         self.transport.refresh()
         self.pages[self._stack.currentIndex()].refresh()
         self.header.refresh()
+        self.banner.refresh()
         self.status.refresh()
 
     def shut_down(self) -> None:

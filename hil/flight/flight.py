@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import Self, TypeVar
 
 from boards.target import Target, TargetError
+from groundstation.client.aircraft_params import aircraft_packets
 from groundstation.client.files.folders import exclusive_folder
 from groundstation.client.files.tlog import TlogWriter
 from groundstation.client.requests import Request
@@ -19,6 +20,7 @@ from hil.flight.plan import Plan
 from hil.judging.signals import condition
 from hil.plants.plant import Truth
 from hil.result import Result
+from hil.rig.console import COMPONENT
 from hil.rig.knobs import fault_knobs, world_knobs
 from hil.rig.loop import Loop
 from hil.rig.router import Router
@@ -97,6 +99,11 @@ class Flight:
         for aircraft in self.fleet:
             aircraft.preflight.prepare()
             aircraft.plan.vehicle_type.launch(aircraft.preflight, aircraft.vehicle)
+            if self.world.router:
+                own = {name: s.value for name, s in aircraft.plan.aircraft_params.items()}
+                own |= aircraft.plan.vehicle_type.configuration()
+                packets = aircraft_packets(aircraft.rig.vehicle_system, own, COMPONENT)
+                self.world.ground.announce(packets)
         if 1 < self.rig.vehicle_system <= len(self.fleet):
             raise InputError(
                 "the first aircraft's stored SYSID_THISMAV is another aircraft's number"
@@ -194,8 +201,10 @@ class Flight:
     def close(self, error: BaseException | None = None) -> None:
         """After an `error`, its files count as those of a flight that was cut short."""
         self._error = self._error or error
-        with self._resources, contextlib.suppress(TargetError):
-            self._secure()
+        with self._resources:
+            with contextlib.suppress(TargetError):
+                self._secure()
+            self.world.ground.tell_ending(self.outcome or "interrupted", self.detail)
 
     def _assemble(self, target: Target | None) -> None:
         plan, options, resources = self.plan, self.plan.options, self._resources

@@ -6,12 +6,15 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
+from firmware.link import wire
 from firmware.link.messages import INBOUND
 from groundstation.client.framing import Message, Packet, decode, encode, mavlink
-from hil.rig.console import Console
+from groundstation.client.station import FLIGHT_OVER
+from hil.rig.console import COMPONENT, Console
 from hil.rig.router import Router
 
 _PATIENCE_S = 3.0
+_TEXT_BYTES = 50  # in one STATUSTEXT
 _SENSOR_MESSAGES = frozenset(
     {
         mavlink.MAVLINK_MSG_ID_HIL_SENSOR,
@@ -73,6 +76,17 @@ class GroundLink:
         for packet in packets:
             self.publish_own(packet)
         self._announcements += packets
+
+    def tell_ending(self, outcome: str, detail: str) -> None:
+        """The rig's last words, so that the silence after them is not taken for a lost link."""
+        if not self._router:
+            return
+        text = f"{FLIGHT_OVER}{outcome}: {detail}".removesuffix(": ").encode("ascii", "replace")
+        for chunk, start in enumerate(range(0, len(text) + 1, _TEXT_BYTES)):
+            part = text[start : start + _TEXT_BYTES]
+            said = mavlink.MAVLink_statustext_message(mavlink.MAV_SEVERITY_NOTICE, part, 1, chunk)
+            self._router.send(encode(Packet.of(said, wire.RIG_SYSTEM, COMPONENT), 0))
+        self._router.flush()
 
     def serve(self) -> None:
         if not self._router:

@@ -57,6 +57,8 @@ class Job:
         with contextlib.closing(open_link(name, baud)) as link, ThreadPoolExecutor(1) as executor:
             live = LiveLink(link)
             vehicle = _vehicle(live, system)
+            if vehicle.read_only:
+                raise InputError(f"{vehicle.why_read_only}, so it cannot be tuned")
             tune = Autotune(vehicle, self.aim, self.names, runway, executor)
 
             def is_over() -> bool:

@@ -29,12 +29,13 @@ MAX_PARAMS = 65535  # PARAM_VALUE's count has 16 bits
 _FORMAT_COMMENT = re.compile(r"# hilpilot parameters, format (\d{1,9})")
 _NAME = re.compile(r"[A-Za-z_][\w.-]{0,15}", re.ASCII)
 _HEADING = re.compile(r"(name|param(eter)?(.?(name|id))?) value", re.IGNORECASE)
+_REAL32 = 9
 _AUTOPILOT = 1  # MAV_COMP_ID_AUTOPILOT1
 
 _LINES = {
     ".param": "{name},{value}",
     ".parm": "{name:<16} {value}",
-    ".params": "1\t1\t{name}\t{value}\t9",  # vehicle, component, name, value, REAL32
+    ".params": "1\t1\t{name}\t{value}\t{type}",  # the vehicle and the component come first
 }
 EXTENSIONS = tuple(_LINES)
 
@@ -111,12 +112,19 @@ def _check(name: str, value: float) -> None:
         raise InputError(f"{name} is {value}, not a finite 32-bit number")
 
 
-def write_params(path: PathLike, values: Mapping[str, float]) -> None:
-    """Save parameters atomically, sorted by name, in the format that the extension names."""
-    write_text(path, render_params(path, values))
+def write_params(
+    path: PathLike, values: Mapping[str, float], types: Mapping[str, int] | None = None
+) -> None:
+    """Save parameters atomically, sorted by name, in the format that the extension names.
+
+    QGroundControl's holds each one's MAV_PARAM_TYPE: a float, unless `types` says otherwise.
+    """
+    write_text(path, render_params(path, values, types))
 
 
-def render_params(path: PathLike, values: Mapping[str, float]) -> str:
+def render_params(
+    path: PathLike, values: Mapping[str, float], types: Mapping[str, int] | None = None
+) -> str:
     layout = _LINES.get(Path(path).suffix.lower())
     if layout is None:
         raise InputError(f"{path}: a parameter file's name ends in one of {', '.join(EXTENSIONS)}")
@@ -124,5 +132,6 @@ def render_params(path: PathLike, values: Mapping[str, float]) -> str:
     for name, value in sorted(values.items()):
         with located(path, f"line {len(lines) + 1}"):
             _check(name, value)
-        lines.append(layout.format(name=name, value=format_number(value)))
+        param_type = (types or {}).get(name, _REAL32)
+        lines.append(layout.format(name=name, value=format_number(value), type=param_type))
     return "\n".join(lines) + "\n"

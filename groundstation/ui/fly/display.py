@@ -206,8 +206,8 @@ class FlightDisplay(QWidget):
         if not self.now.has_attitude:
             text = "No attitude yet" if session.vehicle.system_id else "Waiting for a vehicle"
             draw_text(painter, centre, text, theme.MUTED)
-        elif not session.station.hears(session.vehicle):
+        elif session.station.alarm:
             painter.setPen(theme.pen(theme.BAD, 2))
             painter.setBrush(theme.colour(theme.BACKGROUND, 230))
             painter.drawRoundedRect(QRectF(centre.x() - 70, centre.y() - 62, 140, 30), 4, 4)
-            draw_text(painter, centre - QPointF(0, 47), "LINK LOST", theme.BAD)
+            draw_text(painter, centre - QPointF(0, 47), session.station.alarm, theme.BAD)

@@ -6,7 +6,7 @@ from groundstation.client.description import ModeInfo
 from groundstation.client.requests import Request
 from groundstation.client.situation import Situation
 from groundstation.ui.controls.pilot import Pilot
-from groundstation.ui.fly.sections import SECTIONS, Section
+from groundstation.ui.fly.sections import Section
 from groundstation.ui.session import Session
 from groundstation.ui.vehicles.kind import kind_of
 from groundstation.ui.widgets import Card, Label, button, row, set_tone
@@ -65,11 +65,7 @@ class AutopilotPanel(Card):
         self.modes = {mode.name: self._mode_button(mode) for mode in vehicle.description.modes}
         for index, choice in enumerate(self.modes.values()):
             self._grid.addWidget(choice, *divmod(index, _MODES_A_ROW))
-        suitable = (
-            each
-            for each in (*kind_of(vehicle).sections, *SECTIONS)
-            if each.suits(vehicle.description)
-        )
+        suitable = (each for each in kind_of(vehicle).sections if each.suits(vehicle.description))
         self.sections = {each.title.lower(): each(self.session) for each in suitable}
         for section in self.sections.values():
             index = self.tabs.addTab(section, section.title)

@@ -64,7 +64,7 @@ class Scene:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if airfield := self.session.station.airfield:
             self._lay(_flat_of(airfield), airfield.lat_deg, airfield.lon_deg)
-        for runway in [] if airfield else self._kind.runways(self._vehicle.mission):
+        for runway in [] if airfield else self._kind.runways(self._vehicle.plan):
             turn = body_to_world(0, 0, runway.heading_deg)
             self._lay(ground.RUNWAY, runway.lat_deg, runway.lon_deg, turn.T)
         if not self._kind.scales.through_air:
@@ -77,8 +77,7 @@ class Scene:
         """A post under each waypoint, and the legs that are still to come."""
         painter, camera, vehicle = self.painter, self.camera, self._vehicle
         home_m = self.now.altitude_m - self.now.height_m
-        progress = vehicle.latest("MISSION_CURRENT")
-        ahead = vehicle.mission[max(progress.seq if progress else 0, 1) :]
+        ahead = vehicle.plan[max(vehicle.current_row, 1) :]
         points = [
             self.place(item.lat_deg, item.lon_deg, height_of(item, home_m))
             for item in ahead[:12]
@@ -199,6 +198,6 @@ class Scene:
         self._fill(corners[mown], [QColor(210, 235, 160, int(34 * n)) for n in near[mown].tolist()])
 
     def _paint_home(self) -> None:
-        if home := self._vehicle.latest("HOME_POSITION"):
+        if home := self._vehicle.home:
             size = max(self._kind.model(self._vehicle).span_m * 0.7, 0.75)
-            self._lay(ground.PAD, home.latitude * 1e-7, home.longitude * 1e-7, _AS_IT_IS * size)
+            self._lay(ground.PAD, home[0], home[1], _AS_IT_IS * size)

@@ -168,13 +168,9 @@ class Section(QWidget):
             self.captions.get(info.name, info.name),
             f"{info.name}: {info.help}",
             lambda value: self.vehicle.set_param(info.name, value),
-            lambda: info.default,
+            lambda: self.vehicle.defaults()[info.name],
         )
         stepper.low, stepper.high = info.min, info.max
-        stepper.reset.setToolTip("Reset to the default")
+        stepper.reset.setToolTip("Reset to this aircraft's own value")
         self._params.append(info)
         self.add_stepper(info.name, stepper)
-
-
-SECTIONS: list[type[Section]] = []
-"""Tabs for every vehicle that they suit, after those of its kind."""

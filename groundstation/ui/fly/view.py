@@ -53,8 +53,8 @@ class View(QWidget):
             painter.save()
             self.paint(painter)
             painter.restore()
-            if not session.station.hears(session.vehicle):
-                self._paint_note(painter, "LINK LOST", theme.BAD)
+            if session.station.alarm:
+                self._paint_note(painter, session.station.alarm, theme.BAD)
             elif self.pilot.capture.widget is self:
                 self._paint_note(painter, "Esc frees the mouse", theme.MUTED)
             elif self.pilot.wants_mouse:

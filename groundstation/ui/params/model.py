@@ -12,7 +12,7 @@ from groundstation.ui.tables import TextTable
 
 
 def _number(value: float) -> str:
-    return f"{tidy(value):z.9g}"
+    return f"{tidy(value):z.10g}"
 
 
 class ParamModel(TextTable):
@@ -29,7 +29,7 @@ class ParamModel(TextTable):
         if names != getattr(self, "names", None):
             self.renew(0)  # an open editor must not find another parameter under it
         self._vehicle, self._edits, self.names = vehicle, edits, names
-        self._infos = infos_of(vehicle)
+        self._infos, self._defaults = infos_of(vehicle), vehicle.defaults()
         self.renew(len(names))
 
     def text(self, row: int, column: str) -> str:
@@ -38,7 +38,7 @@ class ParamModel(TextTable):
         cells: dict[str, str | float] = {"Name": name, "Value": self._edits.value(name)}
         cells |= {"State": edit.status.value if edit else "", "File": self.file.get(name, "")}
         if info:
-            cells |= {"Unit": info.unit, "Default": info.default, "Help": info.help}
+            cells |= {"Unit": info.unit, "Default": self._defaults[name], "Help": info.help}
             cells |= {"Least": info.min, "Most": info.max}
         cell = cells.get(column, "")
         return cell if isinstance(cell, str) else _number(cell)

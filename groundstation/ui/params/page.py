@@ -21,7 +21,7 @@ from groundstation.ui.widgets import Card, Label, button, row
 
 _FILTER_TIPS = {
     Only.ALL: "List every parameter",
-    Only.NOT_DEFAULT: "List those that differ from the firmware's defaults",
+    Only.NOT_DEFAULT: "List those that differ from this aircraft's own values",
     Only.NOT_AS_FILE: "List those that differ from the open file",
 }
 _KIND = "Parameters"
@@ -96,7 +96,8 @@ class ParamsPage(Page):
             if listing and len(vehicle.params) < listing.param_count:
                 have = f"{len(vehicle.params)} of {listing.param_count}"
                 raise InputError(f"Not saved: only {have} parameters have been read so far")
-            write_params(path, {name: tidy(value) for name, value in vehicle.params.items()})
+            values = {name: tidy(value) for name, value in vehicle.params.items()}
+            write_params(path, values, vehicle.param_types)
         except InputError as error:
             self.message.say(str(error), "bad")
         else:
@@ -150,7 +151,7 @@ class ParamsPage(Page):
         self.filters[Only.NOT_AS_FILE].setEnabled(bool(self.model.file))
         self.undo.setEnabled(bool(edits.undoable))
         self.default.setEnabled(live and bool(edits.differences(self._selected_defaults())))
-        self.reread.setEnabled(live)
+        self.reread.setEnabled(vehicle.is_live)
         self.apply.setEnabled(live and bool(edits.differences(self.model.file)))
         self.save.setEnabled(bool(vehicle.params))
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QMessageBox, QVBoxLayout
 from groundstation.client.files.missions import EXTENSIONS
 from groundstation.client.plan_route import duration_s, place_after
 from groundstation.client.requests import Request
-from groundstation.client.transfers import MissionDownload, with_home
+from groundstation.client.transfers import MissionDownload
 from groundstation.errors import InputError
 from groundstation.ui import theme
 from groundstation.ui.file_dialogs import ask_to_open, ask_to_save
@@ -70,15 +70,15 @@ class PlanPage(Page):
 
     def refresh(self) -> None:
         vehicle, transfer = self.session.vehicle, self.transfer
-        if home := vehicle.latest("HOME_POSITION"):
-            self.draft.hear_home(home.latitude / 1e7, home.longitude / 1e7, home.altitude / 1e3)
+        if vehicle.home:
+            self.draft.hear_home(*vehicle.home)
         if self._stale and self.table.state() != self.table.State.EditingState:
             self.view.review()
         busy = transfer is not None and not transfer.done
         if transfer and busy:
             self._say(f"{transfer.what.capitalize()}: {transfer.progress:.0%}", "caution")
-        for each in (self.upload, self.download):
-            each.setEnabled(not (busy or vehicle.read_only))
+        self.upload.setEnabled(not (busy or vehicle.read_only))
+        self.download.setEnabled(vehicle.is_live and not busy)
         clocks_s = [each.t_s for each in self.session.station.vehicles.values()]
         if clocks_s != self._drawn_s:  # the plan redraws itself, and vehicles move on their clocks
             self._drawn_s = clocks_s
@@ -148,7 +148,7 @@ class PlanPage(Page):
         self._stale = True
 
     def _hear_mission(self) -> None:
-        self.draft.hear_mission(self.session.vehicle.mission)
+        self.draft.hear_mission(self.session.vehicle.plan)
         self._stale = True
 
     def _show(self) -> None:
@@ -232,7 +232,7 @@ class PlanPage(Page):
         self._stale = True
         if isinstance(transfer, MissionDownload) and not transfer.error:
             try:
-                self.draft.take(with_home(transfer.items), "The vehicle's mission")
+                self.draft.take(self.session.vehicle.plan, "The vehicle's mission")
             except InputError as error:
                 self._say(str(error), "bad")
             self.map.fit_all()

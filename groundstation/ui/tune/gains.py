@@ -30,7 +30,7 @@ class GainsCard(Card):
         self.reason = Label(wrap=True)
         self.undo = button("Undo", "Take back this loop's last change", self._undo, "Ctrl+Z")
         self.reset = button("Reset", "Back to the gains before your changes", self._reset)
-        self.defaults = button("Defaults", "Back to the firmware's own gains", self._defaults)
+        self.defaults = button("Defaults", "Back to this aircraft's own gains", self._defaults)
         grid = QGridLayout()
         grid.setSpacing(4)
         for index, term in enumerate(TERMS):

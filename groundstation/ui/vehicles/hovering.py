@@ -29,8 +29,8 @@ class Hover(Section):
         self.land = self.order("Land here", "Come straight down", lambda: vehicle.set_mode("land"))
         self.add_buttons(self.start, self.stop, self.land)
         self.climb_to = self.add_target(
-            "Height",
             "Above home",
+            "The height to hold",
             vehicle.set_height,
             ("the takeoff's", lambda: vehicle.params.get("TKOFF_HEIGHT", _FIRST_HEIGHT_M)),
         )

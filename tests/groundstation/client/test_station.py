@@ -139,9 +139,9 @@ def test_a_folder_that_cannot_be_written_stops_only_the_recording(tmp_path):
 def test_udp_answers_every_vehicle_that_it_has_heard():
     link, frames = UdpLink("127.0.0.1", 0), []
     with socket.socket(type=socket.SOCK_DGRAM) as one, socket.socket(type=socket.SOCK_DGRAM) as two:
-        for peer in (one, two):
+        for system, peer in enumerate((one, two), 1):
             peer.settimeout(20)
-            peer.sendto(b"noise" + heartbeat(), link.address)
+            peer.sendto(b"noise" + heartbeat(system), link.address)
         wait_for(lambda: frames.extend(link.read()) or len(frames) == 2)
         link.write(b"answer")
         assert (one.recv(99), two.recv(99)) == (b"answer", b"answer")
@@ -174,7 +174,7 @@ def test_a_serial_port_that_returns_is_opened_again(tmp_path):
     wait_for(lambda: pump() and not connection.link.problem)
     os.write(ends[0], attitude(2))
     wait_for(lambda: pump().t_s == 2)
-    connection.station.selected.arm()
+    connection.station.selected.fetch_description()
     assert b"\xfd" in os.read(ends[0], 999)
     connection.close()
     list(map(os.close, ends))

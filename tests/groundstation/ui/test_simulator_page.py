@@ -1,8 +1,10 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox
 
 from groundstation.ui.simulator import SimulatorPage
+from tests.groundstation.frames import heartbeat
 
 
 def test_it_pauses_paces_and_changes_the_weather(new_cockpit):
@@ -56,3 +58,14 @@ def test_without_a_rig_it_says_so(new_window):
     window.refresh()
     page = window.pages[0]
     assert "No simulator" in page.state.text() and not page.pause.isEnabled()
+
+
+def test_faults_cannot_be_set_while_they_would_hit_another_vehicle(new_cockpit):
+    cockpit = new_cockpit(pages=[SimulatorPage])
+    cockpit.session.station.receive(heartbeat(2))
+    cockpit.draw()
+    faults = cockpit.window.pages[0].findChildren(QComboBox)
+    assert faults and all(each.isEnabled() for each in faults)
+    cockpit.session.select(2)
+    cockpit.draw()
+    assert not any(each.isEnabled() for each in faults)

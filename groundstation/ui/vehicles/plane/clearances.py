@@ -14,6 +14,7 @@ from groundstation.client.route_choice import RouteChoice, Spot, spot_name
 from groundstation.client.situation import Situation
 from groundstation.client.units import HEADING
 from groundstation.ui.fly.sections import Section
+from groundstation.ui.vehicles.plane.sections import SEA_LEVEL_ALTITUDE, lowest_altitude_m
 
 _NEAREST = "Nearest runway"
 
@@ -114,8 +115,8 @@ class Clearances(Taxi):
             "Speed", "Indicated", lambda mps: self.tower.fly_speed(mps), cruise
         )
         self.altitude = self.add_target(
-            "Altitude",
-            "Above sea level",
+            SEA_LEVEL_ALTITUDE,
+            "Above mean sea level",
             lambda m: self.tower.fly_height(m - self._now.altitude_m + self._now.height_m),
             present("altitude_m"),
         )
@@ -123,6 +124,7 @@ class Clearances(Taxi):
     def refresh(self, now: Situation) -> None:
         super().refresh(now)
         units, goal, self._now = self.session.units, self.goal(), now
+        self.altitude.low = lowest_altitude_m(self.vehicle)
         self.places.setPlaceholderText(spot_name(goal) if goal else "Click the map")
         if not self.places.view().isVisible():
             self.places.setCurrentIndex(self.places.findData(goal) if isinstance(goal, str) else -1)

@@ -10,8 +10,16 @@ from firmware.link import wire
 from groundstation.client.requests import Request
 from groundstation.client.situation import Situation
 from groundstation.client.units import DEGREES, HEADING
+from groundstation.client.vehicle import Vehicle
 from groundstation.ui.fly.sections import Section
 from groundstation.ui.stepper import Stepper
+
+SEA_LEVEL_ALTITUDE = "Altitude MSL"
+
+
+def lowest_altitude_m(vehicle: Vehicle) -> float:
+    """That it takes for a target. Its own refusal would count from home, as the field does not."""
+    return vehicle.home[2] + vehicle.params.get("TKOFF_SAFE_HGT", 0) if vehicle.home else -math.inf
 
 
 class Takeoff(Section):
@@ -121,7 +129,11 @@ class Navigate(Section):
             choice.setChecked(holding and hold == self._hold)
             choice.setEnabled(holding and not vehicle.read_only)
         vertical = {wire.HOLD_ALTITUDE: units.length, wire.HOLD_CLIMB_RATE: units.climb}
-        self.vertical.title.setText(self._HOLDS[self._hold][1])
+        is_altitude = self._hold == wire.HOLD_ALTITUDE
+        self.vertical.title.setText(
+            SEA_LEVEL_ALTITUDE if is_altitude else self._HOLDS[self._hold][1]
+        )
+        self.vertical.low = lowest_altitude_m(vehicle) if is_altitude else -math.inf
         self.speed.low = vehicle.params.get("SPEED_MIN", 0.1)
         self.speed.high = vehicle.params.get("SPEED_MAX", math.inf)
         for stepper, name, unit, settable in (
@@ -160,5 +172,5 @@ class Navigate(Section):
     def _target(
         self, name: str, reset: str, send: Callable[[float], Request], default: Callable[[], float]
     ) -> Stepper:
-        tip = "The target to hold. An altitude is above sea level"
+        tip = "The target to hold. MSL is above mean sea level"
         return self.add_target(name, tip, send, (reset, default))
