@@ -4,7 +4,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from hil.campaign.conduct import conduct
+from hil.campaign.runner import run_campaign
 from hil.campaign.spec import Request
 
 _RUNS_A_WORKER = 30
@@ -15,7 +15,7 @@ def seconds_a_run(jobs: int) -> float:
     ends: list[float] = []
     with tempfile.TemporaryDirectory() as out:
         request = Request("autoland", runs=_RUNS_A_WORKER * jobs, headwind="10", turbulence="none")
-        conduct(request, Path(out), jobs, watch=lambda *_: ends.append(time.perf_counter()))
+        run_campaign(request, Path(out), jobs, watch=lambda *_: ends.append(time.perf_counter()))
     first, last = jobs, len(ends) - jobs
     return (ends[last] - ends[first]) / (last - first)
 

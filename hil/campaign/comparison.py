@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.special import stdtrit
 
-from hil.campaign.summary import CONFIDENCE, Spread, Summary, Tally
+from hil.campaign.summary import Spread, Summary, Tally
+from hil.campaign.tail import CONFIDENCE
 from hil.campaign.wording import LimitRow, limit_rows, number
 
 CHANGE_HEADINGS = ("Figure", "First", "Second", f"Change in the mean, {CONFIDENCE:.0%}", "")
@@ -86,6 +87,4 @@ def _change(figure: str, first: Tally, second: Tally) -> Change:
 
 
 def _fared(row: LimitRow | None) -> str:
-    if row is None:
-        return ""
-    return ", ".join(filter(None, (row.fitted, row.counted, "" if row.passed else "FAIL")))
+    return f"{row.finding}: {row.evidence}" if row else ""

@@ -9,12 +9,15 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from firmware import VERSION
+from groundstation.client.files.folders import exclusive_folder
 from groundstation.client.files.text import explaining
 from groundstation.errors import InputError
 from hil.campaign.run import Job, Run
 from hil.campaign.spec import Campaign
+from hil.output_folder import LOG, RESULT
 
 FILE_NAME = "campaign.db"
+REPORTS = SUMMARY, TABLE, JUNIT, PAGE = ("summary.json", "runs.csv", "junit.xml", "report.html")
 
 _TABLES = """
 create table if not exists heading (id integer primary key, json text not null);
@@ -34,7 +37,7 @@ class Heading(BaseModel):
     def of(name: str, job: Job) -> "Heading":
         inputs = job.campaign.settings() | job.carried
         del inputs["seed"]
-        inputs |= {f"file {path}": digest for path, digest in job.baggage.digests().items()}
+        inputs |= {f"file {path}": digest for path, digest in job.input_files.digests().items()}
         inputs["hilpilot's code"] = job.program
         return Heading(format=1, name=name, version=VERSION, campaign=job.campaign, inputs=inputs)
 
@@ -93,9 +96,9 @@ def reading(folder: Path) -> Iterator[Journal]:
 @contextlib.contextmanager
 def writing(folder: Path, heading: Heading, fresh: bool) -> Iterator[Journal]:
     """Goes on with the folder's campaign, if that is the same one."""
-    with explaining("write", folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    with _opened(folder) as database:
+    with exclusive_folder(folder), contextlib.ExitStack() as stack:
+        _refuse_other_files(folder)
+        database = stack.enter_context(_opened(folder))
         database.executescript(f"pragma locking_mode = exclusive; begin exclusive; {_TABLES}")
         if fresh:
             database.execute("delete from runs")
@@ -109,8 +112,21 @@ def writing(folder: Path, heading: Heading, fresh: bool) -> Iterator[Journal]:
             )
         text = heading.model_dump_json(exclude_unset=True)
         database.execute("insert or replace into heading values (1, ?)", (text,))
+        with explaining("write", folder):
+            for name in REPORTS:  # or a kill would leave them beside runs that they do not tell of
+                (folder / name).unlink(missing_ok=True)
         database.commit()
         yield Journal(database, heading)
+
+
+def _refuse_other_files(folder: Path) -> None:
+    if (folder / FILE_NAME).exists():
+        return
+    if (folder / LOG).exists() or (folder / RESULT).exists():
+        raise InputError(f"{folder} holds a flight. Name another folder with --out.")
+    for path in (folder / name for name in REPORTS):
+        if path.exists():
+            raise InputError(f"{path} is not a campaign's. Name another folder with --out.")
 
 
 def _stored_heading(database: sqlite3.Connection) -> Heading | None:

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
+from hil.campaign.spec import Risk
 from hil.campaign.summary import Tally
+from hil.campaign.tail import REACH, fit_tail
 from hil.report import drawing as draw
 from hil.report.drawing import BLUE, HALF, ORANGE, PAVEMENT, RED, WIDE
 
@@ -36,7 +38,7 @@ def scatter(tallies: Sequence[Tally]) -> Figure:
 
 
 def distribution(tallies: Sequence[Tally], name: str) -> Figure:
-    """The share of runs in each bin, under the fitted normal curve. On a log scale, tails show."""
+    """The share of runs in each bin. On a log scale, tails show."""
     figure, (axes,) = draw.stack(HALF, [1.7])
     everything = np.concatenate([tally.values(name) for tally in tallies])
     bins = min(max(round(math.sqrt(len(everything))), 5), 40)
@@ -45,14 +47,31 @@ def distribution(tallies: Sequence[Tally], name: str) -> Figure:
         spread = tally.summary.figures[name]
         shares = np.histogram(tally.values(name), edges)[0] / spread.runs
         axes.stairs(shares, edges, fill=True, color=colour, alpha=0.35)
-        if spread.sigma:
-            z = np.linspace(-5, 5, 81)
-            peak = (edges[1] - edges[0]) / (spread.sigma * math.sqrt(math.tau))
-            axes.plot(spread.mean + z * spread.sigma, peak * np.exp(-z * z / 2), color=colour)
     for limit in _limits(tallies, name):
         if abs(limit - everything.mean()) < _FAR_SIGMAS * everything.std():
             axes.axvline(limit, color=RED)
     axes.set(yscale="log", ylim=(0.3 / len(everything), 1), ylabel="share of runs")
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+    return figure
+
+
+def tail(tallies: Sequence[Tally], risk: Risk, sign: int, limit: float) -> Figure:
+    """The share of runs beyond each value on the way to one limit, and the fit to it."""
+    figure, (axes,) = draw.stack(HALF, [1.7])
+    for tally, colour in zip(tallies, _COLOURS, strict=False):
+        values = np.sort(sign * tally.values(risk.figure))[::-1]
+        ranks = np.unique(np.geomspace(1, len(values) / 2 + 1, 100).astype(int))
+        axes.plot(sign * values[ranks - 1], ranks / len(values), ".", color=colour)
+        if fit := fit_tail(values):
+            places = np.linspace(fit.threshold, max(sign * limit, values[0]), 40)
+            likeliest, most = np.transpose([fit.chance_above(place) for place in places])
+            least = 1 / (REACH * len(values))
+            axes.plot(sign * places, np.where(likeliest < least, np.nan, likeliest), color=colour)
+            shade = np.maximum([likeliest, most], least)
+            axes.fill_between(sign * places, *shade, color=colour, alpha=0.2, linewidth=0)
+    axes.plot(limit, risk.under, "x", color=RED)
+    axes.set(yscale="log", ylabel="share beyond")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     return figure

@@ -44,9 +44,15 @@ def _draw(tallies: Sequence[Tally]) -> dict[str, Any]:
     figures = [tally.summary.figures for tally in tallies]
     shared = [name for name in figures[0] if all(name in each for each in figures)]
     varied = [name for name in shared if any(each[name].sigma for each in figures)]
+    risks = {risk.name: risk for tally in tallies for risk in tally.campaign.risks}
+    ends = [(risk, *end) for risk in risks.values() if risk.figure in varied for end in risk.ends]
     with plot_style():
         return {
             "scatter": as_url(plots.scatter(tallies)) if "lateral_m" in shared else None,
+            "tails": [
+                (wording.risk_name(end[0]), as_url(plots.tail(tallies, *end)))
+                for end in ends[:_MOST_PLOTS]
+            ],
             "distributions": [
                 (name, as_url(plots.distribution(tallies, name))) for name in varied[:_MOST_PLOTS]
             ],

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from boards.target import SetupError, TargetError
 from groundstation.errors import InputError
-from hil.campaign.baggage import Baggage, program_digest
 from hil.campaign.draws import Drawn, command_for, draw, flags_for, luck_of
+from hil.campaign.input_files import InputFiles, program_digest
 from hil.campaign.spec import Campaign
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan
@@ -47,9 +47,9 @@ def plan_for(flags: dict[str, Any]) -> Plan:
 class Job(BaseModel):
     campaign: Campaign
     runway_deg: float
-    baggage: Baggage
+    input_files: InputFiles
     carried: dict[str, str]
-    """For each flag that names a file of the user's, its name in the baggage."""
+    """For each flag that names a file of the user's, its name in `input_files`."""
     program: str
 
     def fly(self, seed: int, on_second: Callable[[Flight], None] | None = None) -> Run:
@@ -61,7 +61,7 @@ class Job(BaseModel):
             )
         run, flags = self._begin(seed)
         with tempfile.TemporaryDirectory(prefix="hilpilot-") as folder:
-            self.baggage.unpack(Path(folder))
+            self.input_files.unpack(Path(folder))
             flags |= {key: Path(folder, name) for key, name in self.carried.items()}
             try:
                 with Flight(plan_for(flags)) as flight:
@@ -72,7 +72,7 @@ class Job(BaseModel):
                 run.detail = str(error)
             except Exception:
                 run.detail = traceback.format_exc().rstrip()
-            run.detail = run.detail.replace(folder, self.baggage.root)
+            run.detail = run.detail.replace(folder, self.input_files.root)
         return run
 
     def lost(self, seed: int, reason: str) -> Run:

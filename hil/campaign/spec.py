@@ -57,7 +57,7 @@ class Risk(Table):
     figure: str = Field(description="Of the touchdown, such as `sink_mps`, or a check's name.")
     min: float | None = Field(None, description="The least that is safe.")
     max: float | None = Field(None, description="The most that is safe.")
-    under: float = Field(gt=0, le=1, description="The fitted risk must be under this.")
+    under: float = Field(gt=0, le=1, description="The chance of a run beyond them that is allowed.")
 
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:
@@ -67,10 +67,14 @@ class Risk(Table):
             raise ValueError("'min' must be less than 'max'")
         return self
 
+    @property
+    def ends(self) -> list[tuple[int, float]]:
+        """Each limit, after the direction in which it is broken."""
+        return [(sign, end) for sign, end in ((-1, self.min), (1, self.max)) if end is not None]
+
     def excess(self, value: float) -> float:
         """How far beyond the nearer limit; negative inside."""
-        beyond = [] if self.min is None else [self.min - value]
-        return max(beyond if self.max is None else [*beyond, value - self.max])
+        return max(sign * (value - end) for sign, end in self.ends)
 
 
 class Allowed(Table):

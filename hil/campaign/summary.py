@@ -1,6 +1,5 @@
 """What a campaign's runs add up to: counts, spreads, fitted risks and a verdict."""
 
-import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -9,17 +8,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from scipy.special import betaincinv, ndtr
 
 from hil.campaign.journal import Journal
 from hil.campaign.run import Run
 from hil.campaign.spec import Allowed, Risk
+from hil.campaign.tail import REACH, Values, fit_tail, upper_bound
 
-CONFIDENCE = 0.95
 _WORST = 20  # runs that did not pass
 
 Verdict = Literal["passed", "went around", "failed", "crashed", "broken"]
-Values = NDArray[np.float64]
+Finding = Literal["pass", "pass by fit", "not shown", "FAIL"]
 
 
 def verdict_of(run: Run, allowed: Allowed) -> Verdict:
@@ -30,14 +28,6 @@ def verdict_of(run: Run, allowed: Allowed) -> Verdict:
     if run.went_around and allowed.go_around_pct is not None:
         return "went around"
     return "passed" if run.passed else "failed"
-
-
-def upper_bound(count: int, of: int) -> float:
-    """The most that a chance can be, with `CONFIDENCE`, when so many of so many showed it.
-
-    It is Clopper and Pearson's, one-sided.
-    """
-    return float(betaincinv(count + 1, of - count, CONFIDENCE)) if count < of else 1.0
 
 
 class Spread(BaseModel):
@@ -68,32 +58,54 @@ class Count(BaseModel):
 class RiskResult(BaseModel):
     risk: Risk
     fitted: float | None
-    """By a normal distribution. None if fewer than two runs gave the figure."""
+    """By a fit to the tail, and no less than such a fit can tell. None if the runs allow none."""
+    fitted_bound: float | None
     count: int
     of: int
     bound: float
+    """By the count alone."""
+    finding: Finding
     passed: bool
+    """It does not fail the campaign, whether or not it is shown."""
 
     @staticmethod
     def of_values(risk: Risk, values: Values) -> "RiskResult":
-        low = -math.inf if risk.min is None else risk.min
-        high = math.inf if risk.max is None else risk.max
-        count = int(np.count_nonzero((values < low) | (values > high)))
-        fitted = None
-        if len(values) > 1:
-            spread = Spread.of(values)
-            fitted = float(count > 0)
-            if spread.sigma:
-                margins = np.array([low - spread.mean, spread.mean - high]) / spread.sigma
-                fitted = float(ndtr(margins).sum())
+        runs = len(values)
+        count = sum(int(np.count_nonzero(sign * values > sign * end)) for sign, end in risk.ends)
+        bound = upper_bound(count, runs)
+        fitted, fitted_bound = _fitted_risk(risk, values, count)
+        finding: Finding = "not shown"
+        if not runs or count / runs >= risk.under:
+            finding = "FAIL"
+        elif bound < risk.under:
+            finding = "pass"
+        elif fitted_bound is not None and fitted_bound < risk.under:
+            finding = "pass by fit"
         return RiskResult(
             risk=risk,
             fitted=fitted,
+            fitted_bound=fitted_bound,
             count=count,
-            of=len(values),
-            bound=upper_bound(count, len(values)),
-            passed=fitted is not None and fitted < risk.under,
+            of=runs,
+            bound=bound,
+            finding=finding,
+            passed=finding != "FAIL",
         )
+
+
+def _fitted_risk(risk: Risk, values: Values, count: int) -> tuple[float, float] | tuple[None, None]:
+    """The likeliest and the most. A limit that is not out in the tail is left to the count."""
+    likeliest = most = 0.0
+    for sign, end in risk.ends:
+        tail = fit_tail(sign * values)
+        if tail is None or sign * end < tail.threshold:
+            return None, None
+        chances = tail.chance_above(sign * end)
+        likeliest, most = likeliest + chances[0], most + chances[1]
+    if count:  # those runs may have a cause of their own, of which the rest tell nothing
+        most = max(most, upper_bound(count, len(values)))
+    least = 1 / (REACH * len(values))
+    return max(likeliest, least), max(most, least)
 
 
 class Worst(BaseModel):

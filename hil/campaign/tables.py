@@ -13,6 +13,7 @@ from hil.campaign.summary import Tally, verdict_of
 from hil.campaign.wording import limit_rows
 
 _JUNIT = {"crashed": "failure", "failed": "failure", "broken": "error", "went around": "skipped"}
+_JUNIT_FINDINGS = {"FAIL": "failure", "not shown": "skipped"}
 
 
 def write_table(tally: Tally, path: Path) -> None:
@@ -37,11 +38,11 @@ def write_junit(tally: Tally, path: Path) -> None:
     for verdict, count in summary.verdicts.items():
         if verdict in _JUNIT:
             kinds[_JUNIT[verdict]] += count
-    failed = sum(case.find("failure") is not None for case in limits)
+    troubles = [sum(case.find(kind) is not None for case in limits) for kind in kinds]
     runs = (_run_case(tally, run) for run in tally.journal.runs())
     with replacing(path) as file:
         file.write('<?xml version="1.0" encoding="utf-8"?>\n<testsuites>\n')
-        file.writelines(_suite(f"{summary.name}.limits", limits, len(limits), failed, 0, 0))
+        file.writelines(_suite(f"{summary.name}.limits", limits, len(limits), *troubles))
         file.writelines(_suite(f"{summary.name}.runs", runs, summary.runs, *kinds.values()))
         file.write("</testsuites>\n")
 
@@ -62,9 +63,8 @@ def _limit_cases(tally: Tally) -> Iterator[Element]:
     flown = f"{summary.runs} of {summary.planned}"
     yield _case("every run was flown", "" if summary.runs == summary.planned else "failure", flown)
     for row in limit_rows(summary):
-        fitted = f"fitted {row.fitted}, " if row.fitted else ""
-        message = f"{fitted}counted {row.counted}, allowed {row.allowed}"
-        yield _case(row.name, "" if row.passed else "failure", message)
+        message = f"{row.finding}: {row.evidence}; allowed {row.allowed}"
+        yield _case(row.name, _JUNIT_FINDINGS.get(row.finding, ""), message)
 
 
 def _run_case(tally: Tally, run: Run) -> Element:

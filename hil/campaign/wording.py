@@ -3,28 +3,30 @@
 from typing import NamedTuple
 
 from hil.campaign.spec import Risk
-from hil.campaign.summary import CONFIDENCE, Count, RiskResult, Spread, Summary
+from hil.campaign.summary import Count, Finding, RiskResult, Spread, Summary
+from hil.campaign.tail import CONFIDENCE, REACH
 
-LIMIT_HEADINGS = ("Limit", "Fitted risk", "Counted", f"{CONFIDENCE:.0%} bound", "Allowed")
+_BOUND = f"{CONFIDENCE:.0%} bound"
+LIMIT_HEADINGS = ("Limit", "Counted", _BOUND, "Tail fit", _BOUND, "Allowed")
 SPREAD_HEADINGS = ("Figure", "Runs", "Mean", "Sigma", "Least", "Most")
-
-_NEGLIGIBLE = 1e-30
 
 
 class LimitRow(NamedTuple):
     name: str
-    fitted: str
     counted: str
     bound: str
+    fitted: str
+    fitted_bound: str
     allowed: str
-    passed: bool
+    finding: Finding
+
+    @property
+    def evidence(self) -> str:
+        fit = f"; tail fit {self.fitted} (at most {self.fitted_bound})" if self.fitted_bound else ""
+        return f"{self.counted} (at most {self.bound}){fit}"
 
 
-def chance(value: float | None) -> str:
-    if value is None:
-        return "no data"
-    if value < _NEGLIGIBLE:
-        return f"< {_NEGLIGIBLE:g}"
+def chance(value: float) -> str:
     return f"{value:.2g}" if value >= 0.01 else f"{value:.1e}".replace("e-0", "e-")
 
 
@@ -40,19 +42,28 @@ def safe_span(risk: Risk) -> str:
     return f"{risk.figure} outside {risk.min:g} to {risk.max:g}"
 
 
+def risk_name(risk: Risk) -> str:
+    return f"{risk.name} ({safe_span(risk)})"
+
+
 def count_row(count: Count) -> LimitRow:
     counted, allowed = f"{count.count} of {count.of}", f"{count.allowed * 100:g}%"
-    return LimitRow(count.name, "", counted, chance(count.bound), allowed, count.passed)
+    finding: Finding = "pass" if count.passed else "FAIL"
+    return LimitRow(count.name, counted, chance(count.bound), "", "", allowed, finding)
 
 
 def risk_row(result: RiskResult) -> LimitRow:
+    fit = ("none", "")
+    if result.fitted is not None and result.fitted_bound is not None:
+        is_out_of_reach = result.fitted <= 1 / (REACH * result.of)
+        fit = ("< " * is_out_of_reach + chance(result.fitted), chance(result.fitted_bound))
     return LimitRow(
-        f"{result.risk.name} ({safe_span(result.risk)})",
-        chance(result.fitted),
+        risk_name(result.risk),
         f"{result.count} of {result.of}",
         chance(result.bound),
+        *fit,
         chance(result.risk.under),
-        result.passed,
+        result.finding,
     )
 
 
@@ -68,4 +79,7 @@ def spread_row(name: str, spread: Spread) -> tuple[str, ...]:
 def conclusion(summary: Summary) -> str:
     if summary.runs < summary.planned:
         return "Not finished"
-    return "Passed" if summary.passed else "Failed"
+    if not summary.passed:
+        return "Failed"
+    unshown = sum(risk.finding == "not shown" for risk in summary.risks)
+    return f"Passed, with {unshown} risk{'s' * (unshown > 1)} not shown" if unshown else "Passed"

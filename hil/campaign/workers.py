@@ -1,18 +1,22 @@
 """Flies runs on this machine's cores. Each worker is a process, and one that dies is replaced."""
 
-import contextlib
 import faulthandler
+import itertools
 import multiprocessing
 import os
 import signal
-from collections.abc import Generator, Iterable
-from multiprocessing.connection import Connection, wait
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from typing import Any
 
-from boards.target import SetupError
+from pebble import ProcessExpired, ProcessPool
+
 from hil.campaign.run import Job, Run
 
 ATTEMPTS = 2
 STALL_S = 300  # with no simulated second flown; long enough to start an emulator on a busy machine
+
+_job: Job  # in a worker
 
 
 def cores() -> int:
@@ -22,86 +26,74 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-class _Worker:
-    def __init__(self, job: Job) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.line, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(job, far_end), daemon=True)
-        self._process.start()
-        far_end.close()
-        self.seed = self.attempt = 0
-
-    def give(self, seed: int, attempt: int = 1) -> None:
-        self.seed, self.attempt = seed, attempt
-        with contextlib.suppress(OSError):  # a dead worker shows when its answer is read
-            self.line.send(seed)
-
-    def close(self) -> int | None:
-        """Gives its exit code."""
-        self.line.close()
-        self._process.terminate()
-        self._process.join(5)
-        self._process.kill()
-        self._process.join()
-        return self._process.exitcode
-
-
-def fly_locally(job: Job, seeds: Iterable[int], jobs: int) -> Generator[Run, None, None]:
+def fly_locally(job: Job, seeds: Sequence[int], jobs: int) -> Generator[Run, None, None]:
     """The runs, as they end."""
-    waiting = iter(seeds)
-    busy: list[_Worker] = []
+    waiting = ((seed, 1) for seed in seeds)
+    under_way: dict[Future[Run], tuple[int, int]] = {}
+
+    def new_pool() -> ProcessPool:
+        spawn: Any = multiprocessing.get_context("spawn")
+        return ProcessPool(min(jobs, len(seeds)), 0, _start_worker, (job,), spawn)
+
+    pool = new_pool()
+
+    def submit(runs: Iterable[tuple[int, int]]) -> None:
+        nonlocal pool
+        for seed, attempt in runs:
+            try:
+                future = pool.schedule(_fly, (seed,))
+            except RuntimeError:  # a worker that dies between two runs may take the pool with it
+                _close(pool)
+                pool = new_pool()
+                future = pool.schedule(_fly, (seed,))
+            under_way[future] = (seed, attempt)
+
     try:
-        for _, first in zip(range(jobs), waiting, strict=False):
-            busy.append(_Worker(job))
-            busy[-1].give(first)
-        while busy:
-            ready = wait([worker.line for worker in busy])
-            worker = next(worker for worker in busy if worker.line in ready)
+        submit(itertools.islice(waiting, jobs))
+        while under_way:
+            future = wait(under_way, return_when=FIRST_COMPLETED).done.pop()
+            seed, attempt = under_way.pop(future)
             try:
-                answer = worker.line.recv()
-            except (EOFError, OSError):
-                dead, code = worker, worker.close()
-                worker = busy[busy.index(dead)] = _Worker(job)
-                if dead.attempt < ATTEMPTS:
-                    worker.give(dead.seed, dead.attempt + 1)
+                run = future.result()
+            except (ProcessExpired, BrokenExecutor) as error:
+                if attempt < ATTEMPTS:
+                    submit([(seed, attempt + 1)])
                     continue
-                reason = f"its worker died or hung, {ATTEMPTS} times (exit code {code})"
-                answer = job.lost(dead.seed, reason)
-            if isinstance(answer, SetupError):
-                raise answer
-            seed = next(waiting, None)
-            if seed is not None:
-                worker.give(seed)
-            yield answer
-            if seed is None:
-                busy.remove(worker)
-                worker.close()
+                cause = (
+                    f"exit code {error.exitcode}" if isinstance(error, ProcessExpired) else error
+                )
+                run = job.lost(seed, f"its worker died or hung, {ATTEMPTS} times ({cause})")
+            submit(itertools.islice(waiting, 1))
+            yield run
     finally:
-        for worker in busy:
-            worker.close()
+        _close(pool)
 
 
-def _serve(job: Job, line: Connection) -> None:
-    """Ends when the line closes, so that a killed campaign leaves no worker behind."""
+def _close(pool: ProcessPool) -> None:
+    pool.stop()  # type: ignore[no-untyped-call]
+    pool.join()
 
-    def still_flying(_: object = None) -> None:
-        if line.poll():  # nothing is sent during a run, so it has closed
-            raise SystemExit
-        faulthandler.dump_traceback_later(STALL_S, exit=True)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _start_worker(job: Job) -> None:
+    global _job
+    _job = job
     os.dup2(2, 1)  # what a user's controller prints must stay out of the campaign's JSON
-    with contextlib.suppress(EOFError, OSError, KeyboardInterrupt):
-        while True:
-            seed = line.recv()
-            still_flying()
-            answer: Run | SetupError
-            try:
-                signal.signal(signal.SIGTERM, signal.default_int_handler)  # to close the target
-                answer = job.fly(seed, still_flying)
-            except SetupError as error:
-                answer = error
-            finally:  # raised while the process exits, it would print a traceback
-                signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            faulthandler.cancel_dump_traceback_later()
-            line.send(answer)
+
+
+def _fly(seed: int) -> Run:
+    try:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # to close the target
+        _still_flying()
+        return _job.fly(seed, _still_flying)
+    except KeyboardInterrupt:
+        os._exit(1)
+    finally:  # raised while the process exits, it would print a traceback
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _still_flying(_: object = None) -> None:
+    campaign = multiprocessing.parent_process()
+    if campaign and not campaign.is_alive():  # it was killed, and must leave no worker behind
+        raise KeyboardInterrupt
+    faulthandler.dump_traceback_later(STALL_S, exit=True)

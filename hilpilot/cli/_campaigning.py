@@ -11,18 +11,20 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from groundstation.client.files.text import explaining, printable
+from groundstation.client.files.folders import exclusive_folder
+from groundstation.client.files.text import printable
 from hil.campaign import journal, wording
 from hil.campaign.comparison import CHANGE_HEADINGS, compare
-from hil.campaign.conduct import conduct
 from hil.campaign.run import Run
+from hil.campaign.runner import run_campaign
 from hil.campaign.spec import Campaign, Request
 from hil.campaign.summary import Summary, Tally, verdict_of
 from hilpilot.cli import EXIT_BROKEN, EXIT_FAILED_CHECK
 
 _MOST_TOLD = 20  # runs that did not pass, as they end
 _WORST_SHOWN = 5
-_PIPE_WIDTH = 120
+_PIPE_WIDTH = 160
+_STYLES = {"not shown": "yellow", "FAIL": "bold red"}
 
 
 def run(
@@ -40,7 +42,7 @@ def run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the report is written
     shown = _Progress(request.campaign, quiet=as_json)
     with shown.bar:
-        summary = conduct(request, out, jobs, scheduler, fresh, shown.update)
+        summary = run_campaign(request, out, jobs, scheduler, fresh, shown.update)
     if as_json:
         click.echo(summary.model_dump_json())
     else:
@@ -57,14 +59,13 @@ def compare_folders(first: Path, second: Path, out: Path | None, as_json: bool) 
     if out:
         from hil.campaign.report import write_comparison
 
-        with explaining("write", out):
-            out.mkdir(parents=True, exist_ok=True)
-        write_comparison(comparison, tallies, (first, second), out / "comparison.html")
+        with exclusive_folder(out):
+            write_comparison(comparison, tallies, (first, second), out / "comparison.html")
     if as_json:
         click.echo(comparison.model_dump_json())
         return
     _table(("Input", "First", "Second"), comparison.differences)
-    _table(("Fitted risk, and count", "First", "Second"), comparison.limits())
+    _table(("Limit", "First", "Second"), comparison.limits())
     _table(CHANGE_HEADINGS, [change.row() for change in comparison.changes])
     _say(
         f"Of {comparison.shared_seeds} seeds in both, {comparison.same_traces} fly the same trace."
@@ -114,7 +115,7 @@ def _show(summary: Summary, out: Path) -> None:
     spreads = [wording.spread_row(*each) for each in summary.figures.items()]
     _table(wording.SPREAD_HEADINGS, spreads)
     limits = [
-        (*row[:-1], Text("pass", "green") if row.passed else Text("FAIL", "bold red"))
+        (*row[:-1], Text(row.finding, _STYLES.get(row.finding, "green")))
         for row in wording.limit_rows(summary)
     ]
     _table((*wording.LIMIT_HEADINGS, ""), limits)

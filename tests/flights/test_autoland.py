@@ -3,8 +3,8 @@
 import pytest
 
 import hilpilot
-from hil.campaign.briefing import brief
 from hil.campaign.spec import Request
+from hil.campaign.validation import validated_job
 
 
 def test_the_campaign_asks_what_the_benchmark_does():
@@ -29,7 +29,9 @@ def test_the_campaign_asks_what_the_benchmark_does():
 )
 def test_it_lands_at_the_corners_of_the_ranges(headwind, mass_pct, cg_aft_pct, seed):
     plant = (f"mass_pct={mass_pct}", f"cg_aft_pct={cg_aft_pct}")
-    run = brief(Request("autoland", headwind=str(headwind), crosswind="20", plant=plant)).fly(seed)
+    run = validated_job(
+        Request("autoland", headwind=str(headwind), crosswind="20", plant=plant)
+    ).fly(seed)
     assert (run.passed, run.went_around) == (True, False)
     assert 60 < run.figures["past_threshold_m"] < 915
     assert run.figures["sink_mps"] < 2.5

@@ -13,24 +13,30 @@ import pytest
 
 from boards.target import SetupError
 from hil.campaign import journal
-from hil.campaign.briefing import brief
 from hil.campaign.cluster import fly_on_cluster
-from hil.campaign.conduct import conduct
+from hil.campaign.runner import run_campaign
 from hil.campaign.spec import Request
-from hil.campaign.workers import _Worker, fly_locally
+from hil.campaign.validation import validated_job
+from hil.campaign.workers import fly_locally
 from tests.hil.campaign.support import Deadly, SlowToLeave, hilpilot, users_folder
 
 FILES = ("runs.csv", "summary.json", "junit.xml", "report.html")
+RISK = """
+scenario = "final-approach"
+runs = 4
+set.FLARE_SINK = { choices = [1, 1, 1, 1, 1, 1, 1, 1, 1, 2.8] }
+risks = [{ name = "hard", figure = "sink_mps", max = 2.3, under = 1e-4 }]
+"""
 KILLED_AFTER_TWO = """
 import os, pathlib, sys
-from hil.campaign.conduct import conduct
+from hil.campaign.runner import run_campaign
 from hil.campaign.spec import Request
 
 def watch(done, run):
     if done == 2:
         os.kill(os.getpid(), 9)
 
-conduct(Request(sys.argv[1]), pathlib.Path(sys.argv[2]), jobs=1, watch=watch)
+run_campaign(Request(sys.argv[1]), pathlib.Path(sys.argv[2]), jobs=1, watch=watch)
 """
 
 
@@ -46,6 +52,7 @@ def alone(trial):
     result = hilpilot("campaign", trial, "--jobs", 1, "--out", out)
     assert result.exit_code == 0, result.output
     assert "6 of 6 runs" in result.stderr
+    assert "passed, with 1 risk not shown" in result.stdout
     return out
 
 
@@ -72,7 +79,7 @@ def test_two_workers_give_the_same_though_one_is_killed(trial, alone, tmp_path):
         if done == 1:
             multiprocessing.active_children()[0].kill()
 
-    conduct(Request(str(trial)), tmp_path, jobs=2, watch=kill_a_worker)
+    run_campaign(Request(str(trial)), tmp_path, jobs=2, watch=kill_a_worker)
     assert results(tmp_path) == results(alone)
     assert not multiprocessing.active_children()
 
@@ -82,14 +89,14 @@ def test_a_killed_campaign_resumes_to_the_same_results(trial, alone, tmp_path):
     assert killed.returncode != 0
     assert len(runs_in(tmp_path)) == 2
     flown = []
-    conduct(Request(str(trial)), tmp_path, jobs=1, watch=lambda _, run: flown.append(run))
+    run_campaign(Request(str(trial)), tmp_path, jobs=1, watch=lambda _, run: flown.append(run))
     assert [run.seed for run in flown[1:]] == [2, 3, 4, 5]
     assert results(tmp_path) == results(alone)
 
 
 def test_a_scheduler_gives_the_same_with_the_users_files_out_of_reach(trial, alone):
     distributed = pytest.importorskip("distributed")
-    job = brief(Request(str(trial)))
+    job = validated_job(Request(str(trial)))
     hidden = trial.parent.with_name("hidden")
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
@@ -105,7 +112,7 @@ def test_a_scheduler_gives_the_same_with_the_users_files_out_of_reach(trial, alo
 
 
 def test_a_run_that_kills_every_worker_is_broken_and_the_rest_fly(trial, alone):
-    job = brief(Request(str(trial)))
+    job = validated_job(Request(str(trial)))
     runs = list(fly_locally(Deadly(**dict(job)), range(2), jobs=1))
     assert (runs[0].outcome, runs[0].command) == ("broken", runs_in(alone)[0].command)
     assert "exit code 7" in runs[0].detail
@@ -115,21 +122,34 @@ def test_a_run_that_kills_every_worker_is_broken_and_the_rest_fly(trial, alone):
 def test_a_run_whose_controller_fails_says_where(trial, tmp_path):
     text = "from hilpilot import Controller\nc = Controller()\nc.vehicle(lambda c, s, dt: 1 / 0)\n"
     (tmp_path / "mine.py").write_text(text)
-    run = brief(Request(str(trial), controller=str(tmp_path / "mine.py"))).fly(0)
+    run = validated_job(Request(str(trial), controller=str(tmp_path / "mine.py"))).fly(0)
     assert run.detail == "controller: mine.py, line 3: ZeroDivisionError: division by zero"
 
 
 def test_a_worker_that_is_stopped_as_it_exits_prints_no_traceback(trial, capfd):
-    worker = _Worker(SlowToLeave(**dict(brief(Request(str(trial))))))
-    worker.give(0)
-    worker.line.recv()
-    worker.line.close()
-    deadline = time.monotonic() + 60
-    while "leaving" not in capfd.readouterr().err:
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    worker.close()
-    assert capfd.readouterr().err == ""
+    job = SlowToLeave(**dict(validated_job(Request(str(trial)))))
+    assert [run.detail for run in fly_locally(job, [0], jobs=1)] == ["not flown"]
+    assert capfd.readouterr().err.replace("leaving", "") == ""
+    assert not multiprocessing.active_children()
+
+
+def test_a_worker_that_is_killed_between_two_runs_costs_none(trial):
+    job = SlowToLeave(**dict(validated_job(Request(str(trial)))))
+    details = []
+    for run in fly_locally(job, range(3), jobs=1):
+        if not details:
+            time.sleep(0.3)  # for the next run to end
+            multiprocessing.active_children()[0].kill()
+            time.sleep(0.3)  # for the pool to notice
+        details.append(run.detail)
+    assert details == ["not flown"] * 3
+
+
+def test_one_hard_landing_fails_a_campaign_that_allows_one_in_ten_thousand(tmp_path):
+    (tmp_path / "risk.toml").write_text(RISK)
+    result = hilpilot("campaign", tmp_path / "risk.toml", "--jobs", 1, "--out", tmp_path, "--json")
+    (risk,) = json.loads(result.stdout)["risks"]
+    assert (result.exit_code, risk["count"], risk["finding"]) == (1, 1, "FAIL")
 
 
 def test_ctrl_c_leaves_a_report_of_an_unfinished_campaign(trial, alone, tmp_path):
@@ -138,7 +158,7 @@ def test_ctrl_c_leaves_a_report_of_an_unfinished_campaign(trial, alone, tmp_path
             raise KeyboardInterrupt
 
     shutil.copy(alone / journal.FILE_NAME, tmp_path)
-    summary = conduct(Request(str(trial), runs=20), tmp_path, jobs=1, watch=interrupt)
+    summary = run_campaign(Request(str(trial), runs=20), tmp_path, jobs=1, watch=interrupt)
     assert (summary.runs, summary.planned, summary.passed) == (7, 20, False)
     assert "Not finished" in results(tmp_path)["report.html"]
 
@@ -153,9 +173,25 @@ def test_runs_of_other_inputs_are_neither_mixed_in_nor_lost(alone, tmp_path):
         file.write("# changed\n")
     assert "file hangar/trainer.parm was" in hilpilot("campaign", moved, "--out", out).stderr
     assert runs_in(out) == runs_in(alone)
+    assert results(out) == results(alone)
 
 
 def test_a_folder_takes_one_campaign_at_a_time(trial, tmp_path):
-    heading = journal.Heading.of("trial", brief(Request(str(trial))))
+    heading = journal.Heading.of("trial", validated_job(Request(str(trial))))
     with journal.writing(tmp_path, heading, fresh=False):
-        assert "still running" in hilpilot("campaign", trial, "--out", tmp_path).stderr
+        assert "is in use by another" in hilpilot("campaign", trial, "--out", tmp_path).stderr
+
+
+@pytest.mark.parametrize("name", ["flight.tlog", "result.json", "report.html", "runs.csv"])
+def test_a_folder_with_a_flight_or_the_users_own_file_is_left_alone(name, trial, tmp_path):
+    (tmp_path / name).write_text("mine")
+    refused = hilpilot("campaign", trial, "--out", tmp_path)
+    assert (refused.exit_code, "Name another folder" in refused.stderr) == (2, True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "mine"}
+
+
+def test_no_report_outlasts_the_runs_that_it_tells_of(trial, alone, tmp_path):
+    out = shutil.copytree(alone, tmp_path / "out")
+    heading = journal.Heading.of("trial", validated_job(Request(str(trial))))
+    with journal.writing(out, heading, fresh=True):
+        assert not any((out / name).exists() for name in FILES)

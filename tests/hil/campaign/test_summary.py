@@ -7,13 +7,12 @@ import sqlite3
 from pathlib import Path
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 
 from hil.campaign import journal
 from hil.campaign.report import write_report
-from hil.campaign.spec import Request, Risk
-from hil.campaign.summary import RiskResult, Tally, upper_bound
+from hil.campaign.spec import Request
+from hil.campaign.summary import Tally
 from hil.campaign.tables import write_junit, write_table
 from tests.hil.campaign.support import hilpilot, made_up
 
@@ -33,28 +32,6 @@ def sinking(*values):
 
 
 @pytest.mark.parametrize(
-    ("count", "of", "bound"), [(0, 2000, 1 - 0.05 ** (1 / 2000)), (1, 10, 0.3942), (4, 4, 1)]
-)
-def test_the_bound_is_clopper_and_pearsons(count, of, bound):
-    assert upper_bound(count, of) == pytest.approx(bound, rel=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("limits", "fitted", "count"),
-    [
-        ({"max": 14.7534}, 1e-6, 0),
-        ({"min": 7}, 1.35e-3, 0),
-        ({"min": 9.5, "max": 10.5}, 0.6171, 2),
-    ],
-)
-def test_a_risk_is_the_tail_of_the_fitted_normal_distribution(limits, fitted, count):
-    risk = Risk(name="r", figure="f", under=1e-4, **limits)
-    result = RiskResult.of_values(risk, np.array([9.0, 10.0, 11.0]))
-    assert result.fitted == pytest.approx(fitted, rel=1e-3)
-    assert (result.count, result.passed) == (count, fitted < 1e-4)
-
-
-@pytest.mark.parametrize(
     ("runs", "campaign", "passed"),
     [
         ([GO_AROUND] + [{}] * 49, {"allowed": {"go_around_pct": 2}}, True),
@@ -63,13 +40,28 @@ def test_a_risk_is_the_tail_of_the_fitted_normal_distribution(limits, fitted, co
         ([GO_AROUND | CRASH], {"allowed": {"go_around_pct": 100, "failed_pct": 100}}, False),
         ([{"outcome": "broken", "passed": False}], {"allowed": {"failed_pct": 100}}, False),
         ([{}, {}], {"risks": [HARD]}, False),
-        (sinking(1, 2), {"risks": [HARD]}, False),
+        (sinking(1, 3.1), {"risks": [HARD]}, False),
         (sinking(1, 1.1), {"risks": [HARD]}, True),
         ([{}], {"runs_planned": 2}, False),
     ],
 )
 def test_the_verdict(runs, campaign, passed, tmp_path):
     assert summary_of(made_up(tmp_path, runs, **campaign)).passed == passed
+
+
+def test_a_risk_that_is_not_shown_says_so_everywhere_with_its_bound(tmp_path):
+    with journal.reading(
+        made_up(tmp_path, sinking(*(1 + k / 30 for k in range(30))), risks=[HARD])
+    ) as kept:
+        tally = Tally(kept)
+        write_junit(tally, tmp_path / "junit.xml")
+        write_report(tally, tmp_path / "report.html")
+    words = "not shown: 0 of 30 (at most 0.095)"
+    limits = ElementTree.parse(tmp_path / "junit.xml").getroot()[0]
+    assert (limits.get("failures"), limits.get("skipped")) == ("0", "1")
+    assert words in limits.find("testcase/skipped").get("message")
+    assert "Passed, with 1 risk not shown" in (tmp_path / "report.html").read_text("utf-8")
+    assert words in hilpilot("campaign", "--compare", tmp_path, tmp_path).stdout
 
 
 def test_the_worst_runs_are_the_failed_and_the_nearest_to_each_limit(tmp_path):

@@ -21,19 +21,19 @@ _HIL = Path(hil.__file__).parent
 _NEVER_FILES = ("description", "name", "vehicle", "target", "outcome")
 
 
-class Baggage(BaseModel):
+class InputFiles(BaseModel):
     root: str = ""
     """The folder that holds them all."""
     files: dict[str, bytes] = {}
     """By their paths from it."""
 
     @staticmethod
-    def of(plan: Plan, named: Iterable[Path]) -> "Baggage":
+    def of(plan: Plan, named: Iterable[Path]) -> "InputFiles":
         """The `named` files, and all that the plan's files name in turn."""
         found = {Path(os.path.abspath(path)) for path in (*named, *_referred_to(plan))}
         paths = sorted(path for path in found if not path.is_relative_to(_HIL / "data"))
         if not paths:
-            return Baggage()
+            return InputFiles()
         root = Path(os.path.commonpath([path.parent for path in paths]))
         files, size = {}, 0
         for path in paths:
@@ -43,7 +43,7 @@ class Baggage(BaseModel):
                     limit = f"{MOST_BYTES // 10**6} MB"
                     raise InputError(f"{path} takes the campaign's files past the limit of {limit}")
                 files[path.relative_to(root).as_posix()] = path.read_bytes()
-        return Baggage(root=str(root), files=files)
+        return InputFiles(root=str(root), files=files)
 
     def name_of(self, path: str) -> str:
         """Its key in `files`, or nothing for what is not among them."""

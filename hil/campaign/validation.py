@@ -6,14 +6,14 @@ from typing import Any
 
 from groundstation.client.files.datafile import Where, unknown
 from groundstation.errors import InputError
-from hil.campaign.baggage import Baggage, program_digest
 from hil.campaign.draws import Drawn, flags_for
+from hil.campaign.input_files import InputFiles, program_digest
 from hil.campaign.run import TOUCHDOWN_FIGURES, Job, plan_for
 from hil.campaign.spec import FILE_KEYS, Campaign, Request
 from hil.flight.flight import Flight
 
 
-def brief(request: Request) -> Job:
+def validated_job(request: Request) -> Job:
     request.check_files()
     campaign = request.campaign
     bare = campaign.model_copy(update={"plant": {}, "set": {}})
@@ -39,13 +39,13 @@ def brief(request: Request) -> Job:
         if risk.figure not in figures:
             raise request.error(["risks", index, "figure"], unknown("figure", risk.figure, figures))
     named = {key: flags[key] for key in FILE_KEYS if Path(flags.get(key, "")).is_absolute()}
-    baggage = Baggage.of(plan, map(Path, named.values()))
-    carried = {key: baggage.name_of(path) for key, path in named.items()}
+    input_files = InputFiles.of(plan, map(Path, named.values()))
+    carried = {key: input_files.name_of(path) for key, path in named.items()}
     return Job(
         campaign=campaign,
         runway_deg=runway_deg,
-        baggage=baggage,
-        carried={key: name for key, name in carried.items() if name in baggage.files},
+        input_files=input_files,
+        carried={key: name for key, name in carried.items() if name in input_files.files},
         program=program_digest(),
     )
 

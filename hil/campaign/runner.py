@@ -8,12 +8,12 @@ from boards.launch import EMULATORS
 from groundstation.client.files.text import write_text
 from groundstation.errors import InputError
 from hil.campaign import journal
-from hil.campaign.briefing import brief
 from hil.campaign.cluster import fly_on_cluster
 from hil.campaign.run import Job, Run
 from hil.campaign.spec import Request
 from hil.campaign.summary import Summary, Tally
 from hil.campaign.tables import write_junit, write_table
+from hil.campaign.validation import validated_job
 from hil.campaign.workers import cores, fly_locally
 
 _SOFTWARE_TARGETS = (None, "python", "micropython", *EMULATORS)
@@ -22,7 +22,7 @@ Watcher = Callable[[int, Run | None], None]
 """Gets the number of runs that are done: at the start, and with each run as it ends."""
 
 
-def conduct(
+def run_campaign(
     request: Request,
     out: Path,
     jobs: int | None = None,
@@ -37,7 +37,7 @@ def conduct(
         if scheduler or (jobs or 1) > 1:
             raise InputError("a board flies one run at a time: leave out --jobs and --scheduler")
         jobs = 1
-    job = brief(request)
+    job = validated_job(request)
     with journal.writing(out, journal.Heading.of(request.name, job), fresh) as kept:
         seeds = kept.seeds_left()
         done = job.campaign.runs - len(seeds)
@@ -62,8 +62,8 @@ def _fly(
 def _write_up(tally: Tally, out: Path) -> Summary:
     from hil.campaign.report import write_report  # matplotlib is slow to load
 
-    write_text(out / "summary.json", tally.summary.model_dump_json(indent=1) + "\n")
-    write_table(tally, out / "runs.csv")
-    write_junit(tally, out / "junit.xml")
-    write_report(tally, out / "report.html")
+    write_text(out / journal.SUMMARY, tally.summary.model_dump_json(indent=1) + "\n")
+    write_table(tally, out / journal.TABLE)
+    write_junit(tally, out / journal.JUNIT)
+    write_report(tally, out / journal.PAGE)
     return tally.summary
