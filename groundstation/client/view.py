@@ -30,6 +30,7 @@ _STREAMS = frozenset(
         "VFR_HUD",
     )
 )
+_FAILSAFE = "Failsafe: "
 _TEXTS_KEPT = 1000
 # Where in its payload a message says which of several things it carries.
 _CARGO = {
@@ -84,10 +85,14 @@ class VehicleView:
         self.texts: deque[tuple[int, str]] = deque(maxlen=_TEXTS_KEPT)
         """Severity and text."""
         self.mode = 0
+        self.mode_failsafe = ""
+        """The failsafe that chose the mode, such as `gyro lost`, if one was heard to."""
         self.armed = False
         self.listeners: list[Callable[[Message], None]] = []
         """Each is called with every message, after the view has taken it in."""
         self._phase = -1
+        self._failsafe = ""
+        self._failsafe_age = self._mode_age = 2  # in heartbeats
         self._frames: dict[_Key, bytes] = {}
         self._decoded: dict[_Key, tuple[bytes, Message]] = {}
         self._file = DescriptionReader()
@@ -103,7 +108,8 @@ class VehicleView:
             return None
         message = decode(frame)
         if kind == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
-            self.mode, self.autopilot = message.custom_mode, message.autopilot
+            self.autopilot = message.autopilot
+            self._take_mode(message.custom_mode)
             self.armed = bool(message.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
         elif kind == mavlink.MAVLINK_MSG_ID_NAMED_VALUE_INT and message.name == "PHASE":
             self._phase = message.value
@@ -112,11 +118,26 @@ class VehicleView:
             self.param_types[message.param_id] = message.param_type
         elif kind == mavlink.MAVLINK_MSG_ID_STATUSTEXT:
             self.texts.append((message.severity, message.text))
+            if message.text.startswith(_FAILSAFE):
+                self._take_failsafe(message.text.removeprefix(_FAILSAFE))
         elif kind == mavlink.MAVLINK_MSG_ID_FILE_TRANSFER_PROTOCOL:
             self._read_description(message)
         for listener in self.listeners:
             listener(message)
         return message
+
+    def _take_mode(self, mode: int) -> None:
+        self._mode_age += 1
+        if mode != self.mode:
+            self.mode, self._mode_age = mode, 0
+            self.mode_failsafe = self._failsafe if self._failsafe_age < 2 else ""
+        self._failsafe_age += 1
+
+    def _take_failsafe(self, name: str) -> None:
+        """Its text and its mode may arrive in either order."""
+        self._failsafe, self._failsafe_age = name, 0
+        if not self._mode_age:
+            self.mode_failsafe = name
 
     def latest(self, name: str) -> Message | None:
         """The last message of that type, such as `"ATTITUDE"`."""

@@ -102,7 +102,7 @@ class Autotune:
             try:
                 next(self._steps, None)
             except Abandoned as reason:
-                self.discard(str(reason))
+                self.discard(self._with_cause(str(reason)))
 
     def accept(self) -> None:
         """Set the parameters, as an operator would. Poll on until it is no longer busy."""
@@ -164,7 +164,12 @@ class Autotune:
             return (
                 f"the vehicle was disarmed ({refusal})" if refusal else "the vehicle was disarmed"
             )
-        return "the mode changed" if self.pilot.is_taken_over else self._interruption
+        if self.pilot.is_taken_over:
+            return self.pilot.failsafe or "the mode changed"
+        return self._interruption
+
+    def _with_cause(self, reason: str) -> str:
+        return "; ".join(filter(None, (reason, self.pilot.failsafe)))
 
     def _hear(self, message: Message) -> None:
         self._heard_s, before_s = None, self.pilot.t_s

@@ -27,6 +27,7 @@ _INTEGRAL_SHARE = 0.25  # I/P as a share of the crossover in rad/s, at most
 _CROSSOVER_POWER, _STIFFNESS_POWER = 0.25, 0.5  # how they count beside the error after a step
 _OUTWARD_WEIGHT = 0.5  # inner loops are there to serve the outer ones
 _HABIT_WEIGHTS = (0.0, 0.6, 0.08)  # on a change of I/P and of D/P
+_WEAKER_I_WEIGHT = 2.4  # more on a fall of I/P: a flare leans on the integrators, and no chirp does
 _FIRST_REACH, _LATER_REACH = 25.0, 5.0  # by what factor a gain may move
 _POINTS_A_DECADE = 45
 _PENALTY = 30.0
@@ -182,8 +183,12 @@ class Cascade:
                 change = following[-1] / self._measured_through[k]
             alone.append(own @ terms * change)
             follows = own[..., :2] @ terms[:2] * change / (1 + alone[k])
-            below = self.frequency_hz[:first] / self.frequency_hz[first]
-            follows[..., :first] = 1 + (follows[..., first, None] - 1) * below  # ever more closely
+            # Below its band, what it controls is taken for an integrator with a delay.
+            s = 1j * tau * self.frequency_hz[: first + 1]
+            lag = s / (own[..., :1] + own[..., 1:2] / s)
+            rest = (1 / follows[..., first, None] - 1) / lag[..., -1:]
+            lag *= abs(rest) * np.exp(1j * np.angle(rest) * abs(s / s[-1]))
+            follows[..., : first + 1] = 1 / (1 + lag)
             following.append(follows)
         seen = alone[-1:]
         if len(gains) == len(self.stages):
@@ -226,10 +231,10 @@ def _slowness(following: Complexes, hz: Floats, p: Floats, crossover_hz: Floats)
 
 def _novelty(gains: Floats, habit: Gains) -> Floats:
     """I and D were set beside P for disturbances that no chirp shows, so they move for a reason."""
-    used = np.array(habit) > 0
-    factors = gains[:, used] / np.array(habit)[used]
-    changes = np.log(factors / factors[:, :1])
-    return np.asarray(changes**2 @ np.array(_HABIT_WEIGHTS)[used], float)
+    factors = np.divide(gains, habit, out=np.zeros_like(gains), where=np.array(habit) > 0)
+    changes = np.log(np.where(factors > 0, factors / factors[:, :1], 1.0))
+    weaker_i = np.minimum(changes[:, 1], 0)
+    return np.asarray(changes**2 @ _HABIT_WEIGHTS + _WEAKER_I_WEIGHT * weaker_i**2, float)
 
 
 def choose_gains(stages: Sequence[Stage], aim: Aim) -> list[Gains]:

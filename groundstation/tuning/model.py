@@ -54,6 +54,8 @@ class Transfer:
     """The highest frequency at which the chirp was heard above the noise."""
     gaps_hz: tuple[float, ...] = ()
     """Those of the response's frequencies below that at which it was not. There it is a guess."""
+    foot_hz: float = 0.0
+    """The lowest at which it was heard."""
 
     def at(self, frequency_hz: Floats) -> Complexes:
         s = 1j * frequency_hz / self.centre_hz
@@ -71,7 +73,7 @@ class Transfer:
         misfits = [_rms(np.log(fit.at(frequency_hz) / measured) / error) for fit in fits]
         best = fits[np.argmin(np.maximum(misfits, 0.7) / _WORTH_A_POLE ** np.arange(len(fits)))]
         gaps_hz = np.setdiff1d(response.frequency_hz[: sound[-1]], frequency_hz)
-        return replace(best, gaps_hz=tuple(gaps_hz))
+        return replace(best, gaps_hz=tuple(gaps_hz), foot_hz=float(frequency_hz[0]))
 
 
 def _fit(frequency_hz: Floats, measured: Complexes, error: Floats, poles: int) -> Transfer:
@@ -174,7 +176,7 @@ def identify(
         rate,
         fitted_if_moved((measured + off) * scale, flown.p),
         fitted_if_moved(column["ff"], 1.0),
-        (chirp.start_hz, max(measurement.top_hz, rate.top_hz if rate else 0.0)),
+        (measurement.foot_hz, max(measurement.top_hz, rate.top_hz if rate else 0.0)),
         scale,
         (_hiss(measured) * scale, _hiss(column["d"]) / flown.d if flown.d else 0.0),
         span,

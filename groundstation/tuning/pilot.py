@@ -15,6 +15,7 @@ from groundstation.client.client import Client
 from groundstation.client.description import LoopInfo
 from groundstation.client.framing import Message, mavlink
 from groundstation.client.requests import Command
+from groundstation.client.situation import sensor_health
 from groundstation.client.view import LoopSample
 from groundstation.tuning.experiment import Excitation, Experiment
 from groundstation.tuning.model import Gains
@@ -42,6 +43,8 @@ class Pilot:
         """The range of the output of each loop that has been heard."""
         self.refusal = ""
         """Why the vehicle refused or ended the last chirp, if it did."""
+        self.airspeeds_mps: list[float] = []
+        """Since the last chirp began. Over the ground, for a vehicle that gives no airspeed."""
         self._mode = client.mode
         self._client = client
         self._runway_m = runway_m
@@ -57,11 +60,27 @@ class Pilot:
                 low, high = message.data[_RANGE]
                 self.spans[self._watched.name] = high - low
                 self._samples.append(LoopSample.of(message))
+        elif message.get_msgId() == mavlink.MAVLINK_MSG_ID_VFR_HUD:
+            self.airspeeds_mps.append(message.airspeed or message.groundspeed)
 
     @property
     def is_taken_over(self) -> bool:
         """A rehearsal may have a mode of its own, and leaving that ends the test by itself."""
         return self._client.mode != self._mode and not self._rehearsed
+
+    @property
+    def failsafe(self) -> str:
+        """In words, the one that chose the mode or is in force. Empty if there is none."""
+        client = self._client
+        if client.mode_failsafe:
+            return f"a failsafe ({client.mode_failsafe}) changed the mode to {client.mode_name}"
+        heartbeat = client.latest("HEARTBEAT")
+        if not heartbeat or heartbeat.system_status != mavlink.MAV_STATE_CRITICAL:
+            return ""
+        # It began before this link did, so its text was missed.
+        lost = [f"{name} lost" for name, healthy in sensor_health(client).items() if not healthy]
+        cause = ", ".join(lost) or "fence breached or link lost"
+        return f"a failsafe ({cause}) is in force, in the {client.mode_name} mode"
 
     def wait(self, seconds: float) -> Steps[None]:
         until_s = self.t_s + seconds
@@ -112,6 +131,7 @@ class Pilot:
         """It has an `error` if the vehicle ended it for safety."""
         until_s = self.t_s + (_REHEARSAL_PATIENCE_S if self._rehearsed else _PATIENCE_S)
         while True:
+            self.airspeeds_mps = []
             test = self.experiment = Experiment(self._client, loop, excitation)
             while not test.done:
                 yield

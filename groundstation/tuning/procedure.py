@@ -25,6 +25,7 @@ _MOST_GAPS = (10, 26, 80, 80)  # among a model's 80 frequencies, at each try
 _STIFF_DB = 18.0
 _HAIR_DEG, _HAIR_DB = 2.0, 0.5
 _MORE_DEG, _MORE_DB = 2.0, 0.5  # after a failed check, beyond what was missing
+_MOST_DEG, _MOST_DB = 10.0, 4.0  # a wider miss was the model's, and that is fitted anew
 
 
 def present_gains(loop: LoopInfo, client: Client) -> Gains:
@@ -44,6 +45,8 @@ class Procedure:
         self._description = client.description
         self._pilot = pilot
         self._loops = list(loops)
+        for loop in loops:
+            self.reports[loop.name].cascade = self.relatives(loop)[0].name
         self._aim = aim
         self._gains = {name: report.old_gains for name, report in self.reports.items()}
         self._stages: dict[str, Stage] = {}
@@ -89,6 +92,8 @@ class Procedure:
         reason = (yield from self._bring_about(loop)) if report.old_gains.p else "Its P is 0"
         if reason:
             report.result, report.is_left_out = f"left out. {reason}", True
+            if "mode" in reason and self._pilot.failsafe:
+                report.result, report.is_left_out = f"not tuned: {self._pilot.failsafe}", False
             yield from self._fly_on({loop.name: report.old_gains})  # it may have given way
             return
         signal = _signal(loop, _FIRST_CYCLES / loop.chirp[1])
@@ -153,8 +158,8 @@ class Procedure:
         with contextlib.suppress(InputError):  # then the old model serves, with more to spare
             stage.model = yield from self._model(test)
             stage.inner_flown = [self._gains[each.name] for each in self._inner(loop)]
-        stage.spare_deg += short_deg and short_deg + _MORE_DEG
-        stage.spare_db += short_db and short_db + _MORE_DB
+        stage.spare_deg += short_deg and min(short_deg + _MORE_DEG, _MOST_DEG)
+        stage.spare_db += short_db and min(short_db + _MORE_DB, _MOST_DB)
         yield from self._choose(self._outermost(loop))
 
     def _measure(
@@ -280,6 +285,9 @@ class Procedure:
         signal = replace(signal, amplitude=amplitude, duration_s=min(signal.duration_s, LONGEST_S))
         yield from self._pilot.wait(_SETTLING_CYCLES / signal.start_hz)
         test = yield from self._pilot.chirp(loop, signal)
+        report = self.reports[loop.name]
+        if speeds := [*self._pilot.airspeeds_mps, *(report.airspeeds_mps or ())]:
+            report.airspeeds_mps = (round(min(speeds), 1), round(max(speeds), 1))
         test.gains |= zip("PID", self._gains[loop.name], strict=True)
         return test
 

@@ -1,6 +1,7 @@
 """What automatic tuning found for each loop, and its words for the terminal and the window."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from math import floor, isfinite
 from typing import NamedTuple, Self
 
@@ -67,6 +68,8 @@ class Stability:
 class LoopReport:
     name: str
     old_gains: Gains
+    cascade: str = ""
+    """The innermost loop of those whose gains are chosen together with its own."""
     new_gains: Gains | None = None
     before: Stability | None = None
     """By the model, on the old gains."""
@@ -77,6 +80,8 @@ class LoopReport:
     is_left_out: bool = False
     """It could not be run here."""
     flown_s: float = 0.0
+    airspeeds_mps: tuple[float, float] | None = None
+    """The least and the most during its tests."""
     first_chirp: ChirpResult | None = None
     check: ChirpResult | None = None
 
@@ -105,13 +110,49 @@ class LoopReport:
             "before": self.before and vars(self.before),
             "after": self.after and vars(self.after),
             "flown_s": round(self.flown_s, 2),
+            "airspeeds_mps": self.airspeeds_mps,
         }
+
+
+class Landings(NamedTuple):
+    """Circuits on the old gains, and on the new."""
+
+    flown: tuple[int, int]
+    passed: tuple[int, int]
+    worst: dict[str, tuple[float, float, float]]
+    """By check: on the old gains, on the new, and its limit."""
 
 
 class Outcome(NamedTuple):
     reports: list[LoopReport]
     error: str = ""
     """Why the tuning broke off."""
+    landings: Landings | None = None
+
+    def without(self, cascades: Collection[str], reason: str) -> "Outcome":
+        """With these back on their old gains."""
+        reports = [
+            replace(report, result=reason)
+            if report.changes and report.cascade in cascades
+            else report
+            for report in self.reports
+        ]
+        return self._replace(reports=reports)
+
+    @property
+    def coverage(self) -> str:
+        """Where the new gains have been tested. Empty if there are none."""
+        if not self.changes:
+            return ""
+        speeds = [mps for each in self.reports if each.changes for mps in each.airspeeds_mps or ()]
+        span = f" at {min(speeds):.0f} to {max(speeds):.0f} m/s" if speeds else ""
+        if not self.landings:
+            return f"Tested{span} only, and in no takeoff or landing."
+        flown, passed, _ = self.landings
+        return (
+            f"Tested{span}, and in {flown[1]} circuits: {passed[1]} pass on the new gains, "
+            f"and {passed[0]} on the old."
+        )
 
     @property
     def changes(self) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Rise time, overshoot and settling time after a step, or the first half of a doublet."""
+"""Rise time, overshoot, settling time and steady error of a step, or a doublet's first half."""
 
 from dataclasses import dataclass
 
@@ -27,10 +27,10 @@ class Figure:
 
 @dataclass(frozen=True)
 class StepResponse:
-    """Figures refer to the level at which the response came to rest, else to the step asked for.
+    """Figures refer to the target, wherever the response came to rest.
 
     The curves cover the whole test. They are scaled so that tries overlay: time is 0 at the step,
-    and the step goes from 0 to 1, whatever its size and sign.
+    and the target goes from 0 to 1, whatever its size and sign.
     """
 
     t_s: Floats
@@ -40,9 +40,9 @@ class StepResponse:
     """From 10% to 90%."""
     overshoot_pct: Figure
     settling_time_s: Figure
-    """From the step until the response stays within 5%."""
+    """From the step until the response stays within 5% of the target."""
     steady_error_pct: Figure
-    """How far short of the step the response came to rest."""
+    """How far short of the target the response came to rest. Negative if beyond it."""
     caution: str = ""
     """A sentence to show beside the figures, if something makes them less than they seem."""
 
@@ -67,8 +67,10 @@ def step_response(samples: Samples, period: float | None = None) -> StepResponse
         signal if period is None else np.unwrap(signal, period=period)
         for signal in (record.measurement, record.target)
     )
-    response = (measurement - measurement[before].mean()) / size
-    target = (target - target[first]) / size + record.injection[first] / size
+    level = target[first] - record.injection[first]
+    if period is not None:
+        measurement = measurement - period * round((measurement[first] - level) / period)
+    response, target = (measurement - level) / size, (target - level) / size
 
     caution = ""
     gap_s = np.diff(t_s[max(first - 1, 0) : held.stop]).max() - record.dt_s
@@ -76,6 +78,8 @@ def step_response(samples: Samples, period: float | None = None) -> StepResponse
         caution = f"The target itself moved by {wander:.0%} of the step, which colours the figures."
     elif (unrest := np.ptp(response[before])) > _UNREST:
         caution = f"The loop was moving by {unrest:.0%} of the step before it. Let it come to rest."
+    elif (off := abs(response[before].mean())) > _UNREST:
+        caution = f"The loop was {off:.0%} of the step off its target before it. Use a larger step."
     elif gap_s > 0.1 * t_s[held][-1]:
         caution = f"Samples are missing for {gap_s:.2g} s, which may hide part of the response."
     even_t_s = np.arange(record.tick[held][-1] - record.tick[first] + 1) * record.dt_s
@@ -95,30 +99,29 @@ def _smoothed(curve: Floats) -> Floats:
 
 
 def _figures(t_s: Floats, curve: Floats) -> tuple[Figure, Figure, Figure, Figure]:
-    if curve.max() < _LEAST_RESPONSE:
+    if curve.max() - curve[0] < _LEAST_RESPONSE:
         nothing = Figure(reason="The measurement did not follow the step.")
         return nothing, nothing, nothing, nothing
     tail = curve[-max(4, len(curve) // 4) :]
     level = float(tail.mean())
     drift = np.polyfit(np.linspace(0, 1, len(tail)), tail, 1)[0]
-    at_rest = (
-        level >= _LEAST_RESPONSE
-        and abs(tail - level).max() <= SETTLING_BAND * level
-        and abs(drift) <= SETTLING_BAND / 2 * level
-    )
-    if at_rest:
-        curve = curve / level
-        outside = abs(curve - 1) > SETTLING_BAND
+    at_rest = abs(tail - level).max() <= SETTLING_BAND and abs(drift) <= SETTLING_BAND / 2
+    outside = abs(curve - 1) > SETTLING_BAND
+    if not at_rest:
+        error = Figure(reason="The response was not at rest. Use a longer or larger step.")
+        settling = Figure(reason=f"It did not settle in {t_s[-1]:.2g} s.")
+    elif outside[-len(tail) :].any():
+        error = Figure(100 * (1 - level))
+        settling = Figure(reason=f"It did not settle within {SETTLING_BAND:.0%} of the target.")
+    else:
         last = len(curve) - np.argmax(outside[::-1]) if outside.any() else 0
         settling, error = Figure(float(t_s[last])), Figure(100 * (1 - level))
-    else:
-        settling = error = Figure(
-            reason=f"The response was not at rest within {SETTLING_BAND:.0%} after "
-            f"{t_s[-1]:.2g} s. Use a longer or larger step."
-        )
     peak = int(np.argmax(curve))
-    if curve[peak] >= 0.9:
-        rise = Figure(_first_reaches(0.9, t_s, curve) - _first_reaches(0.1, t_s, curve))
+    if curve[peak] >= 0.9 + 0.1 * curve[0]:
+        low, high = (
+            _first_reaches(share + (1 - share) * curve[0], t_s, curve) for share in (0.1, 0.9)
+        )
+        rise = Figure(high - low)
     else:
         rise = Figure(reason=f"The response reached only {curve[peak]:.0%} of the step.")
     if at_rest or peak < len(curve) - len(tail) // 2:

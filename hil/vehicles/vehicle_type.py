@@ -37,6 +37,8 @@ class VehicleType(ABC, Generic[A, S]):
     """The tick rates that it offers. The lowest is the usual one."""
     flying_mode: ClassVar[str]
     """The mode of a start in the air."""
+    has_circuit: ClassVar[bool] = True
+    """It takes off, flies the scenario `circuit`, and lands."""
     signals: ClassVar[Mapping[str, Probe]] = {}
     """Beside those that every vehicle has."""
     actions: ClassVar[Mapping[str, Action]] = {}

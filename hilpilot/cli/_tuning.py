@@ -27,7 +27,9 @@ from groundstation.tuning.live import LiveLink, NoVehicle
 from groundstation.tuning.report import COLUMNS, PASSED, Outcome
 from groundstation.tuning.saving import save_gains
 from hil.scenario.options import Options
+from hil.campaign.wording import number
 from hil.tuning import tune_in_simulation
+from hil.tuning_landings import check_landings
 
 FORMAT = 1
 _TABLES = (COLUMNS[:4], (COLUMNS[0], *COLUMNS[4:-1]))  # each fits a terminal of 80 columns
@@ -44,6 +46,10 @@ class Job:
         options = Options.of(speed=speed or 0.0, **flags)
         with self._progress() as show:
             outcome = tune_in_simulation(scenario, options, self.aim, self.names, show)
+        progress = self._stderr()
+        outcome = check_landings(
+            scenario, options, outcome, lambda step: progress.print(Text(step))
+        )
         self._show(outcome)
         self._conclude(outcome, accepted=False)
         if outcome.changes and not self.save:
@@ -100,7 +106,7 @@ class Job:
     @contextlib.contextmanager
     def _progress(self) -> Iterator[Callable[[Autotune], None]]:
         """A line for each step, and on a terminal a live one under them."""
-        console = Console(stderr=True, quiet=self.as_json, highlight=False)
+        console = self._stderr()
         last = ""
 
         def show(tune: Autotune) -> None:
@@ -114,6 +120,9 @@ class Job:
         with console.status("Starting") as status:
             yield show
 
+    def _stderr(self) -> Console:
+        return Console(stderr=True, quiet=self.as_json, highlight=False)
+
     def _show(self, outcome: Outcome) -> None:
         console = Console(quiet=self.as_json, highlight=False)
         rows = [dict(zip(COLUMNS, r.cells(), strict=True)) for r in outcome.reports if r.new_gains]
@@ -123,17 +132,25 @@ class Job:
                 style = "" if row["Result"] == PASSED else "yellow"
                 table.add_row(*(Text(printable(row[column])) for column in columns), style=style)
             console.print(table, "")
+        if outcome.landings:
+            table = Table("Worst of the circuits", "Old", "New", "Limit", box=None, pad_edge=False)
+            for name, figures in outcome.landings.worst.items():
+                table.add_row(Text(name), *map(number, figures))
+            console.print(table, "")
         for report in outcome.reports:
             if report.result not in ("", PASSED):
                 self._say(f"{report.name}: {report.result}")
         self._say(outcome.summary)
+        if outcome.coverage:
+            self._say(outcome.coverage)
 
     def _conclude(self, outcome: Outcome, accepted: bool) -> None:
         if self.as_json:
             loops = [report.as_json() for report in outcome.reports]
             verdict = {"passed": outcome.passed, "error": outcome.error, "accepted": accepted}
             found = {"aim": vars(self.aim), "loops": loops, "changes": outcome.changes}
-            click.echo(json.dumps({"format": FORMAT, **verdict, **found}))
+            landings = outcome.landings and outcome.landings._asdict()
+            click.echo(json.dumps({"format": FORMAT, **verdict, **found, "landings": landings}))
         if self.save and outcome.changes:
             save_gains(self.save, outcome.changes)
             self._say(f"Saved the new gains in {self.save}.")

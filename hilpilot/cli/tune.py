@@ -55,7 +55,8 @@ def command(
     """Tune the control loops: excite each, fit a model, choose gains, and fly a check.
 
     Without --link it starts a simulated flight of its own, with the aircraft, sensors and
-    parameters of SCENARIO. Nothing is kept unless you accept or save it. The exit code is 0 if
+    parameters of SCENARIO, and offers no gains that land worse than the old.
+    Nothing is kept unless you accept or save it. The exit code is 0 if
     every loop that could be run passed its check, 1 if not, 2 for bad input, and 3 if the
     firmware or its link broke.
     """

@@ -69,7 +69,7 @@ class ProposalCard(Card):
         self.view.clicked.connect(
             lambda cell: self.chosen.emit(self.table.text(cell.row(), "Loop"))
         )
-        self.note = Label()
+        self.note, self.coverage = Label(), Label()
         self.note.setMinimumWidth(1)
         self.accept = button(
             "Accept", "Make these the vehicle's gains", self._accept, "", "primary"
@@ -79,11 +79,14 @@ class ProposalCard(Card):
         parts = (self.heading, self.note, None, self.accept, self.save, self.dismiss)
         self.body.addLayout(row(*parts, spacing=10))
         self.body.addWidget(self.view, 1)
+        self.body.addWidget(self.coverage)
 
     def show_tuning(self) -> None:
         if tuning := self._auto.tuning:
             self.table.show_reports(tuning.outcome.reports)
             self.note.say(*_STATES[tuning.state])
+            self.coverage.say("" if tuning.is_busy else tuning.outcome.coverage, "caution")
+            self.coverage.setVisible(bool(self.coverage.text()))
             self.accept.setEnabled(tuning.state == State.PROPOSED)
             self.save.setEnabled(not tuning.is_busy and bool(tuning.outcome.changes))
             self.dismiss.setEnabled(not tuning.is_busy)

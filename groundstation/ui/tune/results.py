@@ -84,7 +84,7 @@ class _ResultCard(Card):
         figures.setFixedWidth(210)
         column = QVBoxLayout(figures)
         column.setContentsMargins(8, 0, 0, 0)
-        column.setSpacing(14)
+        column.setSpacing(14 if len(tiles) < 4 else 4)
         for part in (*tiles, self.caution):
             column.addWidget(part)
         column.addStretch()
@@ -112,8 +112,13 @@ class StepCard(_ResultCard):
     def __init__(self) -> None:
         self.tiles = {
             "rise_time_s": Tile("Rise time", "{:.2f} s", "From 10% to 90% of the way"),
-            "overshoot_pct": Tile("Overshoot", "{:.0f}%", "Past the level where it came to rest"),
-            "settling_time_s": Tile("Settling time", "{:.2f} s", "Until it stays within 5%"),
+            "overshoot_pct": Tile("Overshoot", "{:.0f}%", "Past the target"),
+            "settling_time_s": Tile(
+                "Settling time", "{:.2f} s", "Until it stays within 5% of the target"
+            ),
+            "steady_error_pct": Tile(
+                "Steady error", "{:z.0f}%", "The target less where it came to rest"
+            ),
         }
         hint = "Run a step. Then change a gain and run another: the two are overlaid."
         super().__init__("STEP RESPONSE", hint, list(self.tiles.values()))
@@ -131,8 +136,7 @@ class StepCard(_ResultCard):
     def _draw(self) -> None:
         plot, steps = self.plot, [each.response for each in self._tries]
         plot.clear()
-        rest = 100 - ((steps[-1].steady_error_pct.value or 0) if steps else 0)
-        band = (rest * (1 - SETTLING_BAND), rest * (1 + SETTLING_BAND))
+        band = (100 * (1 - SETTLING_BAND), 100 * (1 + SETTLING_BAND))
         shade = theme.colour(theme.GOOD, 22)
         plot.addItem(pg.LinearRegionItem(band, "horizontal", shade, pg.mkPen(None), movable=False))
         if steps:

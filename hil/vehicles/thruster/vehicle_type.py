@@ -24,6 +24,7 @@ class ThrusterType(HoveringType[Craft, Space]):
     plant_table = Space
     signals = {**HoveringType.signals, **judge.SIGNALS}  # noqa: RUF012
     actions = {**HoveringType.actions, **judge.ACTIONS, **damage.ACTIONS}  # noqa: RUF012
+    has_circuit = False
 
     def __init__(self, plan: AircraftPlan, aircraft: Craft, setup: Space) -> None:
         super().__init__(plan, aircraft, setup)

@@ -1,5 +1,6 @@
 """Automatic tuning as its operator and the vehicle see it."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -84,6 +85,7 @@ def test_the_vehicle_stores_new_gains_only_if_they_are_accepted(accepted, tmp_pa
         client = operator_of(flight)
         tune = fly(flight, Autotune(client, names=["ROLL"]))
         new = tune.outcome.changes["ROLL_P"]
+        assert re.match(r"Tested at \d+ to \d+ m/s only, and in no takeoff", tune.outcome.coverage)
         assert (tune.state, new > 3) == (State.PROPOSED, True)
         assert p_in_force(flight) == pytest.approx(new, rel=0.05)
         flight.wait(client.fetch_params())
@@ -123,6 +125,39 @@ def test_the_vehicle_undoes_the_trial_by_itself_when_the_link_is_lost(flight, ch
     flight.run(1)  # for a fresh airspeed
     assert p_in_force(flight) == pytest.approx(0.8, rel=0.05)
     assert "Trial gains undone: the link was lost" in [m.text for m in flight.events.messages]
+
+
+def breach_the_fence(flight):
+    flight.wait(flight.vehicle.set_param("FENCE_RADIUS", 100))
+
+
+def test_a_failsafe_that_has_changed_the_mode_is_named_and_is_no_pass(flight):
+    breach_the_fence(flight)
+    flight.run(2)
+    tune = fly(flight, Autotune(flight.vehicle, names=["ROLL", "NOSE"]))
+    assert "failsafe (fence breached) changed the mode to return" in tune.reports["NOSE"].result
+    assert not tune.outcome.passed
+
+
+def test_a_failsafe_that_ends_the_tuning_is_named(flight, checking):
+    breach_the_fence(flight)
+    assert "failsafe (fence breached)" in fly(flight, checking).error
+
+
+def test_a_failsafe_from_before_the_link_is_named_by_its_sensor(flight):
+    flight.fleet[0].fail("gps")
+    flight.run(5)
+    late = operator_of(flight)
+    assert "failsafe (gps lost)" in Autotune(late).pilot.failsafe
+
+
+def test_the_operators_own_mode_is_not_blamed_on_a_failsafe_that_is_over(flight):
+    breach_the_fence(flight)
+    flight.run(2)
+    flight.wait(flight.vehicle.set_param("FENCE_RADIUS", 0))
+    flight.wait(flight.vehicle.set_mode("loiter"))
+    flight.run(2)
+    assert Autotune(flight.vehicle).pilot.failsafe == ""
 
 
 def test_a_silent_vehicle_ends_the_tuning(flight, checking):

@@ -46,6 +46,7 @@ def test_it_shows_before_and_after_and_saves_into_a_file(tmp_path):
     assert (set(saved), saved["BANK_MAX"]) == ({"BANK_MAX", "ROLL_P", "ROLL_I", "ROLL_D"}, 25)
     assert f"0.8 → {saved['ROLL_P']:g}" in outcome.stdout
     assert "1 of 1 loops tuned" in outcome.stdout
+    assert "in 3 circuits: 3 pass on the new gains" in outcome.stdout
 
 
 def test_a_loop_that_shows_nothing_exits_1_and_saves_nothing(tmp_path):
@@ -69,5 +70,7 @@ def test_on_a_link_the_gains_stay_only_if_accepted(accept, monkeypatch):
         found = json.loads(outcome.stdout)
         assert (outcome.exit_code, found["format"], found["accepted"]) == (0, 1, bool(accept))
         assert found["changes"]["ROLL_P"] > 3
+        slowest, fastest = found["loops"][0]["airspeeds_mps"]
+        assert slowest - 0.5 < flight.truth.airspeed_mps < fastest + 0.5 < slowest + 3
         kept = found["changes"]["ROLL_P"] if accept else 0.8
         assert flight.vehicle.params["ROLL_P"] == pytest.approx(kept)

@@ -26,13 +26,12 @@ def lose(flight, is_lost):
 def test_a_steps_overshoot_is_that_of_the_true_bank(flight):
     flight.wait(flight.vehicle.set_param("ROLL_P", 6))
     flight.run(10)
-    level = flight.truth.roll
     test, banks = begin(flight.vehicle, "ROLL", Shape.STEP, 0.1, 6), []
-    flight.run_until(lambda: banks.append(flight.truth.roll - level) or test.done)
+    flight.run_until(lambda: banks.append(flight.truth.roll) or test.done)
     result = test.result()
     assert result.gains["P"] == 6
     assert result.response.overshoot_pct.value > 5
-    true_pct = 100 * (max(banks) / banks[-20] - 1)
+    true_pct = 100 * (max(banks) - max(sample.target for sample in test.samples)) / 0.1
     assert result.response.overshoot_pct.value == pytest.approx(true_pct, abs=1.5)
 
 

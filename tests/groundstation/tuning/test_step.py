@@ -18,13 +18,30 @@ def assert_agree(found, loop, seconds, percent):
     assert found.steady_error_pct.value == pytest.approx(error_pct, abs=percent)
 
 
-@pytest.mark.parametrize("name", ["roll rate", "barely damped", "pitch rate", "proportional"])
+@pytest.mark.parametrize("name", ["roll rate", "barely damped", "pitch rate"])
 @pytest.mark.parametrize(("size", "doublet"), [(0.2, False), (-5, True)])
 def test_figures_agree_with_python_control(make_loop, name, size, doublet):
     loop = make_loop(name)
     found = step_response(loop.fly_step(size, hold_s=10, doublet=doublet, trim=30))
     assert_agree(found, loop, seconds=0.021, percent=0.2)
     assert found.caution == ""
+
+
+def test_a_loop_that_rests_short_of_its_target_did_not_settle(make_loop):
+    found = step_response(make_loop("proportional").fly_step())  # an open-loop gain of 2
+    assert found.steady_error_pct.value == pytest.approx(100 / 3, abs=0.2)
+    assert (found.overshoot_pct.value, found.settling_time_s.value) == (0, None)
+    assert "did not settle" in found.settling_time_s.reason
+
+
+@pytest.mark.parametrize(("times", "plus"), [(1.22, 0), (1, 0.22)], ids=["too far", "always off"])
+def test_a_loop_that_rests_beyond_its_target_overshoots_it(make_loop, times, plus):
+    samples = make_loop("roll rate").fly_step()
+    measurement = samples.measurement * times + plus
+    found = step_response(replace(samples, measurement=measurement))
+    assert found.overshoot_pct.value == pytest.approx(100 * (measurement.max() - 1), abs=0.2)
+    assert found.steady_error_pct.value == pytest.approx(-22, abs=0.2)
+    assert "did not settle" in found.settling_time_s.reason
 
 
 def test_tries_of_any_size_overlay(make_loop):
@@ -52,7 +69,8 @@ def test_a_ringing_loop_has_an_overshoot_but_no_settling_time(make_loop):
     found = step_response(make_loop("barely damped", p=1.25).fly_step(hold_s=2))
     assert found.overshoot_pct.value > 60
     assert found.settling_time_s.value is None
-    assert "not at rest" in found.settling_time_s.reason
+    assert "did not settle" in found.settling_time_s.reason
+    assert "not at rest" in found.steady_error_pct.reason
 
 
 def test_a_slow_loop_gives_reasons_instead_of_numbers(make_loop):

@@ -10,7 +10,7 @@ from groundstation.tuning.experiment import Shape
 from groundstation.tuning.loops import TERMS
 from groundstation.ui.params.page import ParamsPage
 from groundstation.ui.tune.page import TunePage
-from tests.groundstation.aloft import begin, gains
+from tests.groundstation.aloft import SCENARIO, begin, gains
 from tests.groundstation.ui.handling import fits_a_small_screen, is_plain, tap
 
 PAGES = [TunePage, ParamsPage]
@@ -39,6 +39,20 @@ def run(cockpit, page, shape, **fields):
 
 def figure(tile):
     return float(tile.value.text().split()[0].rstrip("%°"))
+
+
+def test_a_step_that_lingers_beyond_its_target_is_measured_against_the_target(tune, tmp_path):
+    (aloft := tmp_path / "aloft.toml").write_text(SCENARIO)
+    cockpit, page = tune(aloft, aircraft="trainer", set={"ROLL_P": 1.5})
+    cockpit.flight.wait(cockpit.flight.vehicle.set_mode("loiter"))
+    cockpit.fly(20)
+    run(cockpit, page, Shape.STEP)
+    step, tiles = page.experiment.result().response, page.step.tiles
+    held = step.response[step.target > 0.9]
+    assert figure(tiles["overshoot_pct"]) == pytest.approx(100 * (held.max() - 1), abs=2)
+    assert "did not settle" in tiles["settling_time_s"].detail.text()
+    run(cockpit, page, Shape.STEP, duration_s="12")
+    assert abs(figure(tiles["steady_error_pct"])) < 5
 
 
 def test_a_step_is_overlaid_on_the_try_before_it(tune):

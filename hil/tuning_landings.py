@@ -1,0 +1,119 @@
+"""Flies circuits on the old gains and the new, and withdraws gains that land worse."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from groundstation.tuning.report import Landings, Outcome
+from hil.flight import Flight
+from hil.options import Options
+from hil.plan import Plan
+from hil.result import CheckResult, Result
+from hil.scenario import Scenario, load_scenario
+
+WINDS = {"calm": (0, 0), "8 kt from the left": (-45, 8), "8 kt from the right": (45, 8)}
+"""Degrees from the runway's heading, and knots."""
+
+_ROOM_LOST = 1 / 3  # of the room that the old gains leave to a limit; less is one flight's luck
+_LEAST_CHANGE = 0.05  # of the limit itself, where they leave next to none
+_FROM_THE_CIRCUIT = (
+    *("mission", "waypoints", "start", "timeline", "checks"),
+    *("outcome", "duration_s", "airfield", "others", "weather"),
+)
+
+
+def check_landings(
+    scenario: str | Path,
+    options: Options,
+    outcome: Outcome,
+    on_flight: Callable[[str], None] = lambda activity: None,
+) -> Outcome:
+    """The outcome with its landings, and without the cascade that spoils them. If no one cascade
+    does, it has no new gains at all."""
+    given, circuit = load_scenario(scenario), load_scenario("circuit")
+    circuit = given.model_copy(update={key: getattr(circuit, key) for key in _FROM_THE_CIRCUIT})
+    if not (outcome.changes and Plan(given, options).kind.has_circuit):
+        return outcome
+
+    def fly(label: str, gains: Mapping[str, float], old: Sequence[Result] = ()) -> list[Result]:
+        results = []
+        for number, wind in enumerate(WINDS):
+            on_flight(f"Flying a circuit on {label}, {wind}")
+            results.append(_circuit(circuit, options, gains, number))
+            if old and worse(old, results):
+                break
+        return results
+
+    old = fly("the old gains", {})
+    new = fly("the new gains", outcome.changes, old)
+    if not (reason := worse(old, new)):
+        return outcome._replace(landings=_landings(old, new))
+    cascades = list(dict.fromkeys(report.cascade for report in outcome.reports if report.changes))
+    reason = f"kept as it was, since the new gains land worse: {reason}"
+    for cascade in cascades if len(cascades) > 1 else ():
+        rest = outcome.without([cascade], reason)
+        again = fly(f"the new gains but for {cascade}'s cascade", rest.changes, old)
+        if not worse(old, again):
+            return rest._replace(landings=_landings(old, again))
+    return outcome.without(cascades, reason)._replace(landings=_landings(old, new))
+
+
+def worse(old: Sequence[Result], new: Sequence[Result]) -> str:
+    """In what way the new flights are worse than the old, which met the same winds, if they are."""
+    for wind, before, after in zip(WINDS, old, new, strict=False):
+        if after.outcome != before.outcome and after.outcome != "landed":
+            if before.outcome != "crashed":
+                return f"{after.detail or after.outcome} ({wind})"
+        elif _go_arounds(after) > _go_arounds(before) and before.outcome == "landed":
+            return f"it goes around ({wind})"
+    worst_before = _worst_checks(old)
+    for name, check in _worst_checks(new).items():
+        if was := worst_before.get(name):
+            bearable = max(_ROOM_LOST * abs(_room(was)), _LEAST_CHANGE * abs(float(check.limit)))
+            if (was.passed and not check.passed) or _room(check) < _room(was) - bearable:
+                return f"{name} goes from {was.value:.3g} to {check.value:.3g}"
+    return ""
+
+
+def _circuit(
+    circuit: Scenario, options: Options, gains: Mapping[str, float], number: int
+) -> Result:
+    off_deg, knots = list(WINDS.values())[number]
+    conditions = {
+        "set": options.set | dict(gains),
+        "wind": ((Plan(circuit, options).runway.heading_deg + off_deg) % 360, knots),
+        "turbulence": None,
+        "seed": options.seed + number,
+        "fail": [],
+        "log": False,
+    }
+    with Flight(Plan(circuit, options.model_copy(update=conditions))) as flight:
+        return flight.finish()
+
+
+def _go_arounds(result: Result) -> int:
+    return sum(phase.name.endswith("go_around") for phase in result.phases)
+
+
+def _room(check: CheckResult) -> float:
+    """Negative beyond its limit."""
+    return (float(check.limit) - float(check.value or 0)) * (1 if check.bound == "max" else -1)
+
+
+def _worst_checks(results: Sequence[Result]) -> dict[str, CheckResult]:
+    """Of each figure that has a limit, the one with the least room."""
+    worst: dict[str, CheckResult] = {}
+    for check in (check for result in results for check in result.checks):
+        if check.bound != "equal" and check.value is not None:
+            worst[check.name] = min(worst.get(check.name, check), check, key=_room)
+    return worst
+
+
+def _landings(old: Sequence[Result], new: Sequence[Result]) -> Landings:
+    before, after = _worst_checks(old), _worst_checks(new)
+    figures = {
+        name: (float(before[name].value or 0), float(check.value or 0), float(check.limit))
+        for name, check in after.items()
+        if name in before
+    }
+    passed = (sum(each.passed for each in old), sum(each.passed for each in new))
+    return Landings((len(old), len(new)), passed, figures)

@@ -1,0 +1,58 @@
+"""Gains that land worse than those they replace are not offered."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from groundstation.tuning.model import Gains
+from groundstation.tuning.report import PASSED, LoopReport, Outcome
+from hil.checks import at_least, at_most
+from hil.options import Options
+from hil.tuning_landings import check_landings, worse
+
+
+def flown(sink=1.0, past=300, outcome="landed", phases=()):
+    checks = [at_most("sink", sink, 2.5), at_least("not short", past, 60)]
+    phases = [SimpleNamespace(name=name) for name in phases]
+    return SimpleNamespace(outcome=outcome, detail="", checks=checks, phases=phases)
+
+
+def tuned(**gains):
+    reports = [
+        LoopReport(name, Gains(1, 1, 1), name, Gains(*new), result=PASSED)
+        for name, new in gains.items()
+    ]
+    return Outcome(reports)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ({}, {"sink": 1.4, "past": 250}, ""),
+        ({}, {"sink": 1.6}, "sink goes from 1 to 1.6"),
+        ({}, {"past": 200}, "not short goes from 300 to 200"),
+        ({"sink": 2.49}, {"sink": 2.51}, "sink goes from 2.49 to 2.51"),
+        ({"sink": 2.8}, {"sink": 2.7}, ""),
+        ({}, {"outcome": "crashed"}, "crashed (calm)"),
+        ({"outcome": "timeout"}, {"outcome": "crashed"}, "crashed (calm)"),
+        ({"outcome": "crashed", "sink": None}, {}, ""),
+        ({}, {"phases": ["landing.go_around"]}, "it goes around (calm)"),
+    ],
+)
+def test_what_counts_as_worse(old, new, reason):
+    assert worse([flown(**old)], [flown(**new)]) == reason
+
+
+def test_the_cascade_that_spoils_the_landing_is_withdrawn_and_the_other_stays(monkeypatch):
+    monkeypatch.setattr("hil.tuning_landings.WINDS", {"calm": (0, 0)})
+    offered = tuned(PITCH=(40, 1, 0.01), ROLL=(3.3, 0.6, 0.24))
+    outcome = check_landings("circuit", Options.of(aircraft="trainer"), offered)
+    assert set(outcome.changes) == {"ROLL_P", "ROLL_I", "ROLL_D"}
+    assert "land worse" in outcome.reports[0].result
+    assert (outcome.passed, outcome.landings.passed) == (False, (1, 1))
+
+
+def test_a_craft_that_cannot_land_flies_no_circuit():
+    outcome = check_landings("thruster-course", Options(), tuned(ROLL=(1, 1, 1)))
+    assert (outcome.passed, outcome.landings) == (True, None)
+    assert "no takeoff or landing" in outcome.coverage
