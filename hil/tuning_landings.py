@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from groundstation.tuning.report import Landings, Outcome
-from hil.flight import Flight
-from hil.options import Options
-from hil.plan import Plan
+from hil.flight.flight import Flight
+from hil.flight.plan import Plan
 from hil.result import CheckResult, Result
-from hil.scenario import Scenario, load_scenario
+from hil.scenario.options import Options
+from hil.scenario.scenario import Scenario, load_scenario
 
 WINDS = {"calm": (0, 0), "8 kt from the left": (-45, 8), "8 kt from the right": (45, 8)}
 """Degrees from the runway's heading, and knots."""
@@ -31,7 +31,7 @@ def check_landings(
     does, it has no new gains at all."""
     given, circuit = load_scenario(scenario), load_scenario("circuit")
     circuit = given.model_copy(update={key: getattr(circuit, key) for key in _FROM_THE_CIRCUIT})
-    if not (outcome.changes and Plan(given, options).kind.has_circuit):
+    if not (outcome.changes and Plan(given, options).vehicle_type.has_circuit):
         return outcome
 
     def fly(label: str, gains: Mapping[str, float], old: Sequence[Result] = ()) -> list[Result]:
@@ -78,7 +78,7 @@ def _circuit(
     circuit: Scenario, options: Options, gains: Mapping[str, float], number: int
 ) -> Result:
     off_deg, knots = list(WINDS.values())[number]
-    conditions = {
+    conditions: dict[str, object] = {
         "set": options.set | dict(gains),
         "wind": ((Plan(circuit, options).runway.heading_deg + off_deg) % 360, knots),
         "turbulence": None,

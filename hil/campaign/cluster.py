@@ -8,7 +8,7 @@ from typing import Any
 
 from boards.target import SetupError, TargetError
 from hil.campaign.run import Job, Run
-from hil.campaign.workers import ATTEMPTS
+from hil.campaign.workers import ATTEMPTS, fly_watched
 
 CONNECT_S = 10
 FIRST_WORKER_S = 120
@@ -78,4 +78,4 @@ def _same(job: Job) -> Job:
 
 def _fly(job: Job, seed: int) -> Run:
     with _ONE_FLIGHT:
-        return job.fly(seed)
+        return fly_watched(job, seed)

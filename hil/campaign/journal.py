@@ -14,7 +14,7 @@ from groundstation.client.files.text import explaining
 from groundstation.errors import InputError
 from hil.campaign.run import Job, Run
 from hil.campaign.spec import Campaign
-from hil.output_folder import LOG, RESULT
+from hil.flight.output_folder import LOG, RESULT
 
 FILE_NAME = "campaign.db"
 REPORTS = SUMMARY, TABLE, JUNIT, PAGE = ("summary.json", "runs.csv", "junit.xml", "report.html")

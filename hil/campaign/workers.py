@@ -83,17 +83,24 @@ def _start_worker(job: Job) -> None:
 def _fly(seed: int) -> Run:
     try:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # to close the target
-        _still_flying()
-        return _job.fly(seed, _still_flying)
+        return fly_watched(_job, seed)
     except KeyboardInterrupt:
         os._exit(1)
     finally:  # raised while the process exits, it would print a traceback
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def fly_watched(job: Job, seed: int) -> Run:
+    """In a worker's process, which ends if the run hangs."""
+
+    def still_flying(_: object = None) -> None:
+        parent = multiprocessing.parent_process()
+        if parent and not parent.is_alive():  # it was killed, and must leave no worker behind
+            raise KeyboardInterrupt
+        faulthandler.dump_traceback_later(STALL_S, file=2, exit=True)
+
+    try:
+        still_flying()
+        return job.fly(seed, still_flying)
+    finally:
         faulthandler.cancel_dump_traceback_later()
-
-
-def _still_flying(_: object = None) -> None:
-    campaign = multiprocessing.parent_process()
-    if campaign and not campaign.is_alive():  # it was killed, and must leave no worker behind
-        raise KeyboardInterrupt
-    faulthandler.dump_traceback_later(STALL_S, exit=True)

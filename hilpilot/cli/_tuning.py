@@ -26,8 +26,8 @@ from groundstation.tuning.design import Aim
 from groundstation.tuning.live import LiveLink, NoVehicle
 from groundstation.tuning.report import COLUMNS, PASSED, Outcome
 from groundstation.tuning.saving import save_gains
-from hil.scenario.options import Options
 from hil.campaign.wording import number
+from hil.scenario.options import Options
 from hil.tuning import tune_in_simulation
 from hil.tuning_landings import check_landings
 

@@ -6,8 +6,8 @@ import pytest
 
 from groundstation.tuning.model import Gains
 from groundstation.tuning.report import PASSED, LoopReport, Outcome
-from hil.checks import at_least, at_most
-from hil.options import Options
+from hil.judging.checks import at_least, at_most
+from hil.scenario.options import Options
 from hil.tuning_landings import check_landings, worse
 
 

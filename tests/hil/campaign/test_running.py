@@ -27,6 +27,13 @@ runs = 4
 set.FLARE_SINK = { choices = [1, 1, 1, 1, 1, 1, 1, 1, 1, 2.8] }
 risks = [{ name = "hard", figure = "sink_mps", max = 2.3, under = 1e-4 }]
 """
+HANGS_ON_A_CLUSTER = """
+import time, types
+from hil.campaign import cluster, workers
+
+workers.STALL_S = 0.1
+cluster._fly(types.SimpleNamespace(fly=lambda *_: time.sleep(30)), 0)
+"""
 KILLED_AFTER_TWO = """
 import os, pathlib, sys
 from hil.campaign.runner import run_campaign
@@ -117,6 +124,11 @@ def test_a_run_that_kills_every_worker_is_broken_and_the_rest_fly(trial, alone):
     assert (runs[0].outcome, runs[0].command) == ("broken", runs_in(alone)[0].command)
     assert "exit code 7" in runs[0].detail
     assert runs[1] == runs_in(alone)[1]
+
+
+def test_a_clusters_worker_ends_when_its_run_hangs():
+    ended = subprocess.run([sys.executable, "-c", HANGS_ON_A_CLUSTER], capture_output=True)
+    assert (ended.returncode, ended.stderr[:7]) == (1, b"Timeout")
 
 
 def test_a_run_whose_controller_fails_says_where(trial, tmp_path):
