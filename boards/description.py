@@ -34,6 +34,7 @@ def declared(vehicle: str, controller: ControllerFile | None = None) -> dict[str
             for entry in declarations.entries
             if entry["kind"] == kind
         ]
+    description["mission_commands"] = sorted(vehicle_class(vehicle).mission_commands)
     return description
 
 

@@ -68,4 +68,6 @@ class Description(BaseModel):
     loops: list[LoopInfo] = []
     readouts: list[ReadoutInfo] = []
     outputs: list[OutputInfo] = []
+    mission_commands: list[int] = []
+    """Those that it acts on in a mission."""
     controller: ControllerInfo | None = None

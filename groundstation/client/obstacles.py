@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from firmware.link import wire
 from groundstation.client.framing import Packet, mavlink
-from groundstation.client.geo import displace
+from groundstation.client.geo import displace, offset_m
 
 PAYLOAD_TYPE = 0xA1F1
 
@@ -36,6 +36,24 @@ class Box(NamedTuple):
         signs = ((1, 1), (1, -1), (-1, -1), (-1, 1))
         corners = (along * complex(x * self.length_m, y * self.width_m) for x, y in signs)
         return [displace(self.lat_deg, self.lon_deg, at.real, at.imag) for at in corners]
+
+    def is_crossed(self, start: Sequence[float], end: Sequence[float]) -> bool:
+        """By the straight line between two points of latitude, longitude and height."""
+        halves = (self.length_m / 2, self.width_m / 2, self.height_m / 2)
+        enters, leaves = 0.0, 1.0
+        for a, b, half in zip(self._locate(start), self._locate(end), halves, strict=True):
+            if a != b:
+                first, last = sorted(((-half - a) / (b - a), (half - a) / (b - a)))
+                enters, leaves = max(enters, first), min(leaves, last)
+            elif abs(a) > half:
+                return False
+        return enters <= leaves
+
+    def _locate(self, point: Sequence[float]) -> tuple[float, float, float]:
+        """Along it, across it and up, from its middle."""
+        at = complex(*offset_m(self.lat_deg, self.lon_deg, point[0], point[1]))
+        at *= cmath.rect(1, -math.radians(self.heading_deg))
+        return at.real, at.imag, point[2] - self.base_m - self.height_m / 2
 
 
 def obstacle_packets(boxes: Sequence[Box], component: int) -> list[Packet]:

@@ -1,31 +1,24 @@
-"""What an aircraft could not fly of a mission, by the limits among its own parameters.
+"""The checks of a plan, for the Plan page and the simulator alike: `concerns` makes them all.
 
+Those of a plane's legs and turns are here, and `plan_hazards` has the rest.
 The air is taken to be still. A check whose parameters the vehicle lacks is left out.
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from firmware.link import wire
 from firmware.records import GRAVITY
 from groundstation.client.mission import MissionItem
+from groundstation.client.plan_hazards import Concern, Hazards, Known, Show
 from groundstation.client.plan_items import CHANGE_SPEED, JUMP, LAND, TAKEOFF, WAYPOINT, radius_m
 from groundstation.client.plan_route import Stop, jump_target, route
 from groundstation.client.situation import height_of
 
-Show = Callable[[float, str], str]
-"""Writes a value, given in the SI unit that is named, as the reader would have it."""
-
 _SHARPEST_CUT = 1.75  # rad. What a turn has beyond this is flown after the waypoint.
 _LEVEL_M = 1.0
 _STEEPEST_FINAL = 2.0  # times the glide slope
-
-
-class Concern(NamedTuple):
-    row: int
-    text: str
 
 
 def _in_si(value: float, unit: str) -> str:
@@ -38,14 +31,18 @@ def can_check(params: Mapping[str, float]) -> bool:
 
 
 def concerns(
-    items: Sequence[MissionItem], params: Mapping[str, float], show: Show = _in_si
+    items: Sequence[MissionItem],
+    params: Mapping[str, float],
+    show: Show = _in_si,
+    known: Known | None = None,
 ) -> list[Concern]:
     """In the order of the rows."""
-    checks = _Checks(items, params, show)
+    checks = _Checks(items, params if "BANK_MAX" in params else {}, show)
     stops = route(items, follow_jumps=True)
-    found = [*checks.rows()]
+    is_aloft = known and known.start and known.start.height_m > 0  # so no leg leads from home
+    found = [*Hazards(items, params, known or Known(), show), *checks.rows()]
     for (before, stop), after in zip(pairwise(stops), [*stops[2:], None], strict=False):
-        if stop.joined:
+        if stop.joined and (before.row or not is_aloft):
             found += [Concern(stop.row, text) for text in checks.leg(before, stop, after)]
     return sorted(dict.fromkeys(found), key=lambda concern: concern.row)
 
@@ -70,7 +67,8 @@ class _Checks:
             if item.command == JUMP and jump_target(item, len(items)) is None:
                 yield Concern(row, f"It jumps to item {item.params[0]:g}, which is not there.")
             speed = item.params[1]
-            if item.command == CHANGE_SPEED and (0 < speed < slowest or speed > fastest):
+            is_airspeed = item.command == CHANGE_SPEED and item.params[0] == 0
+            if is_airspeed and (0 < speed < slowest or speed > fastest):
                 limits = f"{show(slowest, 'm/s')} to {show(fastest, 'm/s')}"
                 text = (
                     f"The speed, {show(speed, 'm/s')}, is outside SPEED_MIN to SPEED_MAX, {limits}."
@@ -87,9 +85,7 @@ class _Checks:
             )
         if item.command == LAND:
             yield from self._final(before, stop)
-        elif stop.height_m <= 0:
-            yield "It is no higher than home."
-        elif item.command == WAYPOINT:
+        elif item.command == WAYPOINT and stop.height_m > 0:
             yield from self._gradient(before, stop)
         needed_m = self._turn_m(stop, after)[0] + self._turn_m(before, stop)[1]
         if _LEVEL_M < stop.length_m < needed_m:

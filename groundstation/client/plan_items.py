@@ -12,6 +12,9 @@ WAYPOINT: int = mavlink.MAV_CMD_NAV_WAYPOINT
 TAKEOFF: int = mavlink.MAV_CMD_NAV_TAKEOFF
 LAND: int = mavlink.MAV_CMD_NAV_LAND
 RETURN: int = mavlink.MAV_CMD_NAV_RETURN_TO_LAUNCH
+SPLINE: int = mavlink.MAV_CMD_NAV_SPLINE_WAYPOINT
+DELAY: int = mavlink.MAV_CMD_NAV_DELAY
+LAND_START: int = mavlink.MAV_CMD_DO_LAND_START
 JUMP: int = mavlink.MAV_CMD_DO_JUMP
 CHANGE_SPEED: int = mavlink.MAV_CMD_DO_CHANGE_SPEED
 
@@ -60,7 +63,7 @@ KINDS = {
     WAYPOINT: Kind("Waypoint"),
     TAKEOFF: Kind("Takeoff"),
     LAND: Kind("Land"),
-    mavlink.MAV_CMD_DO_LAND_START: Kind("Landing starts"),
+    LAND_START: Kind("Landing starts"),
     mavlink.MAV_CMD_NAV_LOITER_UNLIM: Kind("Circle for ever", (_RADIUS,)),
     mavlink.MAV_CMD_NAV_LOITER_TURNS: Kind("Circle turns", (_TURNS, _RADIUS)),
     mavlink.MAV_CMD_NAV_LOITER_TIME: Kind("Circle a while", (_TIME, _RADIUS)),
@@ -79,9 +82,19 @@ def kind_of(command: int) -> Kind:
     return Kind(enum_name("MAV_CMD", command).capitalize(), settings)
 
 
+def steers(command: int) -> bool:
+    """Whether the mission waits for the command to be flown."""
+    return bool(command <= mavlink.MAV_CMD_NAV_LAST)
+
+
+def has_height(item: MissionItem) -> bool:
+    """An altitude of 0, or none, means whatever height the vehicle then has."""
+    return 0 < abs(item.alt_m) < math.inf
+
+
 def takes_place(command: int) -> bool:
     """Whether the command steers to a position and an altitude."""
-    return bool(command <= mavlink.MAV_CMD_NAV_LAST) and command != RETURN
+    return steers(command) and command not in (RETURN, DELAY)
 
 
 def has_place(item: MissionItem) -> bool:

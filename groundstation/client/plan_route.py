@@ -13,6 +13,7 @@ from groundstation.client.plan_items import (
     LAND,
     RETURN,
     TAKEOFF,
+    has_height,
     has_place,
     takes_place,
 )
@@ -44,9 +45,11 @@ def route(items: Sequence[MissionItem], follow_jumps: bool = False) -> list[Stop
     home = items[0]
     stops = [Stop(0, home.lat_deg, home.lon_deg, 0, False, 0, 0, None)] if has_place(home) else []
     joined, speed_mps = bool(stops), None
+    present_m = 0.0
     for row, flows_on in _rows(items, follow_jumps):
         item = items[row]
-        if item.command == CHANGE_SPEED and (item.params[1] > 0 or item.params[1] == _USUAL_SPEED):
+        is_level_speed = item.command == CHANGE_SPEED and item.params[0] in (0, 1)
+        if is_level_speed and (item.params[1] > 0 or item.params[1] == _USUAL_SPEED):
             speed_mps = item.params[1] if item.params[1] > 0 else None
         if takes_place(item.command) and item.command != TAKEOFF and (has_place(item) or stops):
             unplaced = home if item.command == LAND and has_place(home) else None
@@ -54,11 +57,14 @@ def route(items: Sequence[MissionItem], follow_jumps: bool = False) -> list[Stop
             last = stops[-1] if joined else spot
             north, east = offset_m(last.lat_deg, last.lon_deg, spot.lat_deg, spot.lon_deg)
             height_m = height_of(item, home.alt_m)
-            if not math.isfinite(height_m):
-                height_m = stops[-1].height_m if stops else 0.0
+            if not (has_height(item) and math.isfinite(height_m)):
+                height_m = 0.0 if item.command == LAND else present_m
+            present_m = height_m
             leg = (joined, math.hypot(north, east), math.atan2(east, north), speed_mps)
             stops.append(Stop(row, spot.lat_deg, spot.lon_deg, height_m, *leg))
             joined = True
+        elif item.command == TAKEOFF and has_height(item):
+            present_m = max(present_m, height_of(item, home.alt_m))
         joined = joined and flows_on
     return stops
 

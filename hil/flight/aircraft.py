@@ -12,6 +12,7 @@ from hil.flight.plan import Plan
 from hil.flight.storage_folder import vehicle_storage
 from hil.judging.checks import Measure, at_most, equal
 from hil.judging.controller import controller_check
+from hil.judging.progress import Progress
 from hil.judging.signals import probe
 from hil.result import CheckResult, OtherResult, firmware_load, link_figures
 from hil.rig.aircraft import RiggedAircraft
@@ -71,6 +72,8 @@ class ScriptedAircraft(RiggedAircraft):
         self.judge = vehicle_type.judge(self)
         labels: set[str] = fleet[0].script.labels if fleet else set()
         self.script: Script = Script(self, plan.actions, plan.signals, labels)
+        self.progress: Progress | None = None
+        """From the first tick of a scripted flight."""
         self._measures = [
             (Measure(check, plan.signals[check.signal].circular), plan.signals[check.signal].read)
             for check in (plan.part.checks if options.scripted else [])
@@ -86,6 +89,8 @@ class ScriptedAircraft(RiggedAircraft):
 
     def command(self, t_s: float) -> None:
         """The operator's turn, before a tick."""
+        if not self.progress and self.plan.options.scripted:
+            self.progress = Progress(self, self.events)
         for task in self.before_tick:
             task(t_s)
         self.script.update(t_s)
@@ -96,6 +101,8 @@ class ScriptedAircraft(RiggedAircraft):
         """The judge's turn, after it. One whose part is over flies on, and may yet crash."""
         script, judge = self.script, self.judge
         judge.watch(t_s, dt)
+        if self.progress:
+            self.progress.watch(dt)
         for measure, read in self._measures:
             check, labels = measure.check, script.labels
             if (check.start is None or check.start in labels) and check.until not in labels:
@@ -107,10 +114,15 @@ class ScriptedAircraft(RiggedAircraft):
             return
         elif script.surprise:
             self.outcome, self.detail = "refused", script.surprise
-        elif judge.outcome and not (script.steps_left and script.goes_on_at_rest()):
+        elif judge.outcome and not self._goes_on_at_rest():
             self.outcome = judge.outcome
         elif self.has_ended:
             self.outcome = "completed"
+
+    def _goes_on_at_rest(self) -> bool:
+        if self.script.steps_left and self.script.goes_on_at_rest():
+            return True
+        return bool(self.progress and self.progress.goes_on())
 
     def checks(self, outcome: str) -> list[CheckResult]:
         wanted, script = self.plan.outcome, self.script
@@ -119,6 +131,8 @@ class ScriptedAircraft(RiggedAircraft):
             checks.insert(0, equal("outcome", outcome, wanted))
         if wanted and script.steps_left:
             checks.append(at_most("timeline steps never reached", script.steps_left, 0))
+        if self.progress and outcome == wanted != "rejected":
+            checks += self.progress.checks()
         if self.vehicle.description.controller:
             checks.append(controller_check(self.events.messages))
         if script.faults_left:

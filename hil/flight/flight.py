@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -278,7 +279,7 @@ class Flight:
             waits = waits or bool(aircraft.plan.outcome and not aircraft.outcome)
         if not waits:
             self.outcome = self.fleet[0].outcome
-        elif t_s >= self.plan.scenario.duration_s and self.plan.options.scripted:
+        elif t_s >= max(m.progress.allowed_s if m.progress else math.inf for m in self.fleet):
             self.outcome, self.detail = "timeout", f"not over after {t_s:g} s"
 
 

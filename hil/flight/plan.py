@@ -39,6 +39,7 @@ class Plan(AircraftPlan):
         self.faults = self.vehicle_type.faults()
         self.mission, self.runway = self.vehicle_type.mission_and_runway()
         self.start = self.vehicle_type.start()
+        self.obstacles = self.vehicle_type.obstacles()
         params = self.aircraft.params
         self.aircraft_params = _read(self.aircraft.file.path.parent / params) if params else {}
         self.params = self._params()

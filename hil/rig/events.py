@@ -1,11 +1,15 @@
 """The phases and the messages of a flight, with their times."""
 
+from collections.abc import Callable
+from typing import Any
+
 from groundstation.client.client import Client
 from groundstation.client.framing import decode, mavlink
 from hil.result import Message, Phase
 from hil.rig.rig import Rig
 
 _MOST = 5000  # of each
+_ANSWERS = (mavlink.MAVLINK_MSG_ID_COMMAND_ACK, mavlink.MAVLINK_MSG_ID_MISSION_ACK)
 
 
 class Events:
@@ -15,6 +19,8 @@ class Events:
         self.phases: list[Phase] = []
         """From the first arming on."""
         self.messages: list[Message] = []
+        self.on_answer: Callable[[Any], None] = lambda message: None
+        """Gets the vehicle's acknowledgements, to whichever operator."""
         self._has_armed = False
 
     def note(self, frame: bytes) -> None:
@@ -22,6 +28,8 @@ class Events:
         kind, t_s = frame[7] | frame[8] << 8, self._rig.world.t_s
         if kind == mavlink.MAVLINK_MSG_ID_STATUSTEXT and len(self.messages) < _MOST:
             self.messages.append(Message(t_s=t_s, text=decode(frame).text))
+        elif kind in _ANSWERS:
+            self.on_answer(decode(frame))
         elif kind == mavlink.MAVLINK_MSG_ID_HEARTBEAT and not self._has_armed:
             self._has_armed = bool(decode(frame).base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
         elif kind == mavlink.MAVLINK_MSG_ID_NAMED_VALUE_INT and self._has_armed:

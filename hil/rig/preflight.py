@@ -8,6 +8,7 @@ from groundstation.client.framing import mavlink
 from groundstation.client.requests import Request, single
 from groundstation.errors import InputError
 from hil.rig.rig import Rig
+from hil.scenario.mission_checks import check_mission
 from hil.scenario.plan import AircraftPlan
 
 R = TypeVar("R", bound=Request)
@@ -30,6 +31,7 @@ class Preflight:
         vehicle.readdress(self._rig.vehicle_system)
         self.insist(vehicle.fetch_description())
         plan.check_against(vehicle.description)
+        warnings = check_mission(plan, vehicle.description)
         if vehicle.description.controller and plan.options.controller is None:
             self.notices.append(f"The board holds {vehicle.description.controller.name}.")
         self.insist(vehicle.fetch_params())
@@ -40,6 +42,7 @@ class Preflight:
             self.notices.append("Keeping the mission that is stored on the vehicle.")
         else:
             self.insist(vehicle.upload_mission(plan.mission))
+            self.notices += warnings
 
     def secure(self) -> None:
         """Get the last load figures, and leave a board disarmed with its changes saved."""

@@ -10,6 +10,7 @@ from groundstation.client.airfield import Airfield
 from groundstation.client.description import Description
 from groundstation.client.files.datafile import Where, unknown
 from groundstation.client.mission import MissionItem
+from groundstation.client.obstacles import Box
 from groundstation.client.requests import single
 from groundstation.errors import InputError
 from hil.airfield import Runway, load_airfield
@@ -40,6 +41,7 @@ class AircraftPlan:
     mission: list[MissionItem]
     runway: Runway
     start: Start
+    obstacles: list[Box]
     aircraft_params: dict[str, Setting]
     params: dict[str, Setting]
 

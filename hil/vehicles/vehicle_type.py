@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 from groundstation.client.client import Client
 from groundstation.client.files.datafile import Table
 from groundstation.client.mission import MissionItem
+from groundstation.client.obstacles import Box
 from hil.airfield import Runway
 from hil.judging.signals import Probe
 from hil.plants.plant import Plant
@@ -76,6 +77,9 @@ class VehicleType(ABC, Generic[A, S]):
     def firmware_parts(self) -> tuple[str, ...]:
         """The firmware's optional parts that this flight cannot do without."""
         return ()
+
+    def obstacles(self) -> list[Box]:
+        return []
 
     def faults(self) -> Faults:
         return COMMON_FAULTS

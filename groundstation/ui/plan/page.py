@@ -72,6 +72,7 @@ class PlanPage(Page):
         vehicle, transfer = self.session.vehicle, self.transfer
         if vehicle.home:
             self.draft.hear_home(*vehicle.home)
+        self._stale |= self.view.has_moved_on()
         if self._stale and self.table.state() != self.table.State.EditingState:
             self.view.review()
         busy = transfer is not None and not transfer.done
@@ -172,7 +173,10 @@ class PlanPage(Page):
         found, vehicle = self.view.concerns, self.session.vehicle
         checked, verdict = kind_of(vehicle).checked(vehicle.params)
         self.checks.heading.setText(f"CHECKS: {len(found)} TO LOOK AT" if found else "CHECKS")
-        lines = [(f"Item {at}: {text}", theme.CAUTION) for at, text in found[:_MOST_CONCERNS]]
+        lines = [
+            (f"Item {at}: {text}", theme.BAD if is_fatal else theme.CAUTION)
+            for at, text, is_fatal in found[:_MOST_CONCERNS]
+        ]
         if not (checked and found):
             lines.append((verdict, theme.GOOD if checked else theme.MUTED))
         self.concerns.clear()
@@ -220,6 +224,10 @@ class PlanPage(Page):
             self.save_file(path)
 
     def _upload(self) -> None:
+        self.view.review()
+        if fatal := [concern for concern in self.view.concerns if concern.is_fatal]:
+            self._say(f"Not uploaded. Item {fatal[0].row}: {fatal[0].text}", "bad")
+            return
         self.transfer = self.session.vehicle.upload_mission(self.draft.items)
         self.session.ask(self.transfer).then(self._on_transferred)
 

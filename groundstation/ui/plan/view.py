@@ -2,9 +2,12 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from groundstation.client.plan_checks import Concern
+from groundstation.client.plan_checks import concerns
 from groundstation.client.plan_draft import Draft
+from groundstation.client.plan_hazards import Concern, Known
+from groundstation.client.plan_path import Point
 from groundstation.client.plan_route import Stop, route
+from groundstation.client.situation import situation
 from groundstation.ui.session import Session
 from groundstation.ui.vehicles.kind import kind_of
 
@@ -23,6 +26,7 @@ class PlanView(QObject):
         self.stops: list[Stop] = []
         self.concerns: list[Concern] = []
         self.doubtful: set[int] = set()
+        self._checked_with = Known()
 
     def select(self, row: int) -> None:
         if row != self.row:
@@ -38,9 +42,26 @@ class PlanView(QObject):
         kind = kind_of(vehicle)
         if kind.name:
             self.draft.first_height_m = kind.scales.waypoint_m
-        self.concerns = kind.concerns(items, vehicle.params, self._in_units)
+        self._checked_with = self._known()
+        self.concerns = concerns(items, vehicle.params, self._in_units, self._checked_with)
         self.doubtful = {concern.row for concern in self.concerns}
         self.changed.emit()
+
+    def has_moved_on(self) -> bool:
+        """Whether the vehicle's home or its world has changed since the plan was checked."""
+        return self._known()._replace(start=None) != self._checked_with._replace(start=None)
+
+    def _known(self) -> Known:
+        vehicle, station = self.session.vehicle, self.session.station
+        now = situation(vehicle)
+        is_aloft = vehicle.armed and now.is_placed and now.height_m > 1
+        return Known(
+            home=vehicle.home,
+            start=Point(now.lat_deg, now.lon_deg, now.height_m) if is_aloft else None,
+            commands=vehicle.description.mission_commands,
+            obstacles=station.obstacles,
+            is_flat=bool(vehicle.home and station.rig),
+        )
 
     def _in_units(self, value: float, unit: str) -> str:
         units = self.session.units

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from groundstation.client.mission import MissionItem
-from groundstation.client.plan_checks import Concern, Show, concerns
 from groundstation.client.scheme import Scheme
 from groundstation.client.situation import Runway
 from groundstation.client.units import METRIC
@@ -71,12 +70,6 @@ class Kind:
     def label(self, vehicle: Vehicle) -> tuple[str, bool]:
         """What it is doing, in few letters for a map, and whether that wants attention."""
         return vehicle.phase or vehicle.mode_name, False
-
-    def concerns(
-        self, items: Sequence[MissionItem], params: Mapping[str, float], show: Show
-    ) -> list[Concern]:
-        """What it could not fly of a plan."""
-        return concerns(items, {}, show)
 
     def checked(self, params: Mapping[str, float]) -> tuple[bool, str]:
         """Whether a plan has been checked in full, and what to say if it raised no concern."""

@@ -2,21 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from groundstation.client.framing import mavlink
-from groundstation.client.mission import SEA_LEVEL_FRAMES, MissionItem
+from groundstation.client.mission import MissionItem
+from groundstation.client.plan_items import LAND, RETURN, TAKEOFF, takes_place
+from groundstation.client.plan_path import Outset, Point, visits
 from hil.airfield import Runway
 from hil.plants.vectors import Vector
-
-_PLACES = (
-    mavlink.MAV_CMD_NAV_WAYPOINT,
-    mavlink.MAV_CMD_NAV_LOITER_UNLIM,
-    mavlink.MAV_CMD_NAV_LOITER_TURNS,
-    mavlink.MAV_CMD_NAV_LOITER_TIME,
-    mavlink.MAV_CMD_NAV_SPLINE_WAYPOINT,
-)
 
 
 def is_placed(item: MissionItem) -> bool:
@@ -34,13 +29,11 @@ class Route:
 
     def __init__(self, mission: Sequence[MissionItem], pad: Runway, start: Vector) -> None:
         self._pad = pad
-        self._home = start if start[2] == 0 else (0.0, 0.0, 0.0)
-        self._here = start
         self._legs = [(start, start, 1.0, 0.0)]  # both ends, the weight of height, and a radius
         self._waypoints: list[tuple[float, ...]] = []
         self.mark: tuple[float, float] | None = None
-        """Where the mission lands, if it does."""
-        self._walk(mission)
+        """Where the mission ends, if that is in a landing."""
+        self._walk(mission, start)
         starts, ends, weights, radii = (np.array(part) for part in zip(*self._legs, strict=True))
         self._weights = np.column_stack([np.ones((len(weights), 2)), weights])
         self._starts, self._spans, self._radii = starts, (ends - starts) * self._weights, radii
@@ -64,41 +57,18 @@ class Route:
         """The nearest that the visits came to the waypoint that they missed by most."""
         return math.sqrt(self._nearest_squared.max(initial=0.0))
 
-    def _walk(self, mission: Sequence[MissionItem]) -> None:
-        """Take each jump once, which passes over every leg that it adds."""
-        row, jumped = 1, set()
-        while 0 < row < len(mission) and self.mark is None:
-            item = mission[row]
-            if item.command == mavlink.MAV_CMD_DO_JUMP and item.params[1] and row not in jumped:
-                jumped.add(row)
-                row = max(int(np.nan_to_num(item.params[0])), 1)
-            else:
-                self._follow(item)
-                row += 1
-
-    def _follow(self, item: MissionItem) -> None:
-        along, right, height = here = self._here
-        place = self._pad.locate(item.lat_deg, item.lon_deg) if is_placed(item) else here[:2]
-        goal_m = item.alt_m - self._pad.elevation_m * (item.frame in SEA_LEVEL_FRAMES)
-        if not abs(item.alt_m) > 0:
-            goal_m = height
-        if item.command == mavlink.MAV_CMD_NAV_TAKEOFF:
-            self._go((along, right, max(goal_m, height)), judges_height=goal_m > 0)
-        elif item.command == mavlink.MAV_CMD_NAV_LAND:
-            self._go((*place, height))
-            self._go((*place, 0.0))
-            self.mark = place
-        elif item.command == mavlink.MAV_CMD_NAV_RETURN_TO_LAUNCH:
-            self._go(self._home, judges_height=False)
-            self.mark = self._home[:2]
-        elif item.command in _PLACES:
-            self._go((*place, goal_m), judges_height=height > 0)
-            radius_m = abs(item.params[2]) * (item.command == mavlink.MAV_CMD_NAV_LOITER_TURNS)
-            if radius_m > 0:
-                self._legs.append((self._here, self._here, 0.0, radius_m))
-            else:
-                self._waypoints.append(self._here)
-
-    def _go(self, goal: Vector, judges_height: bool = True) -> None:
-        self._legs.append((self._here, goal, float(judges_height), 0.0))
-        self._here = goal
+    def _walk(self, mission: Sequence[MissionItem], start: Vector) -> None:
+        pad = self._pad
+        home = Point(*pad.place(*(start[:2] if start[2] == 0 else (0.0, 0.0))), 0.0)
+        outset = Outset(home, pad.elevation_m, Point(*pad.place(*start[:2]), start[2]), hovers=True)
+        laps = {(visit.row, visit.points): visit for visit in visits(mission, {}, outset)}
+        for visit in laps.values():
+            item, weight = visit.item, float(not visit.is_own_height)
+            points = [(*pad.locate(*point[:2]), point.height_m) for point in visit.points]
+            end = points[-1]
+            self._legs += [(*ends, weight, 0.0) for ends in pairwise(points)]
+            self.mark = end[:2] if item.command in (LAND, RETURN) else None
+            if item.command == mavlink.MAV_CMD_NAV_LOITER_TURNS and abs(item.params[2]) > 0:
+                self._legs.append((end, end, 0.0, abs(item.params[2])))
+            elif takes_place(item.command) and item.command not in (TAKEOFF, LAND):
+                self._waypoints.append(end)

@@ -30,7 +30,6 @@ from hil.vehicles.vehicle_type import VehicleType
 A = TypeVar("A", bound=HoveringAirframe)
 S = TypeVar("S", bound=Table)
 
-_LANDINGS = (mavlink.MAV_CMD_NAV_LAND, mavlink.MAV_CMD_NAV_RETURN_TO_LAUNCH)
 _PAD = {"heading_deg": 0, "length_m": 10, "width_m": 10}
 
 
@@ -79,12 +78,13 @@ class HoveringType(VehicleType[A, S]):
 
     def judge(self, rigged: RiggedAircraft) -> HoverJudge:
         self._show_obstacles(rigged)
-        plan, mission = self.plan, self.plan.mission
-        lands = any(item.command in _LANDINGS for item in mission)
-        if plan.options.scripted and plan.outcome == "landed" and not lands:
+        plan = self.plan
+        judge = HoverJudge(rigged.plant, plan.runway, plan.mission)
+        if plan.options.scripted and plan.outcome == "landed" and not judge.route.mark:
             rigged.before_tick.append(lambda _: _call_home(rigged))
-            mission = [*mission, MissionItem(mavlink.MAV_CMD_NAV_RETURN_TO_LAUNCH)]
-        return HoverJudge(rigged.plant, plan.runway, mission)
+            return_item = MissionItem(mavlink.MAV_CMD_NAV_RETURN_TO_LAUNCH)
+            return HoverJudge(rigged.plant, plan.runway, [*plan.mission, return_item])
+        return judge
 
     def checks(self, rigged: RiggedAircraft) -> list[CheckResult]:
         """The mark counts where the mission is left to land: with no fault, and no later mode."""
@@ -94,18 +94,20 @@ class HoveringType(VehicleType[A, S]):
         on_the_mark = modes[-1:] == ["mission"] and not rigged.rig.had_fault
         return judge_of(rigged).checks(self.aircraft.landing, on_the_mark)
 
+    def obstacles(self) -> list[Box]:
+        start = self.plan.start
+        return [
+            Box(
+                *displace(start.lat_deg, start.lon_deg, box.north_m, box.east_m),
+                *(box.heading_deg, box.length_m, box.width_m, box.height_m, box.base_m),
+            )
+            for box in (self.setup.obstacles if isinstance(self.setup, Surroundings) else [])
+        ]
+
     def _show_obstacles(self, rigged: RiggedAircraft) -> None:
         """To the ground station, which draws those of the first aircraft."""
         if isinstance(self.setup, Surroundings) and all(each is rigged for each in rigged.fleet):
-            start = self.plan.start
-            boxes = [
-                Box(
-                    *displace(start.lat_deg, start.lon_deg, box.north_m, box.east_m),
-                    *(box.heading_deg, box.length_m, box.width_m, box.height_m, box.base_m),
-                )
-                for box in self.setup.obstacles
-            ]
-            rigged.world.ground.announce(obstacle_packets(boxes, console.COMPONENT))
+            rigged.world.ground.announce(obstacle_packets(self.obstacles(), console.COMPONENT))
 
     def _square(self) -> list[Waypoint]:
         start = self.plan.part.start

@@ -206,3 +206,26 @@ def test_a_plan_can_be_made_with_no_vehicle(new_window):
     assert page.draft.items[1].lat_deg > 47.5
     assert not page.upload.isEnabled()
     assert "once a plane has given its limits" in concerns(page)[0]
+
+
+def test_a_far_home_a_fence_and_a_command_that_is_passed_over_each_get_a_warning(cockpit, page):
+    cockpit.fly(2.5)  # until it has a home
+    circuit = page.draft.items
+    type_in_cell(page, 0, "Latitude", "48")
+    assert "from the vehicle's" in concerns(page)[0]
+    page.draft.load([*circuit, MissionItem(206, 2)])
+    assert [text.endswith("will pass it over.") for text in concerns(page)] == [True]
+    page.draft.load(circuit)
+    cockpit.flight.vehicle.set_param("FENCE_RADIUS", 500)
+    cockpit.fly(0.1)
+    assert concerns(page)[0].startswith("Item 3:") and "FENCE_RADIUS" in concerns(page)[0]
+
+
+def test_a_plan_into_the_simulators_ground_is_not_uploaded(cockpit, page):
+    cockpit.fly(2.5)
+    circuit = aboard(cockpit)
+    type_in_cell(page, 4, "Height", "-100")
+    cockpit.click(page.upload)
+    cockpit.fly(0.5)
+    assert "Item 4: It is 100 ft below home, in the ground." in concerns(page)
+    assert aboard(cockpit) == circuit

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from groundstation.client.framing import mavlink
 from groundstation.client.mission import MissionItem
-from groundstation.client.plan_checks import Concern, Show, can_check, concerns
+from groundstation.client.plan_checks import can_check
 from groundstation.client.situation import Runway, runways
 from groundstation.client.units import AVIATION
 from groundstation.client.vehicle import Vehicle
@@ -52,11 +52,6 @@ class Kind(kind.Kind):
 
     def runways(self, mission: Sequence[MissionItem]) -> list[Runway]:
         return runways(mission)
-
-    def concerns(
-        self, items: Sequence[MissionItem], params: Mapping[str, float], show: Show
-    ) -> list[Concern]:
-        return concerns(items, params, show)
 
     def checked(self, params: Mapping[str, float]) -> tuple[bool, str]:
         if can_check(params):
