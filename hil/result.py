@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from groundstation.client.view import Load
+from groundstation.client.commanding.vehicle_view import Load
 from hil.airfield import Runway
 from hil.scenario.weather import Weather
 

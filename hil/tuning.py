@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from groundstation.client.framing import mavlink
+from groundstation.client.protocol.framing import mavlink
 from groundstation.tuning.autotune import Autotune
 from groundstation.tuning.design import Aim
 from groundstation.tuning.report import LoopReport, Outcome

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from groundstation.client.blackbox import Recording
 from groundstation.client.files.datafile import unknown
-from groundstation.client.framing import mavlink
+from groundstation.client.protocol.framing import mavlink
 from groundstation.errors import InputError
 from hil.flight import flight
 from hil.scenario.scenario import Step

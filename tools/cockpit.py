@@ -14,11 +14,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 import hilpilot
-from groundstation.client.links import UdpLink
+from groundstation.client.live.links import UdpLink
 from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.page import Page
 from groundstation.ui.pages import PAGES
 from groundstation.ui.session import Session
+from groundstation.ui.vehicles.kind import kind_of
 from groundstation.ui.window import Window
 from hil.flight.flight import Flight
 
@@ -84,7 +85,7 @@ class Cockpit:
 @contextlib.contextmanager
 def open_window(folder: Path, pages: Sequence[type[Page]] = PAGES) -> Iterator[Window]:
     """A shown window with no link, that keeps its settings and logs in `folder`."""
-    window = Window(Session(folder, folder), pages)
+    window = Window(Session(folder, folder, kind_of), pages)
     window.frame_timer.stop()
     window.resize(*SCREEN)
     window.show()

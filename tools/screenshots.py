@@ -14,9 +14,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 import hilpilot
+from groundstation.client.airfield.route_choice import position_of
 from groundstation.client.files.tlog import Log
-from groundstation.client.route_choice import position_of
-from groundstation.client.thrusters import DAMAGES
+from groundstation.client.protocol.thrusters import DAMAGES
 from groundstation.ui.blackbox.page import BlackboxPage
 from groundstation.ui.controls.page import ControlsPage
 from groundstation.ui.fly.page import FlyPage

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from groundstation.client.files.params import write_params
 from groundstation.client.geo import displace
-from groundstation.client.param_table import Only
+from groundstation.client.parameters.table import Only
 from groundstation.tuning.experiment import Shape
 from groundstation.ui.params.page import ParamsPage
 from groundstation.ui.plan.page import PlanPage

@@ -1,1 +1,1 @@
-"""A MAVLink client and the file formats of missions, parameters and logs. No Qt."""
+"""All that the ground station knows and does, with no Qt. `docs/architecture.md` has its layers."""

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware.link import wire
-from groundstation.client.description import Description
-from groundstation.client.framing import Packet
+from groundstation.client.protocol.description import Description
+from groundstation.client.protocol.framing import Packet
 
 TERMS = ("target", "measured", "output", "p", "i", "d", "ff")
 

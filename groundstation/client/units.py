@@ -86,3 +86,9 @@ def clock(t_s: float) -> str:
     minutes, seconds = divmod(int(t_s), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02d}:{seconds:02d}" if hours else f"{minutes}:{seconds:02d}"
+
+
+def round_step(most: float) -> float:
+    """The largest of 1, 2 and 5 times a power of ten that is no more than this."""
+    power = 10.0 ** math.floor(math.log10(most))
+    return power * max(m for m in (1, 2, 5) if m * power <= most * 1.000001)

@@ -15,10 +15,10 @@ from concurrent.futures import Executor
 from enum import Enum
 
 from firmware.link import wire
-from groundstation.client.client import Client
-from groundstation.client.description import LoopInfo
-from groundstation.client.framing import Message, mavlink
-from groundstation.client.vehicle import SILENT_S
+from groundstation.client.commanding.client import Client
+from groundstation.client.protocol.description import LoopInfo
+from groundstation.client.protocol.framing import Message, mavlink
+from groundstation.client.tracking.vehicle import SILENT_S
 from groundstation.errors import InputError
 from groundstation.tuning.design import Aim
 from groundstation.tuning.loops import gain_names, inside_out

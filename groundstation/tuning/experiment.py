@@ -10,11 +10,11 @@ import numpy as np
 
 from firmware.link import wire
 from firmware.tuner import LEAD_S, TAIL
-from groundstation.client.client import Client
-from groundstation.client.description import LoopInfo
-from groundstation.client.framing import Message, mavlink
-from groundstation.client.requests import Command
-from groundstation.client.view import LoopSample
+from groundstation.client.commanding.client import Client
+from groundstation.client.commanding.requests import Command
+from groundstation.client.commanding.vehicle_view import LoopSample
+from groundstation.client.protocol.description import LoopInfo
+from groundstation.client.protocol.framing import Message, mavlink
 from groundstation.errors import InputError
 from groundstation.tuning.frequency import Chirp, FrequencyResponse, frequency_response
 from groundstation.tuning.loops import gains_of

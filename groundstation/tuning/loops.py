@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from groundstation.client.description import LoopInfo
+from groundstation.client.protocol.description import LoopInfo
 
 TERMS = ("P", "I", "D", "FF")
 

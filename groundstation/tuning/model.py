@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from groundstation.client.view import LoopSample
+from groundstation.client.commanding.vehicle_view import LoopSample
 from groundstation.errors import InputError
 from groundstation.tuning.frequency import Chirp, Complexes, FrequencyResponse, plant_response
 from groundstation.tuning.samples import Floats, Samples

@@ -11,12 +11,12 @@ from typing import TypeVar
 import numpy as np
 
 from firmware.link import wire
-from groundstation.client.client import Client
-from groundstation.client.description import LoopInfo
-from groundstation.client.framing import Message, mavlink
-from groundstation.client.requests import Command
-from groundstation.client.situation import sensor_health
-from groundstation.client.view import LoopSample
+from groundstation.client.commanding.client import Client
+from groundstation.client.commanding.requests import Command
+from groundstation.client.commanding.vehicle_view import LoopSample
+from groundstation.client.protocol.description import LoopInfo
+from groundstation.client.protocol.framing import Message, mavlink
+from groundstation.client.tracking.situation import sensor_health
 from groundstation.tuning.experiment import Excitation, Experiment
 from groundstation.tuning.model import Gains
 

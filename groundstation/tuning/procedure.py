@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from firmware.tuner import LONGEST_S, OUTPUT_SHARE
-from groundstation.client.client import Client
-from groundstation.client.description import LoopInfo
-from groundstation.client.param_edits import tidy
+from groundstation.client.commanding.client import Client
+from groundstation.client.parameters.edits import tidy
+from groundstation.client.protocol.description import LoopInfo
 from groundstation.errors import InputError
 from groundstation.tuning.design import Aim, Cascade, Stage, bearable_share, choose_gains
 from groundstation.tuning.experiment import ChirpResult, Excitation, Experiment, Shape

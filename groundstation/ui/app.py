@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
-from groundstation.client.links import Link
-from groundstation.client.replay import Replay
+from groundstation.client.live.links import Link
+from groundstation.client.logs.replay import Replay
 from groundstation.errors import InputError
 
 if TYPE_CHECKING:
@@ -84,8 +84,9 @@ def run(source: Link | Replay) -> None:
     from PySide6.QtWidgets import QApplication
 
     from groundstation.ui.session import Session
+    from groundstation.ui.vehicles.kind import kind_of
 
-    session = Session(*folders())
+    session = Session(*folders(), kind_of)
     if isinstance(source, Replay):
         session.show_replay(source)
     else:

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import QLabel
 
 from firmware.link import wire
 from groundstation.client.airfield import Tower
-from groundstation.client.links import UdpLink
-from groundstation.client.requests import Request
+from groundstation.client.commanding.requests import Request
+from groundstation.client.live.links import UdpLink
 from groundstation.errors import InputError
 from groundstation.ui.app import has_display, show_window, start_qt
 from groundstation.ui.blackbox.page import BlackboxPage
@@ -28,6 +28,7 @@ from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.logs.page import LogsPage
 from groundstation.ui.session import Session
 from groundstation.ui.tune.page import TunePage
+from groundstation.ui.vehicles.kind import kind_of
 from groundstation.ui.vehicles.plane.traffic import TrafficPage
 from groundstation.ui.window import Window
 
@@ -109,7 +110,7 @@ def _simulating(scenario: str, *flags: str, text: str = "") -> Iterator[tuple[Wi
         if text:
             (folder / scenario).write_text(text)
             scenario = str(folder / scenario)
-        session, link = Session(folder, folder), UdpLink("127.0.0.1", 0)
+        session, link = Session(folder, folder, kind_of), UdpLink("127.0.0.1", 0)
         session.listen(link)
         window = show_window(session)
         window.resize(1366, 768)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 from serial.tools import list_ports
 
-from groundstation.client.links import DEFAULT_BAUD, DEFAULT_LINK, open_link
+from groundstation.client.live.links import DEFAULT_BAUD, DEFAULT_LINK, open_link
 from groundstation.client.units import UNITS
 from groundstation.errors import InputError
 from groundstation.ui.controls.pilot import Pilot

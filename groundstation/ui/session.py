@@ -1,17 +1,19 @@
 """What every page gets: the station in view, the settings, and signals for what changes."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 
-from groundstation.client.client import R
-from groundstation.client.connection import Connection
-from groundstation.client.links import Link
-from groundstation.client.replay import Replay
-from groundstation.client.station import Station
+from groundstation.client.commanding.client import R
+from groundstation.client.live.connection import Connection
+from groundstation.client.live.links import Link
+from groundstation.client.logs.replay import Replay
+from groundstation.client.tracking.station import Station
+from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import AVIATION, UNITS, Units
-from groundstation.client.vehicle import Vehicle
+from groundstation.ui.traits import VehicleTraits
 
 SETTINGS_FORMAT = 1
 _PUMP_MS = 4
@@ -31,9 +33,12 @@ class Session(QObject):
     notified = Signal(str, str)
     """A line for the status bar, and its tone."""
 
-    def __init__(self, config: Path, data: Path) -> None:
+    def __init__(
+        self, config: Path, data: Path, traits_of: Callable[[Vehicle], VehicleTraits]
+    ) -> None:
         """Settings are kept in the folder `config`, and logs below `data`."""
         super().__init__()
+        self.traits_of = traits_of
         self.config = config
         self.logs = data / "logs"
         self.settings = QSettings(str(config / "window.ini"), QSettings.Format.IniFormat)

@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from groundstation.client.commanding.requests import Request
 from groundstation.client.files.text import printable
-from groundstation.client.history import Floats
-from groundstation.client.requests import Request
+from groundstation.client.tracking.history import Floats
+from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import DEGREES, Unit, clock
-from groundstation.client.vehicle import Vehicle
 from groundstation.ui import theme
 from groundstation.ui.page import Page
 from groundstation.ui.session import Session

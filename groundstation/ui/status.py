@@ -5,8 +5,8 @@ import time
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from groundstation.client.files.text import printable
-from groundstation.client.situation import sensor_health
-from groundstation.client.station import FLIGHT_OVER
+from groundstation.client.tracking.situation import sensor_health
+from groundstation.client.tracking.station import FLIGHT_OVER
 from groundstation.ui import theme
 from groundstation.ui.session import Session
 from groundstation.ui.widgets import Label, plain_tip, row

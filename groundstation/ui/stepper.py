@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QToolButton, QWidget
 
-from groundstation.client.requests import Request
+from groundstation.client.commanding.requests import Request
 from groundstation.client.units import Unit
 from groundstation.ui.widgets import Label, NumberField, plain_tip, row, set_tone
 

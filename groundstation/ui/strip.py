@@ -6,9 +6,9 @@ from itertools import zip_longest
 import numpy as np
 import pyqtgraph as pg
 
-from groundstation.client.history import Floats
+from groundstation.client.tracking.history import Floats
+from groundstation.client.units import round_step
 from groundstation.ui import theme
-from groundstation.ui.map import round_step
 
 _GAP_S = 2.5  # no line is drawn across a longer silence
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 from xml.sax.saxutils import quoteattr
 
-from groundstation.client.files.log_csv import as_text
 from groundstation.client.files.text import printable, replacing
+from groundstation.client.logs.csv_export import as_text
 from hil.campaign.run import Run
 from hil.campaign.summary import Tally, verdict_of
 from hil.campaign.wording import limit_rows

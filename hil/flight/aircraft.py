@@ -6,8 +6,8 @@ from boards.description import describe
 from boards.launch import UNTIMED, open_target, read_controller
 from boards.target import Target
 from firmware.link import wire
-from groundstation.client.client import Client
-from groundstation.client.description import Description
+from groundstation.client.commanding.client import Client
+from groundstation.client.protocol.description import Description
 from hil.flight.plan import Plan
 from hil.flight.storage_folder import vehicle_storage
 from hil.judging.checks import Measure, at_most, equal

@@ -10,10 +10,10 @@ from types import TracebackType
 from typing import Self, TypeVar
 
 from boards.target import Target, TargetError
-from groundstation.client.aircraft_params import aircraft_packets
+from groundstation.client.commanding.requests import Request
 from groundstation.client.files.folders import exclusive_folder
 from groundstation.client.files.tlog import TlogWriter
-from groundstation.client.requests import Request
+from groundstation.client.protocol.aircraft_params import aircraft_packets
 from groundstation.errors import InputError
 from hil.flight.aircraft import ScriptedAircraft
 from hil.flight.output_folder import LOG, OutputFolder

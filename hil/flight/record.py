@@ -67,9 +67,9 @@ def download_blackboxes(flight: Flight) -> None:
 
 
 def _write_blackboxes(flight: Flight) -> None:
-    from groundstation.client.files.log_blackbox import logged_blackbox
     from groundstation.client.files.tlog import Log
     from groundstation.client.files.ulog import write_ulog
+    from groundstation.client.logs.blackbox import logged_blackbox
 
     log = Log.open(flight.log_path) if flight.log_path.stat().st_size else None
     for number, member in enumerate(flight.fleet, 1):

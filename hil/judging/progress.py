@@ -3,11 +3,18 @@
 import math
 
 from firmware.records import GRAVITY
-from groundstation.client.framing import Message, mavlink
-from groundstation.client.plan_hazards import outset_of
-from groundstation.client.plan_items import DELAY, LAND, RETURN, TAKEOFF, has_height, has_place
-from groundstation.client.plan_items import radius_m as radius_of
-from groundstation.client.plan_path import Point, Visit, left_over, visits
+from groundstation.client.planning.commands import (
+    DELAY,
+    LAND,
+    RETURN,
+    TAKEOFF,
+    has_height,
+    has_place,
+)
+from groundstation.client.planning.commands import radius_m as radius_of
+from groundstation.client.planning.flown_path import Point, Visit, left_over, visits
+from groundstation.client.planning.hazards import outset_of
+from groundstation.client.protocol.framing import Message, mavlink
 from hil.judging.checks import equal
 from hil.result import CheckResult
 from hil.rig.aircraft import RiggedAircraft

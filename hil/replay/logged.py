@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from firmware.link import wire
 from firmware.link.messages import INBOUND
-from groundstation.client.files.log_blackbox import logged_description
+from groundstation.client.commanding.requests import single
 from groundstation.client.files.tlog import Log, Stream
-from groundstation.client.framing import Packet, mavlink, peek
-from groundstation.client.mission import MissionItem
-from groundstation.client.overheard import Transfer
-from groundstation.client.requests import single
+from groundstation.client.logs.blackbox import logged_description
+from groundstation.client.protocol.framing import Packet, mavlink, peek
+from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.tracking.mission_listener import Transfer
 
 _SENSORS = mavlink.MAVLINK_MSG_ID_HIL_SENSOR
 _UPDATED = struct.Struct("<60xI")  # HIL_SENSOR.fields_updated

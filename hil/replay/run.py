@@ -10,12 +10,12 @@ from boards.launch import EMULATORS, open_target
 from boards.target import Target, TargetError
 from firmware.link import wire
 from groundstation.client.blackbox import output_names
-from groundstation.client.client import GROUND_SYSTEM, Client
+from groundstation.client.commanding.client import GROUND_SYSTEM, Client
+from groundstation.client.commanding.requests import RETRY_S, Request, single
 from groundstation.client.files.datafile import unknown
 from groundstation.client.files.params import read_params
 from groundstation.client.files.tlog import Log
-from groundstation.client.framing import Packet, decode, mavlink, peek
-from groundstation.client.requests import RETRY_S, Request, single
+from groundstation.client.protocol.framing import Packet, decode, mavlink, peek
 from groundstation.errors import InputError
 from hil.judging.controller import controller_check
 from hil.replay.logged import Batch, LoggedFlight, flown_systems, outputs_in

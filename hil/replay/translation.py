@@ -1,8 +1,8 @@
 """Puts what an operator once sent into the terms of the firmware that is replayed."""
 
 from firmware.link import wire
-from groundstation.client.description import Description
-from groundstation.client.framing import Packet, decode, encode, mavlink
+from groundstation.client.protocol.description import Description
+from groundstation.client.protocol.framing import Packet, decode, encode, mavlink
 from hil.replay.logged import Batch, LoggedFlight
 
 _READING = {

@@ -12,15 +12,15 @@ from firmware.link import wire
 from groundstation.client.airfield.broadcast import AirfieldListener
 from groundstation.client.airfield.layout import Airfield, Strip
 from groundstation.client.blackbox import Topic, output_names
-from groundstation.client.description import Description, LoopInfo
-from groundstation.client.files.log_blackbox import logged_blackbox
+from groundstation.client.commanding.transfers import item_from
+from groundstation.client.commanding.vehicle_view import VehicleView
 from groundstation.client.files.tlog import Log, Stream
-from groundstation.client.framing import mavlink, peek
 from groundstation.client.geo import metres_per_degree
-from groundstation.client.mission import SEA_LEVEL_FRAMES, MissionItem
-from groundstation.client.obstacles import ObstacleListener
-from groundstation.client.transfers import item_from
-from groundstation.client.view import VehicleView
+from groundstation.client.logs.blackbox import logged_blackbox
+from groundstation.client.protocol.description import Description, LoopInfo
+from groundstation.client.protocol.framing import mavlink, peek
+from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
+from groundstation.client.protocol.obstacles import ObstacleListener
 from hil.airfield import Runway
 from hil.units import KNOT_MPS
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from groundstation.client.client import Client
+from groundstation.client.commanding.client import Client
 from hil.plants.plant import Plant, Truth
 from hil.result import Touchdown
 from hil.rig.rig import Rig

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from firmware.link import wire
-from groundstation.client.framing import Message, Packet, mavlink
-from groundstation.client.rig_choices import choices_message
+from groundstation.client.protocol.framing import Message, Packet, mavlink
+from groundstation.client.protocol.rig_choices import choices_message
 
 COMPONENT = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER  # components 1 and up carry the vehicles' truth
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from groundstation.client.client import Client
-from groundstation.client.framing import decode, mavlink
+from groundstation.client.commanding.client import Client
+from groundstation.client.protocol.framing import decode, mavlink
 from hil.result import Message, Phase
 from hil.rig.rig import Rig
 

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from firmware.link import wire
 from firmware.link.messages import INBOUND
-from groundstation.client.framing import Message, Packet, decode, encode, mavlink
-from groundstation.client.station import FLIGHT_OVER
+from groundstation.client.protocol.framing import Message, Packet, decode, encode, mavlink
+from groundstation.client.tracking.station import FLIGHT_OVER
 from hil.rig.console import COMPONENT, Console
 from hil.rig.router import Router
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from boards.target import Target, TargetError
 from firmware.link import wire
 from firmware.link.messages import INBOUND
-from groundstation.client.framing import Packet, Splitter, encode, mavlink, peek
+from groundstation.client.protocol.framing import Packet, Splitter, encode, mavlink, peek
 
 _SHORTEST_WAIT_S = 0.005
 _LONGEST_WAIT_S = 1.0

@@ -4,7 +4,7 @@ import random
 import time
 
 from boards.target import Target
-from groundstation.client.framing import Splitter
+from groundstation.client.protocol.framing import Splitter
 
 
 class LossyLine:

@@ -3,9 +3,9 @@
 from typing import TypeVar
 
 from firmware.link import wire
-from groundstation.client.client import Client
-from groundstation.client.framing import mavlink
-from groundstation.client.requests import Request, single
+from groundstation.client.commanding.client import Client
+from groundstation.client.commanding.requests import Request, single
+from groundstation.client.protocol.framing import mavlink
 from groundstation.errors import InputError
 from hil.rig.rig import Rig
 from hil.scenario.mission_checks import check_mission

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from boards.target import Target, TargetError
 from firmware.link import wire
 from firmware.link.messages import INBOUND
-from groundstation.client.framing import Packet, mavlink, peek
+from groundstation.client.protocol.framing import Packet, mavlink, peek
 from hil.plants.plant import Plant
 from hil.rig.lockstep import Lockstep
 from hil.rig.world import World

@@ -6,7 +6,7 @@ import socket
 from collections import defaultdict
 
 from firmware.link import wire
-from groundstation.client.framing import Packet, Splitter, encode, mavlink, peek
+from groundstation.client.protocol.framing import Packet, Splitter, encode, mavlink, peek
 from groundstation.errors import InputError
 
 DEFAULT_ADDRESS = ("127.0.0.1", 14550)

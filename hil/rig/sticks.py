@@ -2,7 +2,7 @@
 
 import math
 
-from groundstation.client.client import Client
+from groundstation.client.commanding.client import Client
 from hil.rig.world import World
 
 STICKS = ("roll", "pitch", "yaw", "throttle", "buttons", "aux1", "aux2", "aux3", "aux4")

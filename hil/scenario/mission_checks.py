@@ -1,9 +1,9 @@
 """Puts a flight's mission through the Plan page's checks, with what the simulator knows."""
 
-from groundstation.client.description import Description
-from groundstation.client.plan_checks import concerns
-from groundstation.client.plan_hazards import Concern, Known
-from groundstation.client.plan_path import Point
+from groundstation.client.planning.checks import concerns
+from groundstation.client.planning.flown_path import Point
+from groundstation.client.planning.hazards import Concern, Known
+from groundstation.client.protocol.description import Description
 from groundstation.errors import InputError
 from hil.scenario.plan import AircraftPlan
 

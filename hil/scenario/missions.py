@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from groundstation.client.framing import mavlink
 from groundstation.client.geo import displace, offset_m
-from groundstation.client.mission import SEA_LEVEL_FRAMES, MissionItem
+from groundstation.client.protocol.framing import mavlink
+from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
 from hil.airfield import Runway
 from hil.scenario.aircraft import Circuit
 from hil.scenario.scenario import Waypoint

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groundstation.client.airfield import Airfield
-from groundstation.client.description import Description
+from groundstation.client.commanding.requests import single
 from groundstation.client.files.datafile import Where, unknown
-from groundstation.client.mission import MissionItem
-from groundstation.client.obstacles import Box
-from groundstation.client.requests import single
+from groundstation.client.protocol.description import Description
+from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.protocol.obstacles import Box
 from groundstation.errors import InputError
 from hil.airfield import Runway, load_airfield
 from hil.scenario.aircraft import Airframe

@@ -4,7 +4,7 @@ import math
 import struct
 
 from firmware.link import wire
-from groundstation.client.framing import Packet, mavlink
+from groundstation.client.protocol.framing import Packet, mavlink
 from hil.plants.plant import Truth
 
 Vector = tuple[float, ...]

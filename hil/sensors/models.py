@@ -4,8 +4,8 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from groundstation.client.framing import mavlink
 from groundstation.client.geo import displace
+from groundstation.client.protocol.framing import mavlink
 from hil.noise import Noise
 from hil.plants.plant import Truth
 from hil.sensors.frames import Vector

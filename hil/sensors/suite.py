@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from groundstation.client.framing import Packet
+from groundstation.client.protocol.framing import Packet
 from hil.noise import white_noise
 from hil.plants.plant import Truth
 from hil.scenario.scenario import SensorChoice

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from groundstation.client.commanding.requests import Request
 from groundstation.client.files.datafile import unknown
-from groundstation.client.requests import Request
 from hil.rig.aircraft import RiggedAircraft
 from hil.rig.sticks import STICKS
 from hil.scenario.scenario import Step

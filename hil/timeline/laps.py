@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from groundstation.client.client import Client
-from groundstation.client.framing import mavlink
-from groundstation.client.mission import MissionItem
+from groundstation.client.commanding.client import Client
+from groundstation.client.protocol.framing import mavlink
+from groundstation.client.protocol.mission_item import MissionItem
 from hil.plants.plant import Truth
 
 

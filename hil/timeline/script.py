@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Mapping
 
-from groundstation.client.framing import mavlink
-from groundstation.client.requests import Request
+from groundstation.client.commanding.requests import Request
+from groundstation.client.protocol.framing import mavlink
 from hil.judging.signals import Probe, condition
 from hil.rig.aircraft import RiggedAircraft
 from hil.scenario.scenario import Step

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar, Generic, TypeVar
 
-from groundstation.client.client import Client
+from groundstation.client.commanding.client import Client
 from groundstation.client.files.datafile import Table
-from groundstation.client.mission import MissionItem
-from groundstation.client.obstacles import Box
+from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.protocol.obstacles import Box
 from hil.airfield import Runway
 from hil.judging.signals import Probe
 from hil.plants.plant import Plant

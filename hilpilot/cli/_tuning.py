@@ -18,12 +18,12 @@ from rich.text import Text
 
 from boards.target import TargetError
 from groundstation.client.files.text import printable
-from groundstation.client.links import open_link
-from groundstation.client.vehicle import SILENT_S, Vehicle
+from groundstation.client.live.blocking import LiveLink, NoVehicle
+from groundstation.client.live.links import open_link
+from groundstation.client.tracking.vehicle import SILENT_S, Vehicle
 from groundstation.errors import InputError
 from groundstation.tuning.autotune import LINK_LOST, Autotune, State
 from groundstation.tuning.design import Aim
-from groundstation.tuning.live import LiveLink, NoVehicle
 from groundstation.tuning.report import COLUMNS, PASSED, Outcome
 from groundstation.tuning.saving import save_gains
 from hil.campaign.wording import number

@@ -25,12 +25,12 @@ def command(source: str, out: Path, system: int | None, baud: int) -> None:
     SOURCE is a .tlog file, or a link to download the last seconds from: a board's serial port, a
     pyserial URL, or udp:HOST:PORT to listen on.
     """
-    from groundstation.client.download import download_blackbox
-    from groundstation.client.files.log_blackbox import logged_blackbox
     from groundstation.client.files.text import printable
     from groundstation.client.files.tlog import Log
     from groundstation.client.files.ulog import is_blackbox, write_ulog
-    from groundstation.client.links import open_link
+    from groundstation.client.live.blocking import download_blackbox
+    from groundstation.client.live.links import open_link
+    from groundstation.client.logs.blackbox import logged_blackbox
     from groundstation.errors import InputError
 
     if out.suffix.lower() != ".ulg":

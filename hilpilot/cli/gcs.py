@@ -20,8 +20,8 @@ def command(link: str, baud: int) -> None:
     pyserial URL, or a .tlog file to replay.
     """
     from groundstation.client.files.tlog import Log
-    from groundstation.client.links import open_link
-    from groundstation.client.replay import Replay
+    from groundstation.client.live.links import open_link
+    from groundstation.client.logs.replay import Replay
     from groundstation.ui.app import run
 
     if link.lower().endswith(".tlog"):

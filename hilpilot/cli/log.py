@@ -22,10 +22,10 @@ import click
 )
 def command(file: Path, destination: Path | None, types: tuple[str, ...]) -> None:
     """Summarise a telemetry log (.tlog), or export it as CSV."""
-    from groundstation.client.files.log_csv import write_csv
-    from groundstation.client.files.log_summary import summary
     from groundstation.client.files.text import explaining, printable
     from groundstation.client.files.tlog import Log
+    from groundstation.client.logs.csv_export import write_csv
+    from groundstation.client.logs.summary import summary
     from groundstation.errors import InputError
 
     if types and destination is None:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from groundstation.client.links import DEFAULT_BAUD
+from groundstation.client.live.links import DEFAULT_BAUD
 from groundstation.errors import InputError
 from hilpilot.cli import EXIT_FAILED_CHECK
 from hilpilot.cli._flags import flight_flags

@@ -10,7 +10,7 @@ import hilpilot
 from boards.launch import BOARD_PATIENCE_S, open_target
 from boards.ports import longest_save_s
 from boards.serial_target import SerialTarget
-from groundstation.client.client import GROUND_SYSTEM
+from groundstation.client.commanding.client import GROUND_SYSTEM
 from tests.boards.rack import Talk, lay_out_bundle
 from tests.boards.test_launch import plug_in
 

@@ -8,7 +8,7 @@ import pytest
 
 import hilpilot
 from firmware.storage import Slots
-from groundstation.client.framing import mavlink
+from groundstation.client.protocol.framing import mavlink
 from tests.firmware.link.bench import SCRIPT, TARGETS, bench_on, of_kind, texts, waypoints
 
 SAMPLES = Path(__file__).with_name("stored_format_1")

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from groundstation.client import osd
+from groundstation.client.protocol import osd
 from tests.flights.support import accepted, flying
 
 QUAD = 'aircraft = "quad"\nsensors = { gps = "rtk" }\n'

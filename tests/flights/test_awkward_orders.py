@@ -3,7 +3,7 @@
 import pytest
 
 import hilpilot
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.mission_item import MissionItem
 from tests.flights.support import ON_FINAL, accepted, failures, flying, said, take_off, until_phase
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import hilpilot
 from groundstation.client.files.missions import read_mission, write_mission
-from groundstation.client.framing import mavlink
 from groundstation.client.geo import wrap_deg
+from groundstation.client.protocol.framing import mavlink
 from tests.flights.support import accepted, failures, flying, said, write
 from tests.flights.test_missions import mission
 

@@ -5,7 +5,7 @@ import pytest
 import hilpilot
 from groundstation.client.files.missions import read_mission, write_mission
 from groundstation.client.geo import displace
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.mission_item import MissionItem
 from tests.flights.support import failures, said
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "samples" / "missions"

@@ -8,8 +8,8 @@ import pytest
 
 import hilpilot
 from groundstation.client.blackbox import spectrum
-from groundstation.client.files.log_blackbox import logged_blackbox
 from groundstation.client.files.tlog import Log
+from groundstation.client.logs.blackbox import logged_blackbox
 from groundstation.tuning.experiment import Excitation, Experiment, Shape
 from hil.built_in import locate
 from hil.units import KNOT_MPS

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from groundstation.client.framing import mavlink
 from groundstation.client.geo import displace, wrap_deg
+from groundstation.client.protocol.framing import mavlink
 from tests.flights.quads import (
     by_hand,
     hold_sticks,

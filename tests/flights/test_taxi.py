@@ -7,11 +7,11 @@ import hilpilot
 from firmware.link.clearances import HOLD_SHORT
 from groundstation.client.airfield import AirfieldListener
 from groundstation.client.files.tlog import Log
-from groundstation.client.framing import peek
+from groundstation.client.protocol.framing import peek
 from hil.built_in import built_in
 from hil.vehicles.plane.actions import tower
 from tests.flights.support import accepted, failures, flying, needs_micropython, said, write
-from tests.groundstation.airfield.test_airfield import CROSSED, SAMPLE
+from tests.groundstation.client.airfield.test_airfield import CROSSED, SAMPLE
 
 SAFE_GAP_M = 10
 SOUTH, WEST, NORTH = 170, 260, 350

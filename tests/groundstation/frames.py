@@ -1,6 +1,6 @@
 """Frames as vehicles send them, for the cases that a real flight does not give."""
 
-from groundstation.client.framing import Packet, encode, mavlink
+from groundstation.client.protocol.framing import Packet, encode, mavlink
 
 
 def frame(message, system=1, component=1, sequence=0):

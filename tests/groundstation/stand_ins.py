@@ -2,7 +2,7 @@
 
 import struct
 
-from groundstation.client.framing import Packet, decode, encode, mavlink
+from groundstation.client.protocol.framing import Packet, decode, encode, mavlink
 from tests.groundstation.frames import attitude, frame, position
 
 HOME = (47.3977, 8.5456, 488.0)

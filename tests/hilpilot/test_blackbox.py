@@ -14,12 +14,12 @@ import hilpilot
 from firmware import blackbox as firmware_blackbox
 from firmware.link import wire
 from groundstation.client.blackbox import TERMS, Receiver, recording_of, ring_records, spectrum
-from groundstation.client.description import Description
-from groundstation.client.files.log_blackbox import logged_blackbox
 from groundstation.client.files.tlog import Log, Stream
 from groundstation.client.files.ulog import read_ulog
-from groundstation.client.framing import Packet, peek
-from groundstation.client.links import UdpLink
+from groundstation.client.live.links import UdpLink
+from groundstation.client.logs.blackbox import logged_blackbox
+from groundstation.client.protocol.description import Description
+from groundstation.client.protocol.framing import Packet, peek
 from hil import report
 from tests.boards.rack import need_image, need_micropython
 from tests.flights.support import ALOFT, accepted, flying, write

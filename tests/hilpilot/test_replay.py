@@ -11,7 +11,7 @@ import hilpilot
 from boards.vehicles import vehicle_names
 from firmware.link import wire
 from groundstation.client.files.tlog import Log, Stream, TlogWriter
-from groundstation.client.framing import peek
+from groundstation.client.protocol.framing import peek
 from hil.built_in import DATA
 from hil.vehicles.lookup import load_aircraft
 from tests.boards.rack import need_image, need_micropython

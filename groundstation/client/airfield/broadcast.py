@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from firmware.link import wire
 from groundstation.client.airfield.layout import Airfield
-from groundstation.client.framing import Packet, mavlink
+from groundstation.client.protocol.framing import Packet, mavlink
 
 PAYLOAD_TYPE = 0xA1F0  # of those that the standard leaves for local use
 

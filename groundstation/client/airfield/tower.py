@@ -10,9 +10,9 @@ from firmware.link import clearances
 from groundstation.client.airfield.geometry import turn
 from groundstation.client.airfield.layout import Airfield, Direction, LatLon
 from groundstation.client.airfield.routes import NoRouteError, RoutePoint, find_route
-from groundstation.client.client import Client
-from groundstation.client.framing import mavlink
-from groundstation.client.requests import Channel, Request
+from groundstation.client.commanding.client import Client
+from groundstation.client.commanding.requests import Channel, Request
+from groundstation.client.protocol.framing import mavlink
 
 Step = Callable[[], Request]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from groundstation.client.files.rows import FLOAT32_MAX
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.errors import InputError
 
 Note = Callable[[str], None]

@@ -8,7 +8,7 @@ from groundstation.client.files import plan, waypoints
 from groundstation.client.files.items import WAYPOINT, Note, check_count, checked, retargeted
 from groundstation.client.files.rows import located
 from groundstation.client.files.text import PathLike, read_text, write_text
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.errors import InputError
 
 _log = logging.getLogger(__name__)

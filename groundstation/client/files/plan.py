@@ -16,7 +16,7 @@ from groundstation.client.files.plan_schema import (
 )
 from groundstation.client.files.rows import located, quoted
 from groundstation.client.files.text import PathLike
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.errors import InputError
 
 _LAND_COMMANDS = {"fwLandingPattern": 21, "vtolLandingPattern": 85}

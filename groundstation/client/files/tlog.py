@@ -14,7 +14,7 @@ from pymavlink.dialects.v20 import all as mavlink
 
 from groundstation.client.files.text import PathLike, explaining
 from groundstation.client.files.tlog_index import PADDING, STAMP_SIZE, Bytes, Index, build_index
-from groundstation.client.framing import decode
+from groundstation.client.protocol.framing import decode
 from groundstation.errors import InputError
 
 MAX_LOG_BYTES = 2_000_000_000

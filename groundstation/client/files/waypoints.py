@@ -14,7 +14,7 @@ from groundstation.client.files.rows import (
     rows,
 )
 from groundstation.client.files.text import PathLike
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.errors import InputError
 
 _HEADER = re.compile(r"QGC WPL ([^\s,;]+)[,;]*", re.IGNORECASE)

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from firmware.link import wire
 from groundstation.client.blackbox import Recording
-from groundstation.client.files.log_blackbox import logged_blackbox
+from groundstation.client.commanding.transfers import BlackboxDownload
 from groundstation.client.files.text import printable
 from groundstation.client.files.ulog import read_ulog, write_ulog
-from groundstation.client.transfers import BlackboxDownload
+from groundstation.client.logs.blackbox import logged_blackbox
 from groundstation.errors import InputError
 from groundstation.ui.blackbox.charts import Spectra, Traces
 from groundstation.ui.blackbox.picker import TracePicker

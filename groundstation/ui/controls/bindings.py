@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from groundstation.client.profiles import Axis, MouseWay, Switch
+from groundstation.client.input.profiles import Axis, MouseWay, Switch
 from groundstation.ui import theme
 from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.widgets import Label, NumberField

@@ -5,7 +5,7 @@ import itertools
 import os
 from typing import Any
 
-from groundstation.client.sticks import Reading
+from groundstation.client.input.sticks import Reading
 
 
 @functools.cache

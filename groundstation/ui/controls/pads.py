@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from groundstation.client.sticks import THROTTLE
+from groundstation.client.input.sticks import THROTTLE
 from groundstation.ui import theme
 from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.widgets import draw_text

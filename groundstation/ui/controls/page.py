@@ -4,8 +4,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QVBoxLayout, QWidget
 
-from groundstation.client.profiles import save_profile
-from groundstation.client.sticks import THROTTLE, Calibration, Reading
+from groundstation.client.input.profiles import save_profile
+from groundstation.client.input.sticks import THROTTLE, Calibration, Reading
 from groundstation.errors import InputError
 from groundstation.ui import theme
 from groundstation.ui.controls.bindings import Bindings

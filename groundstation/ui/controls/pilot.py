@@ -7,13 +7,12 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QKeySequenceEdit, QLineEdit
 
-from groundstation.client.profiles import Profile, read_profile
-from groundstation.client.sticks import Reading, Sticks
+from groundstation.client.input.profiles import Profile, read_profile
+from groundstation.client.input.sticks import Reading, Sticks
 from groundstation.errors import InputError
 from groundstation.ui.controls.capture import MouseCapture
 from groundstation.ui.controls.joystick import Joysticks
 from groundstation.ui.session import Session
-from groundstation.ui.vehicles.kind import kind_of
 
 DEFAULT_PROFILE = "Default"
 
@@ -33,7 +32,7 @@ class Pilot(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
-        self.scheme = kind_of(session.vehicle).scheme(session.vehicle)
+        self.scheme = session.traits_of(session.vehicle).scheme(session.vehicle)
         self.profile, self.profile_name = self.scheme.defaults(), DEFAULT_PROFILE
         self.joysticks = Joysticks()
         self.capture = MouseCapture(lambda x, y: self.scheme.sweep(self.profile, x, y))
@@ -177,7 +176,7 @@ class Pilot(QObject):
     def _let_go_of_another(self) -> None:
         """Edits that are not saved stay in use for each kind, while others are in view."""
         vehicle, shelf = self.session.vehicle, self._shelf
-        scheme = kind_of(vehicle).scheme
+        scheme = self.session.traits_of(vehicle).scheme
         if vehicle is self.scheme.vehicle and scheme is type(self.scheme):
             return
         if self.on:

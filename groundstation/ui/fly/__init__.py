@@ -1,1 +1,1 @@
-"""The Fly page: instruments, views and the autopilot panel."""
+"""The Fly page: the flight display, the plots and the autopilot panel."""

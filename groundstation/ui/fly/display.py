@@ -7,7 +7,7 @@ from PySide6.QtGui import QLinearGradient, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from groundstation.client.geo import wrap_deg
-from groundstation.client.situation import Situation
+from groundstation.client.tracking.situation import Situation
 from groundstation.ui import theme
 from groundstation.ui.fly import tapes
 from groundstation.ui.session import Session

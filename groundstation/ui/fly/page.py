@@ -2,16 +2,16 @@
 
 import time
 
-from groundstation.client.situation import Smoother, situation
-from groundstation.ui.fly.chase import ChaseView
+from groundstation.client.tracking.situation import Smoother, situation
 from groundstation.ui.fly.display import FlightDisplay
-from groundstation.ui.fly.flight_map import FlightMap
-from groundstation.ui.fly.lists import Messages, Readouts
 from groundstation.ui.fly.panel import AutopilotPanel
 from groundstation.ui.fly.plot import LivePlot
 from groundstation.ui.fly.views import Views
+from groundstation.ui.map.flight_map import FlightMap
 from groundstation.ui.page import Page
+from groundstation.ui.scene.chase import ChaseView
 from groundstation.ui.session import Session
+from groundstation.ui.vehicle_lists import Messages, Readouts
 from groundstation.ui.widgets import row
 
 

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QTabWidget
 
-from groundstation.client.description import ModeInfo
-from groundstation.client.requests import Request
-from groundstation.client.situation import Situation
+from groundstation.client.commanding.requests import Request
+from groundstation.client.protocol.description import ModeInfo
+from groundstation.client.tracking.situation import Situation
 from groundstation.ui.controls.pilot import Pilot
-from groundstation.ui.fly.sections import Section
+from groundstation.ui.section import Section
 from groundstation.ui.session import Session
 from groundstation.ui.vehicles.kind import kind_of
 from groundstation.ui.widgets import Card, Label, button, row, set_tone

@@ -1,8 +1,6 @@
 """A live plot of one loop, of a few readouts, or of the attitude or altitude."""
 
 import math
-from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -12,20 +10,12 @@ from groundstation.client.units import DEGREES, Unit
 from groundstation.ui import theme
 from groundstation.ui.session import Session
 from groundstation.ui.strip import Strip
-from groundstation.ui.vehicles.kind import kind_of
+from groundstation.ui.vehicles.kind import Chart, kind_of
 from groundstation.ui.widgets import Card, Label, row
 
 _SPAN_S = 60
 _CHART_SPAN_S = 20
 _ALWAYS = ("altitude", "pitch", "roll")
-
-
-class Chart(NamedTuple):
-    """Up to three readouts in one unit, each by its name and with a caption."""
-
-    name: str
-    unit: Unit
-    readouts: Mapping[str, str]
 
 
 class LivePlot(Card):

@@ -6,9 +6,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from groundstation.client.geo import wrap_deg
-from groundstation.client.units import Unit
+from groundstation.client.units import Unit, round_step
 from groundstation.ui import theme
-from groundstation.ui.map import round_step
 from groundstation.ui.widgets import LEFT, RIGHT, draw_text
 
 _POINTS = {0: "N", 90: "E", 180: "S", 270: "W"}

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 
-from groundstation.client.situation import Situation
+from groundstation.client.tracking.situation import Situation
 from groundstation.ui.controls.pads import StickPads
 from groundstation.ui.controls.pilot import Pilot
-from groundstation.ui.fly.chase import ChaseView
-from groundstation.ui.fly.view import View
+from groundstation.ui.scene.chase import ChaseView
+from groundstation.ui.scene.view import View
 from groundstation.ui.session import Session
 from groundstation.ui.vehicles.kind import kind_of
 from groundstation.ui.widgets import button, row

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 
 from groundstation.client.files.tlog import Log
-from groundstation.client.replay import Replay
+from groundstation.client.logs.replay import Replay
 from groundstation.errors import InputError
 from groundstation.ui.session import Session
 

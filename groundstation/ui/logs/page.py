@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 
 from groundstation.client.files.text import printable
 from groundstation.client.files.tlog import Stream
-from groundstation.client.log_fields import LogField, plottable
-from groundstation.client.replay import Replay
+from groundstation.client.logs.fields import LogField, plottable
+from groundstation.client.logs.replay import Replay
 from groundstation.ui.file_dialogs import ask_to_open
 from groundstation.ui.logs.opener import Opener
 from groundstation.ui.logs.plots import LogPlots

@@ -7,8 +7,8 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from groundstation.client.files.text import printable
-from groundstation.client.log_fields import LogField
-from groundstation.client.replay import Replay
+from groundstation.client.logs.fields import LogField
+from groundstation.client.logs.replay import Replay
 from groundstation.ui import theme
 from groundstation.ui.plot_stack import Curve, PlotStack
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from groundstation.client.param_edits import ParamEdits, tidy
-from groundstation.client.param_table import infos_of
+from groundstation.client.parameters.edits import ParamEdits, tidy
+from groundstation.client.parameters.table import infos_of
+from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import parse_number
-from groundstation.client.vehicle import Vehicle
 from groundstation.ui import theme
 from groundstation.ui.params.status import TONES
 from groundstation.ui.tables import TextTable

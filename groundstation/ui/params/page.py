@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QVBoxLayout
 
 from groundstation.client.files.params import EXTENSIONS, read_params, write_params
-from groundstation.client.param_edits import Edit, ParamEdits, Status, tidy
-from groundstation.client.param_table import Only, listed
+from groundstation.client.parameters.edits import Edit, ParamEdits, Status, tidy
+from groundstation.client.parameters.table import Only, listed
 from groundstation.errors import InputError
 from groundstation.ui.file_dialogs import ask_to_open, ask_to_save
 from groundstation.ui.page import Page

@@ -1,6 +1,6 @@
 """How the fate of a parameter's edit is shown, on any page."""
 
-from groundstation.client.param_edits import Edit, Status
+from groundstation.client.parameters.edits import Edit, Status
 from groundstation.ui.session import Session
 
 TONES = {

@@ -8,11 +8,11 @@ from itertools import pairwise
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from groundstation.client.mission import MissionItem
-from groundstation.client.plan_items import has_place, radius_m
-from groundstation.client.plan_route import jump_target
+from groundstation.client.planning.commands import has_place, radius_m
+from groundstation.client.planning.route import jump_target
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.ui import theme
-from groundstation.ui.map import MapView, Place
+from groundstation.ui.map.map_view import MapView, Place
 from groundstation.ui.plan.view import PlanView
 from groundstation.ui.widgets import draw_text
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtWidgets import QListWidget, QMessageBox, QVBoxLayout
 
+from groundstation.client.commanding.requests import Request
+from groundstation.client.commanding.transfers import MissionDownload
 from groundstation.client.files.missions import EXTENSIONS
-from groundstation.client.plan_route import duration_s, place_after
-from groundstation.client.requests import Request
-from groundstation.client.transfers import MissionDownload
+from groundstation.client.planning.route import duration_s, place_after
 from groundstation.errors import InputError
 from groundstation.ui import theme
 from groundstation.ui.file_dialogs import ask_to_open, ask_to_save

@@ -8,9 +8,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from groundstation.client.plan_route import Stop
+from groundstation.client.planning.route import Stop
+from groundstation.client.units import round_step
 from groundstation.ui import theme
-from groundstation.ui.map import round_step
 from groundstation.ui.plan.view import PlanView
 from groundstation.ui.widgets import RIGHT, draw_text
 

@@ -8,17 +8,17 @@ from functools import partial
 from PySide6.QtCore import QAbstractItemModel
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from groundstation.client.mission import MissionItem
-from groundstation.client.plan_items import (
+from groundstation.client.planning.commands import (
     CHANGE_SPEED,
+    COMMANDS,
     FRAMES,
     JUMP,
-    KINDS,
     Setting,
+    command_info,
     has_place,
-    kind_of,
     takes_place,
 )
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.units import Unit, Units, format_number, parse_number
 from groundstation.errors import InputError
 from groundstation.ui import theme
@@ -28,7 +28,7 @@ from groundstation.ui.widgets import Label, NumberField, row
 
 Complain = Callable[[str], None]
 
-_COMMANDS = {kind.name: command for command, kind in KINDS.items()}
+_COMMANDS = {kind.name: command for command, kind in COMMANDS.items()}
 _FRAMES = {name: frame for frame, name in reversed(FRAMES.items())}
 _PLACE = {"Latitude": "lat_deg", "Longitude": "lon_deg"}
 
@@ -105,7 +105,7 @@ class ItemModel(TextTable):
             self._complain(f"Item {row}: {error}")
 
     def _command(self, item: MissionItem) -> str:
-        kind = kind_of(item.command)
+        kind = command_info(item.command)
         parts = [kind.name]
         for setting in kind.settings:
             value, unit = _shown(item, setting, self._view.session.units)
@@ -168,7 +168,7 @@ class ItemSettings(QWidget):
     def _show(self) -> None:
         view = self._view
         item = view.draft.items[view.row]
-        settings = kind_of(item.command).settings
+        settings = command_info(item.command).settings
         hint = "Double-click the map to add a waypoint, or a cell to change it."
         self._title.setText(f"Item {view.row}" if settings else hint)
         for index, (label, field) in enumerate(zip(self._labels, self.fields, strict=True)):
@@ -184,7 +184,7 @@ class ItemSettings(QWidget):
     def _set(self, index: int, value: float) -> None:
         view = self._view
         item = view.draft.items[view.row]
-        setting = kind_of(item.command).settings[index]
+        setting = command_info(item.command).settings[index]
         per_si = _shown(item, setting, view.session.units)[1].per_si
         try:
             view.draft.set_param(view.row, setting.slot, value / per_si)

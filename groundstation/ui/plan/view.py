@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from groundstation.client.plan_checks import concerns
-from groundstation.client.plan_draft import Draft
-from groundstation.client.plan_hazards import Concern, Known
-from groundstation.client.plan_path import Point
-from groundstation.client.plan_route import Stop, route
-from groundstation.client.situation import situation
+from groundstation.client.planning.checks import concerns
+from groundstation.client.planning.draft import Draft
+from groundstation.client.planning.flown_path import Point
+from groundstation.client.planning.hazards import Concern, Known
+from groundstation.client.planning.route import Stop, route
+from groundstation.client.tracking.situation import situation
 from groundstation.ui.session import Session
 from groundstation.ui.vehicles.kind import kind_of
 

@@ -5,9 +5,9 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar
 
-from groundstation.client.framing import Message, mavlink
-from groundstation.client.station import Station
-from groundstation.client.vehicle import Vehicle
+from groundstation.client.protocol.framing import Message, mavlink
+from groundstation.client.tracking.station import Station
+from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.errors import InputError
 from groundstation.tuning.autotune import Autotune, State
 from groundstation.tuning.design import Aim

@@ -4,9 +4,8 @@ import math
 
 import pyqtgraph as pg
 
-from groundstation.client.units import Unit
+from groundstation.client.units import Unit, round_step
 from groundstation.ui import theme
-from groundstation.ui.map import round_step
 
 _AXIS_PX = 52
 _IN_DEGREES = {"rad": "°", "rad/s": "°/s"}

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
-from groundstation.client.description import LoopInfo
+from groundstation.client.protocol.description import LoopInfo
 from groundstation.tuning.loops import Node, cascade
 from groundstation.ui import theme
 from groundstation.ui.widgets import Label, draw_text, plain_tip

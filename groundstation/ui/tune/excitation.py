@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QProgressBar
 
-from groundstation.client.description import LoopInfo
+from groundstation.client.protocol.description import LoopInfo
 from groundstation.tuning.experiment import Excitation, Experiment, Shape
 from groundstation.ui.tune.charts import shown_as
 from groundstation.ui.widgets import Card, Label, NumberField, button, plain_tip, row

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout
 
-from groundstation.client.description import LoopInfo
-from groundstation.client.param_edits import ParamEdits, Status
+from groundstation.client.parameters.edits import ParamEdits, Status
+from groundstation.client.protocol.description import LoopInfo
 from groundstation.tuning.loops import TERMS, gain_names, nudged
 from groundstation.ui import theme
 from groundstation.ui.params.status import TONES, report

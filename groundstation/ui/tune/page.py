@@ -6,8 +6,8 @@ from collections import defaultdict
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from groundstation.client.description import LoopInfo
-from groundstation.client.vehicle import Vehicle
+from groundstation.client.protocol.description import LoopInfo
+from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.errors import InputError
 from groundstation.tuning.autotune import State
 from groundstation.tuning.experiment import ChirpResult, Experiment, Shape, StepResult

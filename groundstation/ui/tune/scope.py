@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton
 
-from groundstation.client.description import LoopInfo
-from groundstation.client.history import Floats, Trace
+from groundstation.client.protocol.description import LoopInfo
+from groundstation.client.tracking.history import Floats, Trace
 from groundstation.ui import theme
 from groundstation.ui.tune.charts import chart, set_range, shown_as
 from groundstation.ui.widgets import Card, Label, button, plain_tip, row

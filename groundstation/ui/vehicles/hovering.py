@@ -2,10 +2,10 @@
 
 from typing import ClassVar
 
-from groundstation.client.requests import Request
-from groundstation.client.situation import Situation
+from groundstation.client.commanding.requests import Request
+from groundstation.client.tracking.situation import Situation
 from groundstation.client.units import HEADING
-from groundstation.ui.fly.sections import Section
+from groundstation.ui.section import Section
 
 _FIRST_HEIGHT_M = 5.0
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from groundstation.client.geo import wrap_deg
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.mission_item import MissionItem
 from hil.airfield import Runway
 from hil.judging.checks import CRASH_SINK_MPS, at_most
 from hil.plants.plant import Contact, Plant, Truth

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from groundstation.client.framing import mavlink
-from groundstation.client.mission import MissionItem
-from groundstation.client.plan_items import LAND, RETURN, TAKEOFF, takes_place
-from groundstation.client.plan_path import Outset, Point, visits
+from groundstation.client.planning.commands import LAND, RETURN, TAKEOFF, takes_place
+from groundstation.client.planning.flown_path import Outset, Point, visits
+from groundstation.client.protocol.framing import mavlink
+from groundstation.client.protocol.mission_item import MissionItem
 from hil.airfield import Runway
 from hil.plants.vectors import Vector
 

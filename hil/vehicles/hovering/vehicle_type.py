@@ -7,10 +7,10 @@ from pydantic import ValidationError
 
 from groundstation.client.files.datafile import Table
 from groundstation.client.files.missions import read_mission
-from groundstation.client.framing import mavlink
 from groundstation.client.geo import displace
-from groundstation.client.mission import MissionItem
-from groundstation.client.obstacles import Box, obstacle_packets
+from groundstation.client.protocol.framing import mavlink
+from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.protocol.obstacles import Box, obstacle_packets
 from groundstation.errors import InputError
 from hil.airfield import Runway
 from hil.result import CheckResult

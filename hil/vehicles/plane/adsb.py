@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from firmware.link import wire
-from groundstation.client.framing import Packet, mavlink
 from groundstation.client.geo import displace
+from groundstation.client.protocol.framing import Packet, mavlink
 from hil.plants.plant import Truth
 from hil.rig.aircraft import RiggedAircraft
 from hil.scenario.faults import Faults

@@ -6,10 +6,10 @@ from typing import cast
 from pydantic import ValidationError
 
 from groundstation.client.airfield import airfield_packets
-from groundstation.client.client import Client
+from groundstation.client.commanding.client import Client
 from groundstation.client.files.missions import read_mission
-from groundstation.client.framing import mavlink
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.framing import mavlink
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.errors import InputError
 from hil.airfield import Runway, runway_of
 from hil.plants.fixed_wing import FixedWing

@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Sequence
 
-from groundstation.client.framing import Packet
+from groundstation.client.protocol.framing import Packet
 from hil.plants.plant import Truth
 from hil.scenario.scenario import SensorChoice
 from hil.sensors import frames

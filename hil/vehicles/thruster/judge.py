@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import cast
 
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.mission_item import MissionItem
 from hil.airfield import Runway
 from hil.judging.signals import Probe
 from hil.plants.rigid_body import GRAVITY_MPS2

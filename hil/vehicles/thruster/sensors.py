@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from firmware.link import wire
-from groundstation.client.framing import Packet, mavlink
+from groundstation.client.protocol.framing import Packet, mavlink
 from hil.noise import white_noise
 from hil.plants.plant import Truth
 from hil.plants.rigid_plant import RigidPlant

@@ -6,7 +6,7 @@ import time
 
 from boards.launch import open_target
 from firmware.link import wire
-from groundstation.client.framing import Packet, decode, mavlink
+from groundstation.client.protocol.framing import Packet, decode, mavlink
 from hil.rig.lockstep import Lockstep
 from tests.boards.rack import need_micropython
 

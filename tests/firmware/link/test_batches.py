@@ -3,7 +3,7 @@
 import pytest
 
 from firmware.link import wire
-from groundstation.client.framing import Packet, Splitter, decode, encode, mavlink
+from groundstation.client.protocol.framing import Packet, Splitter, decode, encode, mavlink
 from tests.firmware.link.bench import GROUND, make, of_kind, patiently
 
 ARM = Packet.of(make("COMMAND_LONG", command=400, param1=1), *GROUND)

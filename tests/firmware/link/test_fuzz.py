@@ -10,7 +10,7 @@ from boards.description import declared
 from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.link.messages import INBOUND
-from groundstation.client.framing import Packet, encode, mavlink
+from groundstation.client.protocol.framing import Packet, encode, mavlink
 from tests.firmware.link.bench import LAT, LON, SCRIPT, make, of_kind, waypoints
 
 PLANE = declared("plane")

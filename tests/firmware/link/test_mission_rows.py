@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from groundstation.client.framing import mavlink
+from groundstation.client.protocol.framing import mavlink
 from tests.firmware.link.bench import GROUND_M, LAT, LON, bench_on, of_kind, texts, waypoints
 
 RELEASED = Path(__file__).parents[1] / "stored_format_1"

@@ -8,7 +8,7 @@ import pytest
 
 from boards.description import declared
 from firmware.link import wire
-from groundstation.client.framing import mavlink
+from groundstation.client.protocol.framing import mavlink
 from tests.firmware.link.bench import LAT, LON, of_kind, texts, waypoints
 
 

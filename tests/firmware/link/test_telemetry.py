@@ -8,7 +8,7 @@ from pytest import approx
 from boards.description import declared
 from firmware import VERSION
 from firmware.link import wire
-from groundstation.client.framing import mavlink
+from groundstation.client.protocol.framing import mavlink
 from tests.firmware.link.bench import GROUND_M, LAT, LON, of_kind, quaternion, texts, waypoints
 
 PLANE = declared("plane")

@@ -18,7 +18,7 @@ from firmware.records import State, Sticks
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import taxi, traffic
 from firmware.vehicles.plane.vehicle import Vehicle
-from groundstation.client.framing import mavlink
+from groundstation.client.protocol.framing import mavlink
 
 ORIGIN = Place(-353600000, 1491600000, 584.0)
 PHASES = [entry["name"] for entry in Vehicle.declarations.entries if entry["kind"] == "phases"]

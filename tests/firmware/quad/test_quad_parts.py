@@ -16,7 +16,15 @@ from firmware.vehicles.quad.cascade import tilt_of
 from firmware.vehicles.quad.gyro import GYRO_LPF, NOTCH_Q, GyroFilter
 from firmware.vehicles.quad.mixer import mix
 from firmware.vehicles.quad.vehicle import Vehicle
-from groundstation.client.osd import COLUMNS, PAYLOAD_TYPE, ROWS, Screen, Stroke, Text, decode
+from groundstation.client.protocol.osd import (
+    COLUMNS,
+    PAYLOAD_TYPE,
+    ROWS,
+    Screen,
+    Stroke,
+    Text,
+    decode,
+)
 
 IDLE = 0.01
 ANGLES = st.floats(-math.pi, math.pi)

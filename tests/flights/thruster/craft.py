@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 import hilpilot
-from groundstation.client.thrusters import STATUS_TUNNEL, decode_status
+from groundstation.client.protocol.thrusters import STATUS_TUNNEL, decode_status
 from hil.plants.rigid_body import GRAVITY_MPS2
 from tests.flights.support import accepted, write
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundstation.client.attitude import angles_of, body_to_world, quaternion_of
-from groundstation.client.situation import Situation
+from groundstation.client.tracking.situation import Situation
 
 ANGLES = st.tuples(st.floats(-180, 180), st.floats(-89, 89), st.floats(0, 360))
 

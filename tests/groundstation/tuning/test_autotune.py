@@ -8,7 +8,7 @@ import pytest
 
 import hilpilot
 from firmware.link import wire
-from groundstation.client.client import Client
+from groundstation.client.commanding.client import Client
 from groundstation.errors import InputError
 from groundstation.tuning.autotune import Autotune, State
 from groundstation.tuning.design import Aim

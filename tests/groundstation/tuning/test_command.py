@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from groundstation.client.files.params import read_params
-from groundstation.client.links import UdpLink
+from groundstation.client.live.links import UdpLink
 from hilpilot.cli import main
 from tests.groundstation.aloft import aloft, gains
 

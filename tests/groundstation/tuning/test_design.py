@@ -6,7 +6,7 @@ import control
 import numpy as np
 import pytest
 
-from groundstation.client.view import LoopSample
+from groundstation.client.commanding.vehicle_view import LoopSample
 from groundstation.errors import InputError
 from groundstation.tuning import Chirp
 from groundstation.tuning.design import Aim, Cascade, Stage, bearable_share, choose_gains

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from groundstation.client.description import LoopInfo
-from groundstation.client.framing import decode
+from groundstation.client.protocol.description import LoopInfo
+from groundstation.client.protocol.framing import decode
 from groundstation.errors import InputError
 from groundstation.tuning.experiment import Shape
 from groundstation.tuning.loops import cascade

@@ -5,7 +5,7 @@ from PySide6.QtGui import QCursor, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit
 
-from groundstation.client.framing import decode
+from groundstation.client.protocol.framing import decode
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from groundstation.client.blackbox import Recording, Topic
 from groundstation.client.files.tlog import Log
 from groundstation.client.files.ulog import read_ulog, write_ulog
-from groundstation.client.replay import Replay
+from groundstation.client.logs.replay import Replay
 from groundstation.ui.blackbox.page import BlackboxPage
 from tests.groundstation.ui.handling import scenario
 

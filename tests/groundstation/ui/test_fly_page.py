@@ -7,9 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from firmware.link import wire
-from groundstation.client.framing import decode, mavlink
 from groundstation.client.geo import offset_m
-from groundstation.client.situation import Situation, sensor_health
+from groundstation.client.protocol.framing import decode, mavlink
+from groundstation.client.tracking.situation import Situation, sensor_health
 from groundstation.ui.fly.display import landing_deviations
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.tune.page import TunePage

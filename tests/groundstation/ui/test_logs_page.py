@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 import hilpilot
 from groundstation.client.files.tlog import Log, Stream, TlogWriter
-from groundstation.client.framing import mavlink
-from groundstation.client.replay import Replay
-from groundstation.client.situation import runways, situation
+from groundstation.client.logs.replay import Replay
+from groundstation.client.protocol.framing import mavlink
+from groundstation.client.tracking.situation import runways, situation
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.logs.page import LogsPage
 from tests.groundstation.frames import frame, heartbeat, text

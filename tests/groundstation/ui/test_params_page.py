@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from groundstation.client.files.params import read_params
-from groundstation.client.param_table import Only
+from groundstation.client.parameters.table import Only
 from groundstation.ui.params.page import ParamsPage
 from tests.groundstation.ui.handling import (
     click_cell,

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from groundstation.client.files.missions import EXTENSIONS, write_mission
 from groundstation.client.geo import offset_m
-from groundstation.client.mission import MissionItem
-from groundstation.client.plan_items import JUMP, LAND
+from groundstation.client.planning.commands import JUMP, LAND
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.ui.plan.page import PlanPage
 from tests.groundstation.ui.handling import (
     LEFT,

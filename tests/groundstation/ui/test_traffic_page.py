@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
-from groundstation.client.route_choice import position_of
+from groundstation.client.airfield.route_choice import position_of
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.vehicles.kind import kind_of
 from groundstation.ui.vehicles.plane.traffic import TrafficPage

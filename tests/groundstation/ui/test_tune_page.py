@@ -3,8 +3,8 @@ from PySide6.QtCore import QLocale, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QFileDialog, QScrollArea
 
-from groundstation.client.description import Description, LoopInfo
 from groundstation.client.files.params import read_params
+from groundstation.client.protocol.description import Description, LoopInfo
 from groundstation.tuning.autotune import State
 from groundstation.tuning.experiment import Shape
 from groundstation.tuning.loops import TERMS

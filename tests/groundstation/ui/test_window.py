@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox
 
 from groundstation.client.files.tlog import Log
-from groundstation.client.replay import Replay
+from groundstation.client.logs.replay import Replay
 from groundstation.ui import app
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.header import LinkDialog

@@ -6,7 +6,7 @@ import pytest
 
 import hilpilot
 from groundstation.client.files.tlog import Log
-from groundstation.client.framing import Packet, encode, mavlink
+from groundstation.client.protocol.framing import Packet, encode, mavlink
 from groundstation.errors import InputError
 from tests.boards.rack import need_micropython
 from tests.flights.support import failures, write

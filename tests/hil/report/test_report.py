@@ -17,7 +17,7 @@ from matplotlib.path import Path as Outline
 import hilpilot
 from firmware import blackbox
 from groundstation.client.files.tlog import Log, TlogWriter
-from groundstation.client.framing import Packet, encode
+from groundstation.client.protocol.framing import Packet, encode
 from hil.flight.plan import Plan
 from hil.report import drawing, write_report
 from hil.report.fleet import fleet_of

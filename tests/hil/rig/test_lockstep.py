@@ -13,7 +13,7 @@ import hilpilot
 from boards.target import TargetError
 from firmware.vehicles.plane.vehicle import Vehicle
 from groundstation.client.files.tlog import Log
-from groundstation.client.framing import Packet, mavlink
+from groundstation.client.protocol.framing import Packet, mavlink
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan
 from hil.scenario.options import Options

@@ -8,11 +8,11 @@ import pytest
 
 import hilpilot
 from firmware.link import wire
-from groundstation.client.client import Client
-from groundstation.client.framing import Splitter, encode, mavlink, peek
+from groundstation.client.commanding.client import Client
+from groundstation.client.protocol.framing import Splitter, encode, mavlink, peek
 from hil.rig.console import COMPONENT
 from tests.firmware.link.bench import patiently
-from tests.groundstation.client.test_bad_link import DEFAULTS, mission
+from tests.groundstation.client.commanding.test_bad_link import DEFAULTS, mission
 
 
 class Ground:

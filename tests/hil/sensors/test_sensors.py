@@ -5,8 +5,8 @@ import pytest
 
 import hilpilot
 from groundstation.client.files.tlog import Log
-from groundstation.client.framing import decode, encode
 from groundstation.client.geo import offset_m
+from groundstation.client.protocol.framing import decode, encode
 from hil.plants.plant import Truth
 from hil.scenario.scenario import SensorChoice
 from hil.sensors.frames import state_payload

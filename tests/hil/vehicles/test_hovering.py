@@ -3,8 +3,8 @@
 import pytest
 
 import hilpilot
-from groundstation.client.framing import mavlink
-from groundstation.client.mission import MissionItem
+from groundstation.client.protocol.framing import mavlink
+from groundstation.client.protocol.mission_item import MissionItem
 from hil.airfield import Runway
 from hil.plants.obstacles import Obstacle
 from hil.scenario.missions import mission_at

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from firmware.link import wire
 from groundstation.client.geo import wrap_deg
-from groundstation.client.profiles import Axis, Profile, clamp
-from groundstation.client.scheme import Pad, Scheme
-from groundstation.client.situation import situation
+from groundstation.client.input.profiles import Axis, Profile, clamp
+from groundstation.client.input.scheme import Pad, Scheme
+from groundstation.client.tracking.situation import situation
 
 _BY_VIEW = "manual"
 _DEG_PER_PX = 0.15
@@ -17,7 +17,7 @@ _MOST_LOOK_DEG = 60.0
 _GRAPHS_HZ = 20
 
 
-class Controls(Scheme):
+class HeliControls(Scheme):
     ways: ClassVar = {
         "roll": ("Bank left", "Bank right"),
         "pitch": ("Nose down", "Nose up"),

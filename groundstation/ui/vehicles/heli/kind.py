@@ -2,15 +2,15 @@
 
 from typing import ClassVar
 
-from groundstation.client.framing import mavlink
+from groundstation.client.protocol.framing import mavlink
 from groundstation.client.units import Unit
-from groundstation.ui.fly.plot import Chart
-from groundstation.ui.fly.sections import Section
-from groundstation.ui.vehicles import kind
-from groundstation.ui.vehicles.heli.controls import Controls
+from groundstation.ui.section import Section
+from groundstation.ui.traits import Scales
+from groundstation.ui.vehicles.heli.controls import HeliControls
 from groundstation.ui.vehicles.heli.model import HELICOPTER
 from groundstation.ui.vehicles.heli.views import Behind, Cockpit
 from groundstation.ui.vehicles.hovering import Hover, Limits
+from groundstation.ui.vehicles.kind import Chart, Kind
 
 _PRESETS = ("Beginner", "Intermediate", "Expert", "Custom")
 _FORCES = {"FORCE_FWD": "ahead", "FORCE_RIGHT": "right", "FORCE_UP": "up"}
@@ -41,11 +41,11 @@ class ByHand(Section):
             stepper.setEnabled(self.presets[-1].isChecked())
 
 
-class Kind(kind.Kind):
+class HeliKind(Kind):
     mav_types = (mavlink.MAV_TYPE_HELICOPTER,)
     shape = HELICOPTER
-    scales = kind.Scales(speed_mps=24, height_m=60, map_m=80, waypoint_m=30)
-    scheme = Controls
+    scales = Scales(speed_mps=24, height_m=60, map_m=80, waypoint_m=30)
+    scheme = HeliControls
     sections = (ByHand, Hover, Limits)
     views = (Behind, Cockpit)
     starts_wide = True

@@ -1,6 +1,6 @@
 """The helicopter's shape."""
 
-from groundstation.ui.fly.models import (
+from groundstation.ui.models import (
     GLASS,
     TRIM,
     TYRE,

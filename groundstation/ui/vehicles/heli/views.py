@@ -9,10 +9,10 @@ from PySide6.QtGui import QPainter
 from groundstation.client.attitude import body_to_world
 from groundstation.client.geo import wrap_deg
 from groundstation.ui import theme
-from groundstation.ui.fly.camera import Camera, Floats, Lens
-from groundstation.ui.fly.scene import Scene
-from groundstation.ui.fly.view import CameraView
-from groundstation.ui.vehicles.heli.controls import Controls
+from groundstation.ui.scene.camera import Camera, Floats, Lens
+from groundstation.ui.scene.scene import Scene
+from groundstation.ui.scene.view import CameraView
+from groundstation.ui.vehicles.heli.controls import HeliControls
 from groundstation.ui.vehicles.heli.model import HELICOPTER
 from groundstation.ui.widgets import LEFT, RIGHT, draw_text
 
@@ -29,7 +29,7 @@ class Behind(CameraView):
     def looking(self) -> tuple[float, float]:
         """The view's heading and pitch: the pilot's, or else the nose's and as dragged."""
         scheme, heading_deg = self.pilot.scheme, self.now.heading_deg
-        if not (self.pilot.on and isinstance(scheme, Controls)):
+        if not (self.pilot.on and isinstance(scheme, HeliControls)):
             return heading_deg + self.orbit_deg, max(-60.0, min(60.0, -self.tilt_deg))
         return scheme.view_deg if math.isfinite(
             scheme.view_deg

@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from groundstation.client.airfield import Airfield, Tower
+from groundstation.client.airfield.route_choice import RouteChoice, Spot, spot_name
 from groundstation.client.airfield.tower import Clearance
-from groundstation.client.requests import Request
-from groundstation.client.route_choice import RouteChoice, Spot, spot_name
-from groundstation.client.situation import Situation
+from groundstation.client.commanding.requests import Request
+from groundstation.client.tracking.situation import Situation
 from groundstation.client.units import HEADING
-from groundstation.ui.fly.sections import Section
+from groundstation.ui.section import Section
 from groundstation.ui.vehicles.plane.sections import SEA_LEVEL_ALTITUDE, lowest_altitude_m
 
 _NEAREST = "Nearest runway"

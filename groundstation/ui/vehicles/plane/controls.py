@@ -1,11 +1,11 @@
 """The plane's sticks."""
 
-from groundstation.client.scheme import Scheme
+from groundstation.client.input.scheme import Scheme
 
 _FLAPS_CHANNEL = 4
 
 
-class Controls(Scheme):
+class PlaneControls(Scheme):
     def follow(self) -> None:
         """Nor must taking over pull in the flaps."""
         super().follow()

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from groundstation.client.framing import mavlink
-from groundstation.client.mission import MissionItem
-from groundstation.client.plan_checks import can_check
-from groundstation.client.situation import Runway, runways
+from groundstation.client.planning.checks import can_check
+from groundstation.client.protocol.framing import mavlink
+from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.tracking.situation import Runway, runways
+from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import AVIATION
-from groundstation.client.vehicle import Vehicle
-from groundstation.ui.fly.models import Model
-from groundstation.ui.vehicles import kind
+from groundstation.ui.models import Model
+from groundstation.ui.traits import Scales
+from groundstation.ui.vehicles.kind import Kind
 from groundstation.ui.vehicles.plane.clearances import Taxi
-from groundstation.ui.vehicles.plane.controls import Controls
+from groundstation.ui.vehicles.plane.controls import PlaneControls
 from groundstation.ui.vehicles.plane.model import BY_EMITTER_TYPE, LIGHT_PLANE
 from groundstation.ui.vehicles.plane.sections import Land, Navigate, Takeoff
 from groundstation.ui.vehicles.plane.traffic import TrafficPage
@@ -29,12 +30,12 @@ _LABELS = {
 _URGENT = ("taxi.head_on", "taxi.stale")
 
 
-class Kind(kind.Kind):
+class PlaneKind(Kind):
     mav_types = (mavlink.MAV_TYPE_FIXED_WING,)
     shape = LIGHT_PLANE
-    scales = kind.Scales(through_air=True, speed_mps=30, height_m=160, map_m=200, waypoint_m=100)
+    scales = Scales(through_air=True, speed_mps=30, height_m=160, map_m=200, waypoint_m=100)
     units = AVIATION
-    scheme = Controls
+    scheme = PlaneControls
     sections = (Takeoff, Navigate, Land, Taxi)
     pages = (TrafficPage,)
     plotted = ("SPEED", "CLIMB")
@@ -56,4 +57,4 @@ class Kind(kind.Kind):
     def checked(self, params: Mapping[str, float]) -> tuple[bool, str]:
         if can_check(params):
             return True, "Every leg and turn is within this aircraft's limits."
-        return kind.Kind().checked(params)
+        return Kind().checked(params)

@@ -2,8 +2,8 @@
 
 import math
 
-from groundstation.client.framing import mavlink
-from groundstation.ui.fly.models import (
+from groundstation.client.protocol.framing import mavlink
+from groundstation.ui.models import (
     GLASS,
     TRIM,
     TYRE,

@@ -7,11 +7,11 @@ from typing import ClassVar
 from PySide6.QtWidgets import QPushButton
 
 from firmware.link import wire
-from groundstation.client.requests import Request
-from groundstation.client.situation import Situation
+from groundstation.client.commanding.requests import Request
+from groundstation.client.tracking.situation import Situation
+from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import DEGREES, HEADING
-from groundstation.client.vehicle import Vehicle
-from groundstation.ui.fly.sections import Section
+from groundstation.ui.section import Section
 from groundstation.ui.stepper import Stepper
 
 SEA_LEVEL_ALTITUDE = "Altitude MSL"

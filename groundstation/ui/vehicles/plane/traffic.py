@@ -3,14 +3,13 @@
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QAbstractItemView
 
-from groundstation.client.route_choice import RouteChoice, spot_name
-from groundstation.client.situation import situation
+from groundstation.client.airfield.route_choice import RouteChoice, spot_name
+from groundstation.client.tracking.situation import situation
 from groundstation.ui import theme
-from groundstation.ui.fly.lists import Messages
 from groundstation.ui.page import Page
 from groundstation.ui.session import Session
 from groundstation.ui.tables import TextTable, table_view
-from groundstation.ui.vehicles.kind import kind_of
+from groundstation.ui.vehicle_lists import Messages
 from groundstation.ui.vehicles.plane.clearances import Clearances
 from groundstation.ui.vehicles.plane.traffic_map import TrafficMap
 from groundstation.ui.widgets import Card, Label, row
@@ -34,7 +33,7 @@ class Strips(TextTable):
         station, units, lines = self.session.station, self.session.units, []
         self.systems = sorted(station.vehicles)
         for vehicle in map(station.vehicles.__getitem__, self.systems):
-            now, (_, is_urgent) = situation(vehicle), kind_of(vehicle).label(vehicle)
+            now, (_, is_urgent) = situation(vehicle), self.session.traits_of(vehicle).label(vehicle)
             heard = station.hears(vehicle)
             doing = (vehicle.phase or vehicle.mode_name) if heard else "link lost"
             height_m = now.readouts.get("HEIGHT", now.height_m)

@@ -7,11 +7,11 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from firmware.link import clearances
 from groundstation.client.airfield import RoutePoint
-from groundstation.client.mission import MissionItem
-from groundstation.client.route_choice import RouteChoice, position_of, spot_at
+from groundstation.client.airfield.route_choice import RouteChoice, position_of, spot_at
+from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.ui import theme
-from groundstation.ui.fly.flight_map import FlightMap
-from groundstation.ui.map_airfield import extent
+from groundstation.ui.map.airfield import extent
+from groundstation.ui.map.flight_map import FlightMap
 from groundstation.ui.session import Session
 from groundstation.ui.widgets import button
 

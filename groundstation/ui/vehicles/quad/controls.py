@@ -3,15 +3,15 @@
 import math
 from typing import ClassVar
 
-from groundstation.client.profiles import Profile
-from groundstation.client.scheme import Scheme
-from groundstation.client.situation import situation
-from groundstation.client.sticks import THROTTLE
+from groundstation.client.input.profiles import Profile
+from groundstation.client.input.scheme import Scheme
+from groundstation.client.input.sticks import THROTTLE
+from groundstation.client.tracking.situation import situation
 
 _THROTTLE_IS_THRUST = ("angle", "acro")
 
 
-class Controls(Scheme):
+class QuadControls(Scheme):
     ways: ClassVar = {**Scheme.ways, THROTTLE: ("Sink, or less thrust", "Climb, or more thrust")}
     shows_switches = False
     advice = (

@@ -5,12 +5,12 @@ import time
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QWheelEvent
 
-from groundstation.client import osd
 from groundstation.client.attitude import body_to_world
+from groundstation.client.protocol import osd
 from groundstation.ui import theme
-from groundstation.ui.fly.camera import Camera, Lens
-from groundstation.ui.fly.scene import Scene
-from groundstation.ui.fly.view import CameraView
+from groundstation.ui.scene.camera import Camera, Lens
+from groundstation.ui.scene.scene import Scene
+from groundstation.ui.scene.view import CameraView
 from groundstation.ui.session import Session
 
 _LENS = Lens(focal=0.62, axis=0.5)  # 78° from top to bottom

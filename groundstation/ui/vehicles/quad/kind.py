@@ -2,12 +2,12 @@
 
 from typing import ClassVar
 
-from groundstation.client.framing import mavlink
-from groundstation.ui.fly.chase import ChaseView
-from groundstation.ui.fly.sections import Section
-from groundstation.ui.vehicles import kind
+from groundstation.client.protocol.framing import mavlink
+from groundstation.ui.scene.chase import ChaseView
+from groundstation.ui.section import Section
 from groundstation.ui.vehicles.hovering import Hover, Limits
-from groundstation.ui.vehicles.quad.controls import Controls
+from groundstation.ui.vehicles.kind import Kind
+from groundstation.ui.vehicles.quad.controls import QuadControls
 from groundstation.ui.vehicles.quad.first_person import FirstPerson
 from groundstation.ui.vehicles.quad.model import QUAD
 
@@ -25,10 +25,10 @@ class Filters(Section):
     title, mode, prefixes = "Filters", "acro", ("GYRO_", "DTERM_", "NOTCH_")
 
 
-class Kind(kind.Kind):
+class QuadKind(Kind):
     mav_types = (mavlink.MAV_TYPE_QUADROTOR,)
     shape = QUAD
-    scheme = Controls
+    scheme = QuadControls
     sections = (Hover, Limits, Acro, Filters)
     views = (FirstPerson, ChaseView)
     plotted = ("VEL_FWD", "CLIMB")

@@ -1,6 +1,6 @@
 """The quad's shape: a five-inch frame, with its front arms and camera in the trim colour."""
 
-from groundstation.ui.fly.models import (
+from groundstation.ui.models import (
     GLASS,
     TRIM,
     TYRE,

@@ -2,14 +2,14 @@
 
 from typing import ClassVar
 
-from groundstation.client.profiles import Axis, Profile, Switch
-from groundstation.client.scheme import Pad, Scheme
-from groundstation.client.thrusters import SWITCHES
+from groundstation.client.input.profiles import Axis, Profile, Switch
+from groundstation.client.input.scheme import Pad, Scheme
+from groundstation.client.protocol.thrusters import SWITCHES
 
 _PARAMS = {caption.lower(): name for name, caption in SWITCHES.items()}
 
 
-class Controls(Scheme):
+class ThrusterControls(Scheme):
     ways: ClassVar = {
         "ahead": ("Backwards", "Forwards"),
         "right": ("Slide left", "Slide right"),

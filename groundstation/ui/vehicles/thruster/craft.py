@@ -8,14 +8,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QMenu
 
-from groundstation.client import thrusters
 from groundstation.client.attitude import angles_of, body_to_world
-from groundstation.client.situation import Situation, Smoother
+from groundstation.client.protocol import thrusters
+from groundstation.client.tracking.situation import Situation, Smoother
 from groundstation.ui import theme
-from groundstation.ui.fly.camera import Camera, Floats, Lens
-from groundstation.ui.fly.scene import Scene
-from groundstation.ui.fly.solids import paint_solid
-from groundstation.ui.fly.view import View
+from groundstation.ui.scene.camera import Camera, Floats, Lens
+from groundstation.ui.scene.scene import Scene
+from groundstation.ui.scene.solids import paint_solid
+from groundstation.ui.scene.view import View
 from groundstation.ui.session import Session
 from groundstation.ui.vehicles.thruster import gauges
 from groundstation.ui.vehicles.thruster.model import craft_model

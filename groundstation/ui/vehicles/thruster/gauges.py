@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from groundstation.client.situation import Situation
-from groundstation.client.thrusters import Status
+from groundstation.client.protocol.thrusters import Status
+from groundstation.client.tracking.situation import Situation
 from groundstation.client.units import DEGREES, Units
 from groundstation.ui import theme
 from groundstation.ui.widgets import LEFT, RIGHT, draw_text

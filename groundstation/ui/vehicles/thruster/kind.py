@@ -2,15 +2,15 @@
 
 from typing import ClassVar
 
-from groundstation.client.thrusters import SWITCHES, layout
+from groundstation.client.protocol.thrusters import SWITCHES, layout
+from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import Unit
-from groundstation.client.vehicle import Vehicle
-from groundstation.ui.fly.chase import ChaseView
-from groundstation.ui.fly.models import Model
-from groundstation.ui.fly.plot import Chart
-from groundstation.ui.fly.sections import Section
-from groundstation.ui.vehicles import kind
-from groundstation.ui.vehicles.thruster.controls import Controls
+from groundstation.ui.models import Model
+from groundstation.ui.scene.chase import ChaseView
+from groundstation.ui.section import Section
+from groundstation.ui.traits import Scales
+from groundstation.ui.vehicles.kind import Chart, Kind
+from groundstation.ui.vehicles.thruster.controls import ThrusterControls
 from groundstation.ui.vehicles.thruster.craft import CraftView
 from groundstation.ui.vehicles.thruster.model import craft_model
 
@@ -31,12 +31,12 @@ class Aids(Section):
         buttons = [self.start, *self.switches.values()]
         for first in range(0, len(buttons), 2):
             self.add_buttons(*buttons[first : first + 2])
-        self.limit_by = self.add_choices("G_LIMIT_BY", ("G limits the speed", "G limits the turn"))
+        self.add_choices("G_LIMIT_BY", ("G limits the speed", "G limits the turn"))
 
 
-class Kind(kind.Kind):
-    scales = kind.Scales(speed_mps=40, height_m=120, map_m=150, waypoint_m=100)
-    scheme = Controls
+class ThrusterKind(Kind):
+    scales = Scales(speed_mps=40, height_m=120, map_m=150, waypoint_m=100)
+    scheme = ThrusterControls
     sections = (Aids,)
     views = (CraftView, ChaseView)
     starts_wide = True

@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from groundstation.client.thrusters import Thruster
-from groundstation.ui.fly.models import GLASS, Model, hoop, loft, mirrored, rod, whole
+from groundstation.client.protocol.thrusters import Thruster
+from groundstation.ui.models import GLASS, Model, hoop, loft, mirrored, rod, whole
 
 _HULL, _PLATE, _STRUT = "#aab4c2", "#7f8b9c", "#566377"
 _LEAST_REACH_M = (1.0, 0.6, 0.3)

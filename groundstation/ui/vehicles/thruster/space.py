@@ -7,9 +7,9 @@ from PySide6.QtCore import QLineF, QRect, Qt
 from PySide6.QtGui import QPainter
 
 from groundstation.client.geo import offset_m
-from groundstation.client.situation import Situation
+from groundstation.client.tracking.situation import Situation
 from groundstation.ui import theme
-from groundstation.ui.fly.camera import Camera, Floats
+from groundstation.ui.scene.camera import Camera, Floats
 
 _NIGHT = "#080c14"
 _GRID_LINES = np.arange(-12, 13)

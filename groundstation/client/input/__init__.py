@@ -1,0 +1,1 @@
+"""Manual control without the devices: bindings, sticks, and what is sent for them."""

@@ -1,0 +1,1 @@
+"""What is made of a telemetry log: a replay, plots, a summary, CSV and the blackbox."""

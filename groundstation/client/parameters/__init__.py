@@ -1,0 +1,1 @@
+"""Searching, comparing and changing a vehicle's parameters."""

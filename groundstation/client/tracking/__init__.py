@@ -1,0 +1,1 @@
+"""Following every vehicle on a link or in a log, and deciding which may be commanded."""

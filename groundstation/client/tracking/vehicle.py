@@ -1,0 +1,317 @@
+"""One vehicle as the ground station follows it: its client, mission, messages and history."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from firmware.link import wire
+from firmware.link.clearances import MODE_TAXI
+from groundstation.client.airfield import RoutePoint
+from groundstation.client.blackbox import Receiver
+from groundstation.client.commanding.client import Client, R
+from groundstation.client.commanding.requests import Request
+from groundstation.client.commanding.transfers import DescriptionDownload
+from groundstation.client.protocol import other_autopilots
+from groundstation.client.protocol.framing import Message, Packet, mavlink
+from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
+from groundstation.client.tracking.history import History, Trace
+from groundstation.client.tracking.mission_listener import MISSION_MESSAGES, MissionListener
+
+SILENT_S = 3.0
+"""Unheard for this long, a vehicle counts as lost."""
+
+PHASE_CHANGE = -1
+"""In place of a severity: the text is the phase that began."""
+
+_MESSAGES_KEPT = 500
+_LONGEST_TEXT = 500
+_RESTART_S = 2.0  # its clock going back by more than this is no straggling datagram
+_NO_MISSION = 0xFFFF
+_ASK_AGAIN_S = 20.0  # a stranger that gave no answer may be ours, with the way up down
+
+# All that goes to a vehicle that is only watched. Even a heartbeat would change what it does,
+# since its failsafe counts on the heartbeat of the station that flies it.
+_READINGS = frozenset(
+    {
+        mavlink.MAVLINK_MSG_ID_FILE_TRANSFER_PROTOCOL,  # the client only ever reads files
+        mavlink.MAVLINK_MSG_ID_MISSION_ACK,
+        mavlink.MAVLINK_MSG_ID_MISSION_REQUEST_INT,
+        mavlink.MAVLINK_MSG_ID_MISSION_REQUEST_LIST,
+        mavlink.MAVLINK_MSG_ID_PARAM_REQUEST_LIST,
+        mavlink.MAVLINK_MSG_ID_PARAM_REQUEST_READ,
+    }
+)
+
+
+class Said(NamedTuple):
+    t_s: float
+    severity: int
+    text: str
+
+
+@dataclass
+class Changes:
+    """What has changed since someone last asked."""
+
+    description: bool = False
+    mission: bool = False
+    params: set[str] = field(default_factory=set)
+
+
+class Vehicle(Client):
+    """Until it has described itself as hilpilot's, it is only watched: see `send`.
+
+    With no way to `send`, as in a log, every request fails at once.
+    """
+
+    def __init__(
+        self,
+        send: Callable[[Packet], None] | None = None,
+        system_id: int = 0,
+        component: int = wire.AUTOPILOT_COMPONENT,
+    ) -> None:
+        super().__init__(send or (lambda packet: None), system_id, component=component)
+        self.system_id = system_id
+        self.component = component
+        self.sends_heartbeats = system_id != wire.RIG_SYSTEM  # every vehicle hears them
+        self.is_live = send is not None
+        self.is_replaced = False
+        """Some other vehicle now answers to its number."""
+        self.history = History()
+        self.blackbox = Receiver()
+        self.taxi_route: list[RoutePoint] = []
+        """The last that it took from this station."""
+        self.mission: list[MissionItem] = []
+        """Row for row as the vehicle holds it."""
+        self.messages: deque[Said] = deque(maxlen=_MESSAGES_KEPT)
+        self.t_s = 0.0
+        """The vehicle's own clock."""
+        self.heard_s = -math.inf
+        """When it was last heard, on the station's clock."""
+        self.fetches: list[Request] = []
+        """What is being read from it since it appeared."""
+        self._changes = Changes()
+        self._download, self._upload = MissionListener(), MissionListener()
+        self._mission_fetch: Request | None = None
+        self._description_fetch: DescriptionDownload | None = None
+        self._description_size = -1
+        self._ask_again_s = 0.0
+        self._first_params: dict[str, float] = {}
+        self._aircraft_params: dict[str, float] | None = None
+
+    @property
+    def read_only(self) -> bool:
+        return bool(self.why_read_only)
+
+    @property
+    def why_read_only(self) -> str:
+        """Empty if it may be commanded."""
+        if not self.is_live:
+            return "This is a log" if self.system_id else "No vehicle is connected"
+        if self.system_id == wire.RIG_SYSTEM or (self.description.vehicle and not self.is_replaced):
+            return ""
+        return f"Watching only: vehicle {self.system_id} has not described itself as hilpilot's"
+
+    @property
+    def mode_name(self) -> str:
+        beat = self.latest("HEARTBEAT")
+        if beat and not self.description.vehicle and (name := other_autopilots.mode_name(beat)):
+            return name.lower()
+        return super().mode_name if beat else ""
+
+    @property
+    def plan(self) -> list[MissionItem]:
+        """Its mission as files and maps have it, with home in row 0. Jumps keep their targets."""
+        if self._has_home_row():
+            return self.mission
+        home = self.home or (0.0, 0.0, 0.0)
+        items = [MissionItem(mavlink.MAV_CMD_NAV_WAYPOINT, mavlink.MAV_FRAME_GLOBAL, *home)]
+        for item in self.mission:
+            if item.command == mavlink.MAV_CMD_DO_JUMP:
+                item = replace(item, params=(item.params[0] + 1, *item.params[1:]))
+            items.append(item)
+        return items
+
+    @property
+    def current_row(self) -> int:
+        """The row of `plan` that it is flying, or -1."""
+        progress = self.latest("MISSION_CURRENT")
+        return progress.seq + (not self._has_home_row()) if progress else -1
+
+    def defaults(self) -> dict[str, float]:
+        """This aircraft's own values: the simulator's word, or else those that it came with.
+
+        The firmware's defaults suit one aircraft of each kind, so they will do only for a log.
+        """
+        own = self._aircraft_params
+        if own is None:
+            own = self._first_params if self.is_live else {}
+        return {info.name: own.get(info.name, info.default) for info in self.description.params}
+
+    def send(self, message: Message) -> None:
+        """Everything that goes to the vehicle passes here.
+
+        After a silence or a restart, another autopilot may have its number. So all but readings
+        wait until it has opened the same description again, or has given a new one.
+        """
+        fetch = self._description_fetch
+        is_unproven = fetch is not None and fetch.size != self._description_size
+        if message.get_msgId() in _READINGS or not (self.read_only or is_unproven):
+            super().send(message)
+
+    def poll(self, now_s: float) -> None:
+        super().poll(now_s)
+        fetch = self._description_fetch
+        if fetch and fetch.timed_out and self._ask_again_s < self.heard_s:
+            self._ask_for_description()
+
+    def loop_history(self, name: str) -> Trace:
+        """At least the last 16,000 samples of a loop, with the columns of `LoopSample`."""
+        return self.history.loop(self.loop_id(name))
+
+    def set_rate(self, stream: int, hz: float) -> Request:
+        """Of a message, or of one of `wire.ARRAY_*`. Zero asks for the usual rate."""
+        return self.command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, stream, 1e6 / hz if hz else 0)
+
+    def take_changes(self) -> Changes:
+        changes, self._changes = self._changes, Changes()
+        return changes
+
+    def fetch_all(self) -> None:
+        """Call it when the vehicle appears, restarts, or is heard again after a silence."""
+        if not self.is_live:
+            return
+        if not self.fetches or self.fetches[0].done:
+            self.fetches = [self.fetch_params()]
+        if self.system_id != wire.RIG_SYSTEM:
+            self.fetches = [*self.fetches[:1], self._ask_for_description()]
+            self._fetch_mission()
+
+    def forget(self) -> None:
+        """Drop what time has brought, and keep the description, parameters and mission."""
+        self.history.clear()
+        self.blackbox.clear()
+        self.messages.clear()
+        self._frames.clear()
+        self._phase, self.mode, self.armed, self.t_s = -1, 0, False, 0.0
+
+    def set_mission(self, items: list[MissionItem]) -> None:
+        if repr(items) != repr(self.mission):  # NaN is equal to itself only as text
+            self.mission = items
+            self._changes.mission = True
+
+    def hear_aircraft_params(self, values: dict[str, float]) -> None:
+        """Those that the simulator's files set for it."""
+        if values != self._aircraft_params:
+            self._aircraft_params = values
+            self._changes.params.update(self.params)
+
+    def hear_upload(self, message: Message) -> None:
+        """A mission message on its way to this vehicle, from anyone."""
+        if not message.mission_type:
+            self._upload.hear(message)
+
+    def take(self, packet: Packet, frame: bytes) -> Message | None:
+        kind, description, phase, mode = packet.message, self.description, self._phase, self.mode
+        beat = self.latest("HEARTBEAT") if kind == mavlink.MAVLINK_MSG_ID_HEARTBEAT else None
+        home = self.home if kind == mavlink.MAVLINK_MSG_ID_HOME_POSITION else None
+        if kind == mavlink.MAVLINK_MSG_ID_DEBUG_FLOAT_ARRAY:
+            self.history.hear_array(packet)
+        elif kind == mavlink.MAVLINK_MSG_ID_GLOBAL_POSITION_INT:
+            self.history.hear_position(packet)
+        elif kind == mavlink.MAVLINK_MSG_ID_TUNNEL and self.is_live:  # a log's is read whole
+            self.blackbox.hear(packet)
+        elif kind == mavlink.MAVLINK_MSG_ID_ATTITUDE:
+            self._keep_time(self.history.hear_attitude(packet))
+        message = super().take(packet, frame)
+        if beat and message and (beat.type, beat.autopilot) != (message.type, message.autopilot):
+            self.is_replaced = self.is_live
+        if kind == mavlink.MAVLINK_MSG_ID_HOME_POSITION:
+            self._changes.mission |= home != self.home  # the plan's heights count from it
+        elif kind == mavlink.MAVLINK_MSG_ID_MISSION_CURRENT:
+            self._check_mission_length(self.latest("MISSION_CURRENT"))
+        elif message is None:
+            return None
+        elif mode == MODE_TAXI != self.mode:
+            self.taxi_route = []
+        elif kind == mavlink.MAVLINK_MSG_ID_PARAM_VALUE and message.param_id in self.params:
+            self._changes.params.add(message.param_id)
+            self._first_params.setdefault(message.param_id, self.params[message.param_id])
+        elif kind == mavlink.MAVLINK_MSG_ID_STATUSTEXT:
+            self._hear_text(message)
+        elif self._phase != phase and self.phase:
+            self.messages.append(Said(self.t_s, PHASE_CHANGE, self.phase))
+        elif kind in MISSION_MESSAGES and not message.mission_type:
+            self._hear_mission(message)
+        elif self.description is not description and self.description != description:
+            self._changes.description = self._changes.mission = True
+            self.history.name_readouts([readout.name for readout in self.description.readouts])
+            for loop in self.description.loops:
+                self.history.loop(loop.id)
+        return message
+
+    def _ask_for_description(self) -> DescriptionDownload:
+        def on_answer(fetch: DescriptionDownload) -> None:
+            self._ask_again_s = self.heard_s + (0 if self.description.vehicle else _ASK_AGAIN_S)
+            self.is_replaced |= fetch.denies and bool(self.description.vehicle)
+            if fetch.size and not fetch.error:
+                self._description_size = fetch.size
+
+        fetch = self._description_fetch
+        if fetch is None or fetch.done or self._description_size >= 0:  # a first one goes on
+            if fetch:
+                fetch.finish("it is being read anew")
+            fetch = self._description_fetch = self.fetch_description().then(on_answer)
+        return fetch
+
+    def _has_home_row(self) -> bool:
+        if not self.mission:
+            return False
+        autopilot = None if self.description.vehicle else self.autopilot
+        if autopilot in (other_autopilots.ARDUPILOT, other_autopilots.PX4):
+            return autopilot == other_autopilots.ARDUPILOT
+        first = self.mission[0]
+        return first.command == mavlink.MAV_CMD_NAV_WAYPOINT and first.frame in SEA_LEVEL_FRAMES
+
+    def _hear_text(self, message: Message) -> None:
+        """A long one comes in chunks."""
+        is_more = message.id and message.chunk_seq and self.messages
+        text = (self.messages.pop().text if is_more else "") + message.text
+        self.messages.append(Said(self.t_s, message.severity, text[:_LONGEST_TEXT]))
+
+    def _keep_time(self, t_s: float) -> None:
+        if t_s < self.t_s - _RESTART_S:
+            self.history.clear()
+            self.blackbox.clear()
+            self.fetch_all()
+        self.t_s = t_s
+
+    def _hear_mission(self, message: Message) -> None:
+        self._download.hear(message)
+        if message.get_msgId() != mavlink.MAVLINK_MSG_ID_MISSION_ACK:
+            items = self._download.take()
+        elif message.type != mavlink.MAV_MISSION_ACCEPTED:
+            return
+        elif (items := self._upload.take()) is None:
+            self._fetch_mission()  # someone else has changed it
+        if items is not None:
+            self.set_mission(items)
+
+    def _check_mission_length(self, progress: Message) -> None:
+        is_ardupilot = self.autopilot == other_autopilots.ARDUPILOT and not self.description.vehicle
+        counted = self.mission[is_ardupilot:]  # it leaves home out
+        if progress.total and progress.total % _NO_MISSION != len(counted):
+            self._fetch_mission()
+
+    def _fetch_mission(self) -> None:
+        if self._mission_fetch is None or self._mission_fetch.done:
+            self._mission_fetch = self.download_mission()
+
+    def _submit(self, request: R, at_once: bool = False) -> R:
+        """One that could not be sent fails at once, with the reason."""
+        if self.read_only and not (self.is_live and request.only_reads):
+            request.finish(self.why_read_only)
+            return request
+        return super()._submit(request, at_once)

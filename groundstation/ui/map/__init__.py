@@ -1,0 +1,1 @@
+"""The maps, and what is painted on them."""

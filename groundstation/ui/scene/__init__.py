@@ -1,0 +1,1 @@
+"""The world in perspective, and the views that show it."""
