@@ -2,11 +2,14 @@
 
 import importlib
 import json
+from pathlib import Path
 from typing import Any
 
 from boards.controller import ControllerFile, Fitting
+from boards.target import SetupError
 from boards.vehicles import part_module, part_names
 from firmware import VERSION
+from firmware.link.wire import DESCRIPTION_FILE
 from firmware.vehicles.interface import Vehicle
 
 FORMAT = 1
@@ -41,3 +44,16 @@ def declared(vehicle: str, controller: ControllerFile | None = None) -> dict[str
 def describe(vehicle: str, controller: ControllerFile | None = None) -> bytes:
     """The contents of the description file."""
     return json.dumps(declared(vehicle, controller), separators=(",", ":")).encode()
+
+
+def store_description(folder: Path, description: bytes) -> None:
+    """It also tells whose storage the folder is, so it is never left half written."""
+    path = folder / DESCRIPTION_FILE
+    try:
+        if not (path.exists() and path.read_bytes() == description):
+            folder.mkdir(parents=True, exist_ok=True)
+            draft = path.with_suffix(".partial")
+            draft.write_bytes(description)
+            draft.replace(path)
+    except OSError as error:
+        raise SetupError(f"{folder}: cannot store there: {error.strerror}") from None

@@ -11,11 +11,11 @@ from pathlib import Path
 from boards.bundle import architecture, build_bundle
 from boards.console import await_heartbeat
 from boards.controller import ControllerFile
+from boards.description import store_description
 from boards.image import OLDEST_MICROPYTHON
 from boards.serial_target import SerialTarget
 from boards.target import SetupError, TargetError
 from boards.vehicles import part_names
-from firmware.link.wire import DESCRIPTION_FILE
 
 PATIENCE_S = 10.0
 
@@ -58,7 +58,7 @@ def open_unix_port(
         for name, data in bundle.code.items():
             (code / name).write_bytes(data)
         storage = (storage or code).resolve()
-        (storage / DESCRIPTION_FILE).write_bytes(bundle.description)
+        store_description(storage, bundle.description)
         script = bundle.entry_script(str(code), "on_unix", str(storage))
 
         board_end, host_end = os.openpty()

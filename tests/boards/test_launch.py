@@ -1,4 +1,6 @@
 import contextlib
+import json
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -88,3 +90,14 @@ def test_auto_does_not_guess_between_two_boards(monkeypatch):
     plug_in(monkeypatch, ("/no/a", 0x2E8A, 5), ("/no/b", 0xF055, 0x9800))
     with pytest.raises(SetupError, match="several boards are plugged in: /no/a, /no/b"):
         open_target("auto")
+
+
+def test_a_stored_description_is_rewritten_only_when_it_differs(tmp_path):
+    need_micropython()
+    path = tmp_path / "hilpilot.json"
+    path.write_text("older")
+    open_target("micropython", storage=tmp_path).close()
+    assert json.loads(path.read_text())["vehicle"] == "plane"
+    os.utime(path, (0, 0))
+    open_target("micropython", storage=tmp_path).close()
+    assert path.stat().st_mtime == 0
