@@ -16,7 +16,7 @@ from pydantic import (
     field_validator,
 )
 
-from boards.target import SetupError
+from boards.errors import SetupError
 
 DATA = Path(__file__).with_name("data")
 LINK_BAUD = 921_600

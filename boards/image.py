@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from boards.catalog import Board, all_boards
-from boards.target import SetupError
+from boards.errors import SetupError
 
 OLDEST_MICROPYTHON = (1, 28)
 LARGEST_IMAGE = 32 << 20

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from hilpilot.packages import check_packages
 
 if TYPE_CHECKING:
-    from boards.target import SetupError as SetupError
-    from boards.target import TargetError as TargetError
+    from boards.targets.target import SetupError as SetupError
+    from boards.targets.target import TargetError as TargetError
     from firmware.controller.api import Controller as Controller
     from groundstation.errors import InputError as InputError
     from hilpilot.api import fly as fly
@@ -30,8 +30,8 @@ _NAMES = {
     "Controller": "firmware.controller.api:Controller",
     "InputError": "groundstation.errors:InputError",
     "Refused": "hilpilot.errors:Refused",
-    "SetupError": "boards.target:SetupError",
-    "TargetError": "boards.target:TargetError",
+    "SetupError": "boards.errors:SetupError",
+    "TargetError": "boards.errors:TargetError",
     "__version__": "firmware:VERSION",
     "fly": "hilpilot.api:fly",
     "replay": "hilpilot.api:replay",

@@ -12,14 +12,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from boards.bundle import CONTROLLER_SOURCE
-from boards.console import HEARTBEAT_WAIT_S, await_heartbeat, check_held_vehicle
-from boards.flash import flash
-from boards.heap import heap_needed
-from boards.launch import EMULATORS, connect
-from boards.repl import Interpreter, Repl
-from boards.serial_target import FirmwareCrash, SerialTarget
-from boards.target import SetupError, TargetError
+from boards.bundler.bundle import CONTROLLER_SOURCE
+from boards.bundler.heap import heap_needed
+from boards.errors import SetupError, TargetError
+from boards.flashing.flash import flash
+from boards.flashing.repl import Interpreter, Repl
+from boards.targets.connect import EMULATORS, connect
+from boards.targets.console import HEARTBEAT_WAIT_S, await_heartbeat, check_held_vehicle
+from boards.targets.serial_target import FirmwareCrash, SerialTarget
 from firmware import VERSION
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan

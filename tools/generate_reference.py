@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from boards.description import declared
+from boards.bundler.description import declared
 from groundstation.client.airfield import Airfield
 from hil.campaign.spec import Campaign
 from hil.judging.signals import PROBES, Probe

@@ -13,8 +13,8 @@ from pathlib import Path
 import platformdirs
 
 from boards.emulators.process import named_image, needed_program, running
+from boards.errors import SetupError
 from boards.image import uf2_chip
-from boards.target import SetupError
 
 _VERSION = "1.4.3"  # exactly, since pico.mjs patches its internals
 _HEAP_VARIABLE = "HILPILOT_PICO_HEAP_KB"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from boards.catalog import all_boards
-from boards.target import SetupError
+from boards.errors import SetupError
 
 _START_S = 120
 _STOP_S = 30

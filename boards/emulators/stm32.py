@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from boards.emulators.process import named_image, needed_program, running
+from boards.errors import SetupError
 from boards.image import read_image
-from boards.target import SetupError
 
 _FILES_START = 0x08180000
 _FILES_SIZE = 0x80000

@@ -1,4 +1,4 @@
-"""Runs a user's controller file under MicroPython. `boards/controller.py` does so under CPython."""
+"""Runs a user's controller file under MicroPython. `controller_file.py` does so under CPython."""
 
 import io
 import sys

@@ -32,7 +32,7 @@ _PRINT_EVERY_S = 0.099
 class Fitted:
     """Stands for the vehicle's class.
 
-    `layout` is what the host found in the file (see `boards/controller.py`). `run` runs the file
+    `layout` is what the host found in the file (see `controller_file.py`). `run` runs the file
     afresh and returns its module, and `line_of` gives the file's line in an error, or 0.
     """
 

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import CancelledError
 from typing import Any
 
-from boards.target import SetupError, TargetError
+from boards.errors import SetupError, TargetError
 from hil.campaign.run import Job, Run
 from hil.campaign.workers import ATTEMPTS, fly_watched
 

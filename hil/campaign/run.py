@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from boards.target import SetupError, TargetError
+from boards.errors import SetupError, TargetError
 from groundstation.errors import InputError
 from hil.campaign.draws import Drawn, command_for, draw, flags_for, luck_of
 from hil.campaign.input_files import InputFiles, program_digest

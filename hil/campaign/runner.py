@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Generator
 from pathlib import Path
 
-from boards.launch import EMULATORS
+from boards.targets.connect import EMULATORS
 from groundstation.client.files.text import write_text
 from groundstation.errors import InputError
 from hil.campaign import journal

@@ -2,9 +2,10 @@
 
 import contextlib
 
-from boards.description import describe
-from boards.launch import UNTIMED, open_target, read_controller
-from boards.target import Target
+from boards.bundler.description import describe
+from boards.launch import open_target, read_controller
+from boards.targets.connect import UNTIMED
+from boards.targets.target import Target
 from firmware.link import wire
 from groundstation.client.commanding.client import Client
 from groundstation.client.protocol.description import Description

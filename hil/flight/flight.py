@@ -9,7 +9,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self, TypeVar
 
-from boards.target import Target, TargetError
+from boards.errors import TargetError
+from boards.targets.target import Target
 from groundstation.client.commanding.requests import Request
 from groundstation.client.files.folders import exclusive_folder
 from groundstation.client.files.tlog import TlogWriter

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable
 
-from boards.target import TargetError
+from boards.errors import TargetError
 from firmware.link import wire
 from groundstation.client.files.text import write_text
 from hil.flight.flight import Flight

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from boards.launch import EMULATORS, open_target
-from boards.target import Target, TargetError
+from boards.errors import TargetError
+from boards.launch import open_target
+from boards.targets.connect import EMULATORS
+from boards.targets.target import Target
 from firmware.link import wire
 from groundstation.client.blackbox import output_names
 from groundstation.client.commanding.client import GROUND_SYSTEM, Client

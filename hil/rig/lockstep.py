@@ -4,7 +4,8 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from boards.target import Target, TargetError
+from boards.errors import TargetError
+from boards.targets.target import Target
 from firmware.link import wire
 from firmware.link.messages import INBOUND
 from groundstation.client.protocol.framing import Packet, Splitter, encode, mavlink, peek

@@ -3,7 +3,7 @@
 import random
 import time
 
-from boards.target import Target
+from boards.targets.target import Target
 from groundstation.client.protocol.framing import Splitter
 
 

@@ -8,7 +8,8 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
-from boards.target import Target, TargetError
+from boards.errors import TargetError
+from boards.targets.target import Target
 from firmware.link import wire
 from firmware.link.messages import INBOUND
 from groundstation.client.protocol.framing import Packet, mavlink, peek

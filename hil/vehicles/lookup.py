@@ -4,7 +4,7 @@ import pkgutil
 from pathlib import Path
 from typing import Any
 
-from boards.vehicles import vehicle_names
+from boards.bundler.vehicles import vehicle_names
 from groundstation.client.files.datafile import DataFile, unknown
 from hil.built_in import locate
 from hil.scenario.aircraft import Airframe

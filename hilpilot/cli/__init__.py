@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from boards.target import SetupError, TargetError
+from boards.errors import SetupError, TargetError
 from firmware import VERSION
 from groundstation.errors import InputError
 

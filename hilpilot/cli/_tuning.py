@@ -16,7 +16,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from boards.target import TargetError
+from boards.errors import TargetError
 from groundstation.client.files.text import printable
 from groundstation.client.live.blocking import LiveLink, NoVehicle
 from groundstation.client.live.links import open_link

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from boards.launch import EMULATORS, start_emulator
+from boards.targets.connect import EMULATORS, start_emulator
 from hilpilot.cli._storage import holding
 
 _POWER_CUTS = {
@@ -46,8 +46,8 @@ def command(emulate: str | None, storage: Path | None) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
+    from boards.bundler.heap import needs_by_title
     from boards.catalog import all_boards
-    from boards.heap import needs_by_title
 
     whole = (Column(title, overflow="fold") for title in ("Board", "Image"))
     table = Table(*whole, "RAM", "Link", "Verified", box=None)

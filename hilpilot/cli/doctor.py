@@ -43,9 +43,9 @@ def command(target: str | None, storage: Path | None, fly: bool, out: Path | Non
 
 
 def _examine(target: str | None, storage: Path | None) -> bool:
-    from boards.doctor import examine
-    from boards.launch import check_board_name
-    from boards.ports import plugged_boards
+    from boards.flashing.doctor import examine
+    from boards.targets.connect import check_board_name
+    from boards.targets.ports import plugged_boards
 
     names = [target] if target else [board.port for board in plugged_boards()] or ["auto"]
     healthy = True

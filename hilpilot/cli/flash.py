@@ -51,11 +51,12 @@ def command(
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 
-    from boards.flash import flash
-    from boards.heap import kilobytes_needed
-    from boards.install import install_image
-    from boards.launch import EMULATORS, connect, read_controller
-    from boards.vehicles import check_parts, check_vehicle
+    from boards.bundler.heap import kilobytes_needed
+    from boards.bundler.vehicles import check_parts, check_vehicle
+    from boards.flashing.flash import flash
+    from boards.flashing.install import install_image
+    from boards.launch import read_controller
+    from boards.targets.connect import EMULATORS, connect
     from hilpilot.cli._storage import holding
 
     check_vehicle(vehicle)

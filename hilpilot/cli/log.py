@@ -54,8 +54,8 @@ def command(file: Path, destination: Path | None, types: tuple[str, ...]) -> Non
 
 
 def _own_modes() -> dict[tuple[int, int], str]:
-    from boards.description import declared, vehicle_class
-    from boards.vehicles import vehicle_names
+    from boards.bundler.description import declared, vehicle_class
+    from boards.bundler.vehicles import vehicle_names
 
     return {
         (vehicle_class(name).mav_type, mode["number"]): mode["name"]

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from boards.console import wake
 from boards.launch import open_target
+from boards.targets.console import wake
 from tests.boards.rack import IMAGES, Rack, lay_out_bundle, need_image, need_micropython
 
 

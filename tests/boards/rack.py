@@ -5,15 +5,19 @@ import os
 import subprocess
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from pymavlink.dialects.v20 import all as mavlink
 
-from boards.bundle import build_bundle
-from boards.launch import connect, start_emulator
-from boards.target import SetupError
-from boards.unix_port import find_micropython
+from boards.bundler.bundle import build_bundle
+from boards.errors import SetupError
+from boards.targets.connect import connect, start_emulator
+from boards.targets.unix_port import find_micropython
 from firmware.link import wire
+from hil.flight.flight import Flight
+from hil.flight.plan import Plan
+from hil.scenario.options import Options
 
 IMAGES = {"pico-emu": "HILPILOT_PICO_IMAGE", "stm32-emu": "HILPILOT_STM32_IMAGE"}
 WAIT_S = 60
@@ -75,6 +79,18 @@ def lay_out_bundle(folder):
     for path, data in build_bundle("plane", need_micropython()[1]).files_for(None).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(data)
+
+
+def fly_for(target, seconds, scenario, **options):
+    with Flight(Plan(scenario, Options(**options)), target) as flight:
+        flight.run(seconds)
+        height_m = flight.read("height_m")
+    return flight.result(), height_m
+
+
+def plug_in(monkeypatch, *devices):
+    ports = [SimpleNamespace(device=name, vid=vid, pid=pid) for name, vid, pid in devices]
+    monkeypatch.setattr("serial.tools.list_ports.comports", lambda: ports)
 
 
 class Talk:

@@ -11,9 +11,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from boards.bundle import build_bundle
-from boards.folding import Sources
-from boards.python_target import PythonTarget
+from boards.bundler.bundle import build_bundle
+from boards.bundler.folding import Sources
+from boards.targets.python_target import PythonTarget
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan
 from hil.scenario.options import Options

@@ -3,36 +3,16 @@
 import contextlib
 import json
 import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from boards import launch
-from boards.emulators.pico import rp2040js_folder
 from boards.launch import open_target
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan
 from hil.scenario.options import Options
 from hilpilot.cli import main
-from tests.boards.rack import WAIT_S, need_image
-
-
-def test_the_shortcut_runs_every_opcode_as_rp2040js_does_cycles_included():
-    need_image("pico-emu")
-    command = ["node", Path(__file__).with_name("thumb_trial.mjs")]
-    done = subprocess.run(command, cwd=rp2040js_folder(), capture_output=True, check=True)
-    found = json.loads(done.stdout)
-    assert found["differing"] == []
-    assert found["compared"] > 100_000
-
-
-def fly_for(target, seconds, scenario, **options):
-    with Flight(Plan(scenario, Options(**options)), target) as flight:
-        flight.run(seconds)
-        height_m = flight.read("height_m")
-    return flight.result(), height_m
+from tests.boards.rack import WAIT_S, fly_for
 
 
 @pytest.mark.parametrize(
@@ -84,7 +64,7 @@ def test_unplugging_in_flight_exits_3_and_keeps_the_log(board, tmp_path, monkeyp
         step(flight)
 
     monkeypatch.setattr(Flight, "step", step_until_unplugged)
-    monkeypatch.setattr(launch, "BOARD_PATIENCE_S", WAIT_S)
+    monkeypatch.setattr("boards.targets.connect.BOARD_PATIENCE_S", WAIT_S)
     done = CliRunner().invoke(main, ["fly", "--target", board.port, "--out", str(tmp_path / "out")])
     assert done.exit_code == 3
     assert "was unplugged" in done.output

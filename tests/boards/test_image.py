@@ -7,11 +7,12 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boards import image, install
-from boards.bundle import Bundle
+from boards import image
+from boards.bundler.bundle import Bundle
 from boards.catalog import DATA, all_boards, board_for_machine, read_board
-from boards.ports import PluggedBoard
-from boards.target import SetupError
+from boards.errors import SetupError
+from boards.flashing import install
+from boards.targets.ports import PluggedBoard
 from hilpilot.cli import main
 
 RP2040, RP2350 = 0xE48BFF56, 0xE48BFF59
@@ -110,7 +111,9 @@ def test_boards_that_share_a_usb_id_are_told_apart_by_their_own_name():
 def test_a_board_s_wiring_reaches_its_entry_script():
     bundle = Bundle("plane", {}, ("hp_a",), b"{}")
     files = bundle.files_for(board_for_machine("NUCLEO_H743ZI2 with STM32H743"))
-    assert files["main.py"].endswith(b"'hilpilot/plane', 'LED1', False, 3, 921600)\n")
+    assert files["main.py"].endswith(b"'hilpilot/plane', 'LED1', False, 3, 921600, None)\n")
+    pico = bundle.files_for(board_for_machine("Raspberry Pi Pico with RP2040"))
+    assert pico["main.py"].endswith(b", 200)\n")
     assert b"pyb.usb_mode('VCP')" in files["boot.py"]
 
 

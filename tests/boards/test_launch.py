@@ -1,18 +1,12 @@
 import contextlib
 import json
 import os
-from types import SimpleNamespace
 
 import pytest
 
+from boards.errors import SetupError, TargetError
 from boards.launch import open_target
-from boards.target import SetupError, TargetError
-from tests.boards.rack import Talk, lay_out_bundle, need_micropython
-
-
-def plug_in(monkeypatch, *devices):
-    ports = [SimpleNamespace(device=name, vid=vid, pid=pid) for name, vid, pid in devices]
-    monkeypatch.setattr("serial.tools.list_ports.comports", lambda: ports)
+from tests.boards.rack import Talk, lay_out_bundle, need_micropython, plug_in
 
 
 @pytest.mark.parametrize(

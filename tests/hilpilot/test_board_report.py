@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import hilpilot
-from boards.flash import flash
+from boards.flashing.flash import flash
 from hil.flight.flight import Flight
 from hilpilot import board_report
 from hilpilot.board_report import BoardReport

@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 import hilpilot
-from boards.bundle import build_bundle
-from boards.controller import ControllerFile
-from boards.description import declared
+from boards.bundler.bundle import build_bundle
+from boards.bundler.controller_file import ControllerFile
+from boards.bundler.description import declared
+from boards.bundler.vehicles import vehicle_names
 from boards.launch import open_target
-from boards.vehicles import vehicle_names
 from firmware.link import wire
 from hil.flight.plan import Plan
 from hil.scenario.options import Options
@@ -280,7 +280,7 @@ ENDLESS = "@controller.loop('ROLL')\ndef roll(*_):\n    while True: pass\n"
 
 @pytest.mark.parametrize(("text", "code", "line"), [(ENDLESS, 3, 5), ("while True: pass", 2, 3)])
 def test_an_endless_loop_ends_with_its_line(tmp_path, monkeypatch, text, code, line):
-    monkeypatch.setattr("boards.watchdog.PATIENCE_S", 1.0)
+    monkeypatch.setattr("boards.bundler.watchdog.PATIENCE_S", 1.0)
     outcome = run("fly", "holds", "--controller", file_of(tmp_path, text), "--out", tmp_path)
     assert outcome.exit_code == code
     assert f"mine.py, line {line}: the controller does not return" in outcome.stderr

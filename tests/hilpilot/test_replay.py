@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import hilpilot
-from boards.vehicles import vehicle_names
+from boards.bundler.vehicles import vehicle_names
 from firmware.link import wire
 from groundstation.client.files.tlog import Log, Stream, TlogWriter
 from groundstation.client.protocol.framing import peek

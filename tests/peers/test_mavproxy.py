@@ -9,7 +9,7 @@ import sysconfig
 
 import pytest
 
-from boards.description import declared
+from boards.bundler.description import declared
 from groundstation.client.files.missions import read_mission, write_mission
 from hil.flight.plan import Plan
 from hil.scenario.options import Options

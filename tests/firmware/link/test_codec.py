@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pymavlink.dialects.v20 import all as mavlink
 
-from boards.bundle import build_bundle
+from boards.bundler.bundle import build_bundle
 from firmware.link.framing import Parser
 from firmware.link.messages import INBOUND, OUTBOUND
 from tests.boards.rack import need_micropython

@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from boards.description import declared
+from boards.bundler.description import declared
 from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.link.messages import INBOUND

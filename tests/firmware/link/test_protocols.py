@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from boards.description import declared
+from boards.bundler.description import declared
 from firmware.link import wire
 from groundstation.client.protocol.framing import mavlink
 from tests.firmware.link.bench import LAT, LON, of_kind, texts, waypoints

@@ -5,7 +5,7 @@ import math
 import pytest
 from pytest import approx
 
-from boards.description import declared
+from boards.bundler.description import declared
 from firmware import VERSION
 from firmware.link import wire
 from groundstation.client.protocol.framing import mavlink

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boards.bundle import build_bundle
+from boards.bundler.bundle import build_bundle
 from firmware.params import Params
 from firmware.records import State
 from firmware.rotorcraft.strapdown import Strapdown

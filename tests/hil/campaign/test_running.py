@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from boards.target import SetupError
+from boards.errors import SetupError
 from hil.campaign import journal
 from hil.campaign.cluster import fly_on_cluster
 from hil.campaign.runner import run_campaign

@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-import boards.unix_port
+import boards.targets.unix_port
 import hil.flight.aircraft
 import hilpilot
-from boards.target import TargetError
+from boards.errors import TargetError
 from firmware.vehicles.plane.vehicle import Vehicle
 from groundstation.client.files.tlog import Log
 from groundstation.client.protocol.framing import Packet, mavlink
@@ -232,7 +232,7 @@ def test_a_firmware_that_falls_silent_exits_3_with_the_log(tmp_path, monkeypatch
 
 def test_micropython_that_dies_exits_3_with_its_own_traceback(tmp_path, monkeypatch):
     need_micropython()
-    bundled = boards.unix_port.build_bundle
+    bundled = boards.targets.unix_port.build_bundle
 
     def with_a_bug(*arguments):
         bundle = bundled(*arguments)
@@ -241,7 +241,7 @@ def test_micropython_that_dies_exits_3_with_its_own_traceback(tmp_path, monkeypa
         modules = (*bundle.modules[:-2], "bug", *bundle.modules[-2:])
         return replace(bundle, code=bundle.code | {"bug.py": patch.encode()}, modules=modules)
 
-    monkeypatch.setattr(boards.unix_port, "build_bundle", with_a_bug)
+    monkeypatch.setattr(boards.targets.unix_port, "build_bundle", with_a_bug)
     error, _ = fly_from_the_command_line(tmp_path, "--target", "micropython")
     assert "firmware/autopilot.py" in error
     assert "ZeroDivisionError" in error

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from boards.description import declared
+from boards.bundler.description import declared
 from groundstation.client.commanding.client import Client
 from groundstation.client.commanding.requests import single
 from groundstation.client.protocol.framing import Packet, Splitter, encode, mavlink, peek

@@ -1,0 +1,59 @@
+"""A vehicle's class, and the description of it that the firmware serves to a ground station."""
+
+import importlib
+import json
+from pathlib import Path
+from typing import Any
+
+from boards.bundler.controller_file import ControllerFile, Fitting
+from boards.bundler.vehicles import part_module, part_names
+from boards.errors import SetupError
+from firmware import VERSION
+from firmware.link.wire import DESCRIPTION_FILE
+from firmware.vehicles.interface import Vehicle
+
+FORMAT = 1
+_KINDS = ("modes", "phases", "params", "loops", "readouts", "outputs")
+
+
+def vehicle_class(vehicle: str) -> type[Vehicle]:
+    """The class of the vehicle in that folder of `firmware/vehicles`, with all its parts."""
+    found: type[Vehicle] = importlib.import_module(f"firmware.vehicles.{vehicle}.vehicle").Vehicle
+    for part in part_names(vehicle):
+        importlib.import_module(part_module(vehicle, part))
+    return found
+
+
+def declared(vehicle: str, controller: ControllerFile | None = None) -> dict[str, Any]:
+    """All that the vehicle declares. Each list is in the order of its indices."""
+    description: dict[str, Any] = {"format": FORMAT, "vehicle": vehicle, "version": VERSION}
+    declarations = vehicle_class(vehicle).declarations
+    if controller:
+        declarations = Fitting(controller, declarations).declarations
+        description["controller"] = {"name": controller.name, "sha256": controller.sha256}
+    for kind in _KINDS:
+        description[kind] = [
+            {key: value for key, value in entry.items() if key != "kind"}
+            for entry in declarations.entries
+            if entry["kind"] == kind
+        ]
+    description["mission_commands"] = sorted(vehicle_class(vehicle).mission_commands)
+    return description
+
+
+def describe(vehicle: str, controller: ControllerFile | None = None) -> bytes:
+    """The contents of the description file."""
+    return json.dumps(declared(vehicle, controller), separators=(",", ":")).encode()
+
+
+def store_description(folder: Path, description: bytes) -> None:
+    """It also tells whose storage the folder is, so it is never left half written."""
+    path = folder / DESCRIPTION_FILE
+    try:
+        if not (path.exists() and path.read_bytes() == description):
+            folder.mkdir(parents=True, exist_ok=True)
+            draft = path.with_suffix(".partial")
+            draft.write_bytes(description)
+            draft.replace(path)
+    except OSError as error:
+        raise SetupError(f"{folder}: cannot store there: {error.strerror}") from None

@@ -1,0 +1,29 @@
+"""How much heap a bundle needs, and so what a board can hold."""
+
+from boards.bundler.bundle import Bundle, build_bundle
+from boards.bundler.vehicles import part_names, vehicle_names
+
+# Fitted to the emulated Pico.
+_BYTES_A_CODE_BYTE = 1.3
+_BYTES_OF_DATA = 30_000
+_BYTES_FOR_GARBAGE = 18_000  # what the ticks leave between two collections
+
+
+def heap_needed(bundle: Bundle) -> int:
+    """In bytes, of the heap that is free at a 32-bit board's prompt."""
+    code = sum(len(data) for name, data in bundle.code.items() if name.endswith(".mpy"))
+    return round(code * _BYTES_A_CODE_BYTE) + _BYTES_OF_DATA + _BYTES_FOR_GARBAGE
+
+
+def kilobytes_needed(bundle: Bundle) -> int:
+    return -(-heap_needed(bundle) // 1000)
+
+
+def needs_by_title() -> dict[str, int]:
+    """The kilobytes for each vehicle, alone and with each of its parts."""
+    bundles = (
+        build_bundle(vehicle, "armv6m", parts=parts)
+        for vehicle in vehicle_names()
+        for parts in [(), *((part,) for part in part_names(vehicle))]
+    )
+    return {bundle.title: kilobytes_needed(bundle) for bundle in bundles}

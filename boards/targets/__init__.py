@@ -1,0 +1,1 @@
+"""What the firmware can run on, each reached as a stream of bytes."""

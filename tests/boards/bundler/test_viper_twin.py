@@ -1,0 +1,58 @@
+"""The viper half of the codec gives the same bytes as the CPython half, at each word size."""
+
+import ast
+import random
+import subprocess
+
+import pytest
+
+from boards.bundler.bundle import compile_module
+from boards.bundler.folding import Sources
+from boards.flashing.repl import Repl
+from firmware.link import octets
+from tests.boards.rack import need_micropython
+
+TRIAL = """
+def trial(twin, payload, message, seed, tag, sequence, system, damaged):
+    frame = bytearray(b'ab') + twin.wrap(payload, message, seed, tag, sequence, system)
+    payload = bytes(twin.unwrap(bytes(frame), 2, seed, len(payload)))[: len(payload)]
+    whole = bytes(frame)
+    frame[4 + damaged % (len(frame) - 4)] ^= 1 << damaged % 8
+    return whole, payload, twin.unwrap(bytes(frame), 2, seed, 1)
+"""
+ON_MICROPYTHON = f"{TRIAL}import hp_link_octets_viper as twin\n"
+
+
+def cases(count):
+    draw = random.Random(0)
+    for n in range(count):
+        payload = draw.randbytes(draw.choice([0, 1, 64, 200])) + bytes(draw.choice([1, 55]))
+        yield (payload, draw.randrange(1 << 16), *draw.randbytes(4), n * 37)
+
+
+def expected(case):
+    names = {}
+    exec(TRIAL, names)
+    whole, payload, damaged = names["trial"](octets, *case)
+    assert (payload, damaged) == (case[0], None)
+    return whole, payload, damaged
+
+
+@pytest.mark.parametrize("machine_code", [True, False])
+def test_on_the_unix_port(tmp_path, machine_code):
+    program, arch = need_micropython()
+    arch = arch if machine_code else None
+    twin = Sources(arch is not None).fold("firmware.link.octets_viper")
+    (tmp_path / "hp_link_octets_viper.mpy").write_bytes(compile_module(twin, arch))
+    script = f"{ON_MICROPYTHON}print([trial(twin, *case) for case in {list(cases(100))}])"
+    done = subprocess.run([program, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert ast.literal_eval(done.stdout) == [expected(case) for case in cases(100)]
+
+
+@pytest.mark.parametrize("board", ["pico-emu", "stm32-emu"], indirect=True)
+def test_on_a_board(board):
+    with board.connected() as target:
+        repl = Repl(target)
+        repl.run(f"import sys\nsys.path.append('hilpilot/lib')\n{ON_MICROPYTHON}")
+        for case in cases(20):
+            assert repl.value(f"trial(twin, *{case})") == expected(case)

@@ -1,0 +1,130 @@
+"""Firmware that crashes or hangs is reported, and the board stays reachable."""
+
+import contextlib
+import dataclasses
+import inspect
+import shutil
+import subprocess
+
+import pytest
+from pymavlink.dialects.v20 import all as mavlink
+
+from boards.bundler.bundle import build_bundle, compile_module
+from boards.bundler.folding import ROOT, Sources
+from boards.errors import TargetError
+from boards.flashing.flash import flash
+from boards.flashing.repl import Repl
+from boards.launch import open_target
+from boards.targets.console import await_heartbeat, start_firmware
+from firmware.params import Params
+from tests.boards.rack import WAIT_S, Talk, lay_out_bundle, need_micropython
+
+FAULTY_LINE = "name, _, low, high = self._entry(index)"
+
+
+def faulty_params(tmp_path, fault):
+    """firmware/params.py as a board would hold it, with a fault in setting a parameter."""
+    shutil.copytree(ROOT / "firmware", tmp_path / "firmware")
+    source = tmp_path / "firmware/params.py"
+    source.write_text(source.read_text().replace(FAULTY_LINE, fault))
+    return compile_module(Sources(False, tmp_path).fold("firmware.params"), None)
+
+
+def true_line():
+    lines, first = inspect.getsourcelines(Params.set)
+    return first + [line.strip() for line in lines].index(FAULTY_LINE)
+
+
+def install(target, module):
+    repl = Repl(target)
+    repl.load_helpers()
+    repl.write_file("hilpilot/lib/hp_params.mpy", module, "partial", lambda count: None)
+    return start_firmware(target)
+
+
+def test_a_crash_in_flight_sets_the_outputs_safe_and_is_reported_until_a_flash(board, tmp_path):
+    with board.connected() as target:
+        install(target, faulty_params(tmp_path, "1 / (index - index)"))
+        talk = Talk(target)
+        talk.arm()
+        talk.send("param_set", 1, 1, b"SPEED_CRUISE", 40, 9)
+        talk.target = RawReader(target)
+        outputs = talk.expect("HIL_ACTUATOR_CONTROLS")
+        assert outputs.controls[3] == 0
+        assert not outputs.mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED
+        assert talk.expect("STATUSTEXT").text.startswith("Crashed: ZeroDivisionError")
+
+    with board.connected() as target:
+        with pytest.raises(TargetError) as crash:
+            await_heartbeat(target, WAIT_S)
+        last_lines = str(crash.value).splitlines()[-2:]
+        assert last_lines[0] == f'  File "firmware/params.py", line {true_line()}, in set'
+        assert last_lines[1].startswith("ZeroDivisionError")
+        assert flash(target, "plane").copied == ["hilpilot/lib/hp_params.mpy"]
+
+
+class RawReader:
+    def __init__(self, target):
+        self.read = target.read_raw
+
+
+@pytest.mark.parametrize("board", ["pico-emu", "stm32-emu"], indirect=True)
+def test_a_flash_breaks_into_firmware_that_hangs(board, tmp_path):
+    with board.connected() as target:
+        install(target, faulty_params(tmp_path, "while True: pass"))
+        talk = Talk(target)
+        talk.send("param_set", 1, 1, b"SPEED_CRUISE", 40, 9)
+        target.write(bytes(1000))  # fills the board's input buffer
+        assert flash(target, "plane").copied == ["hilpilot/lib/hp_params.mpy"]
+
+
+def test_firmware_that_cannot_load_is_reported_by_the_flight_that_wanted_it(standin):
+    lay_out_bundle(standin.folder)
+    (standin.folder / "hilpilot/lib/hp_geo.mpy").unlink()
+    standin.power_on()
+    with pytest.raises(TargetError, match=r"(?s)crashed:\nTraceback.*ImportError.*hp_geo"):
+        open_target(standin.port)
+
+
+def test_a_crash_on_the_unix_port_gives_its_traceback(tmp_path, monkeypatch):
+    bundle = build_bundle("plane", need_micropython()[1])
+    code = bundle.code | {"hp_params.mpy": faulty_params(tmp_path, "1 / (index - index)")}
+    faulty = dataclasses.replace(bundle, code=code)
+    monkeypatch.setattr("boards.targets.unix_port.build_bundle", lambda *_: faulty)
+    with (
+        contextlib.closing(open_target("micropython")) as target,
+        pytest.raises(TargetError, match=f'"firmware/params.py", line {true_line()}, in set\nZero'),
+    ):
+        Talk(target).set_param("SPEED_CRUISE", 41.0)
+
+
+LED_SCRIPT = """
+import sys
+class Machine:
+    class Pin:
+        OUT = 1
+        def __init__(self, name, mode): pass
+    def Timer(number, period, callback): Machine.beat = callback
+    class Signal:
+        def __init__(self, pin, invert): pass
+        def value(self, lit): print(lit, end='')
+sys.modules['machine'] = Machine
+sys.path.append('hilpilot/lib')
+from hp_onboard_watch import Watch
+watch = Watch(None)
+watch.start('LED', False)
+for watch.pattern in %r:
+    for _ in range(8):
+        watch.beats = 0
+        Machine.beat(None)
+    print()
+"""
+
+
+def test_the_led_has_its_own_rhythm_for_each_state(standin):
+    lay_out_bundle(standin.folder)
+    known = Sources(machine_code=False).fold("boards.onboard.watch").constants
+    patterns = [known[state] for state in ("STARTING", "READY", "ARMED", "CRASHED")]
+    command = [need_micropython()[0], "-c", LED_SCRIPT % patterns]
+    done = subprocess.run(command, cwd=standin.folder, capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["11100001", "00000001", "11111111", "01010101"]
