@@ -31,7 +31,8 @@ def check_landings(
     does, it has no new gains at all."""
     given, circuit = load_scenario(scenario), load_scenario("circuit")
     circuit = given.model_copy(update={key: getattr(circuit, key) for key in _FROM_THE_CIRCUIT})
-    if not (outcome.changes and Plan(given, options).vehicle_type.has_circuit):
+    unscripted = options.model_copy(update={"scripted": False})
+    if not (outcome.changes and Plan(given, unscripted).vehicle_type.has_circuit):
         return outcome
 
     def fly(label: str, gains: Mapping[str, float], old: Sequence[Result] = ()) -> list[Result]:

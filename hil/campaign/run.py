@@ -51,6 +51,8 @@ class Job(BaseModel):
     carried: dict[str, str]
     """For each flag that names a file of the user's, its name in `input_files`."""
     program: str
+    notices: list[str] = []
+    """What `hilpilot fly` would say before the flight, such as warnings about the mission."""
 
     def fly(self, seed: int, on_second: Callable[[Flight], None] | None = None) -> Run:
         """Raises `SetupError` if this machine can fly none. Any other trouble breaks one run."""

@@ -29,6 +29,7 @@ def run_campaign(
     scheduler: str | None = None,
     fresh: bool = False,
     watch: Watcher = lambda done, run: None,
+    warn: Callable[[str], None] = lambda notice: None,
 ) -> Summary:
     """Fly what `out` still lacks. After Ctrl-C, the summary is of the runs so far."""
     if scheduler and jobs:
@@ -38,6 +39,8 @@ def run_campaign(
             raise InputError("a board flies one run at a time: leave out --jobs and --scheduler")
         jobs = 1
     job = validated_job(request)
+    for notice in job.notices:
+        warn(notice)
     with journal.writing(out, journal.Heading.of(request.name, job), fresh) as kept:
         seeds = kept.seeds_left()
         done = job.campaign.runs - len(seeds)

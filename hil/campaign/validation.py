@@ -47,6 +47,7 @@ def validated_job(request: Request) -> Job:
         input_files=input_files,
         carried={key: name for key, name in carried.items() if name in input_files.files},
         program=program_digest(),
+        notices=flight.preflight.notices,
     )
 
 

@@ -42,7 +42,7 @@ def run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the report is written
     shown = _Progress(request.campaign, quiet=as_json)
     with shown.bar:
-        summary = run_campaign(request, out, jobs, scheduler, fresh, shown.update)
+        summary = run_campaign(request, out, jobs, scheduler, fresh, shown.update, shown.warn)
     if as_json:
         click.echo(summary.model_dump_json())
     else:
@@ -92,6 +92,9 @@ class _Progress:
         )
         self._task = self.bar.add_task("", total=campaign.runs)
 
+    def warn(self, text: str) -> None:
+        self._console.print(Text(printable(text), "yellow"))
+
     def update(self, done: int, run: Run | None) -> None:
         runs = self._campaign.runs
         if run is None:
@@ -104,7 +107,7 @@ class _Progress:
             self._bad += 1
             if self._bad <= _MOST_TOLD:
                 why = run.detail.splitlines()[-1] if run.detail else ", ".join(run.failed_checks)
-                self._console.print(Text(printable(f"seed {run.seed} {verdict}: {why}"), "yellow"))
+                self.warn(f"seed {run.seed} {verdict}: {why}")
         note = f"{self._bad} did not pass" if self._bad else ""
         self.bar.update(self._task, completed=done, description=note)
         if self.bar.disable and done * 10 // runs > (done - 1) * 10 // runs:

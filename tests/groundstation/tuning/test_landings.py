@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import hilpilot
 from groundstation.tuning.model import Gains
 from groundstation.tuning.report import PASSED, LoopReport, Outcome
 from hil.judging.checks import at_least, at_most
@@ -53,6 +54,17 @@ def test_the_cascade_that_spoils_the_landing_is_withdrawn_and_the_other_stays(mo
 
 
 def test_a_craft_that_cannot_land_flies_no_circuit():
-    outcome = check_landings("thruster-course", Options(), tuned(ROLL=(1, 1, 1)))
+    outcome = check_landings("circuit", Options.of(aircraft="dart"), tuned(ROLL=(1, 1, 1)))
     assert (outcome.passed, outcome.landings) == (True, None)
     assert "no takeoff or landing" in outcome.coverage
+
+
+@pytest.mark.seeds(0)
+@pytest.mark.parametrize("aircraft", ["quad", "heli"])
+def test_the_same_gains_land_no_worse_on_a_rotorcraft(aircraft, seed):
+    options = Options.of(aircraft=aircraft, seed=seed)
+    with hilpilot.start("circuit", aircraft=aircraft) as flight:
+        same = [flight.vehicle.params[f"VEL_FWD_{term}"] for term in "PID"]
+    outcome = check_landings("circuit", options, tuned(VEL_FWD=same))
+    old, new, _ = outcome.landings.worst["touchdown sink (m/s)"]
+    assert (outcome.passed, outcome.landings.flown, new) == (True, (3, 3), old)

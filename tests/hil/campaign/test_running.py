@@ -164,6 +164,16 @@ def test_one_hard_landing_fails_a_campaign_that_allows_one_in_ten_thousand(tmp_p
     assert (result.exit_code, risk["count"], risk["finding"]) == (1, 1, "FAIL")
 
 
+def test_a_warning_about_the_mission_is_given_once(tmp_path):
+    text = 'params.FENCE_RADIUS = 50\noutcome = "completed"\ntimeline = [{ do = "end" }]'
+    text += "\nwaypoints = [{ along_m = 3000, height_m = 300 }]\nstart.height_m = 300"
+    (tmp_path / "fenced.toml").write_text(text)
+    (tmp_path / "trial.toml").write_text('scenario = "fenced.toml"\nruns = 2')
+    result = hilpilot("campaign", tmp_path / "trial.toml", "--jobs", 1, "--out", tmp_path / "out")
+    warnings = [line for line in result.stderr.splitlines() if "FENCE_RADIUS" in line]
+    assert 0 < len(warnings) == len(set(warnings))
+
+
 def test_ctrl_c_leaves_a_report_of_an_unfinished_campaign(trial, alone, tmp_path):
     def interrupt(done, run):
         if run:
