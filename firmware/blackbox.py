@@ -13,6 +13,7 @@ from firmware.link import wire
 from firmware.link.link import Link
 from firmware.params import Params, declare
 from firmware.records import Readings
+from firmware.speed import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,8 +39,6 @@ _NO_GYRO = (float("nan"),) * 3
 if not TYPE_CHECKING and sys.implementation.name == "micropython":
     import gc
 
-    from firmware.blackbox_viper import locate, write
-
     def _ring_size(wanted: int) -> int:
         """A fifth of the spare heap. On a Pico each KB makes a collection 0.07 ms longer."""
         gc.collect()
@@ -47,31 +46,31 @@ if not TYPE_CHECKING and sys.implementation.name == "micropython":
         usual = max(free - _KEPT_FREE, 20_000) // 5
         return min(max(usual, min(wanted, free - _LEAST_FREE)), _LARGEST_RING)
 else:
-    locate = write = None
 
     def _ring_size(wanted: int) -> int:
         return _LARGEST_RING
 
 
-class Blackbox:
-    def __init__(self, link: Link, wanted_bytes: int = 0) -> None:
-        self._link = link
-        self._ring: "Any" = memoryview(array("f", bytes(_ring_size(wanted_bytes) // 4 * 4)))
+def new_ring(wanted_bytes: int) -> "memoryview[float]":
+    """It outlasts a flight, since a heap that has been used may have no gap for another."""
+    return memoryview(array("f", bytes(_ring_size(wanted_bytes) // 4 * 4)))
 
-    def begin_flight(self, vehicle: "Vehicle", params: Params) -> None:
+
+class Blackbox:
+    def __init__(self, link: Link, ring: "Any", vehicle: "Vehicle", params: Params) -> None:
+        self._link = link
+        self._ring = ring
         self._vehicle = vehicle
         self._params = params
         self._revision = -1
         outputs = vehicle.outputs
         self._outputs = memoryview(outputs)[: vehicle.declarations.output_count or len(outputs)]
         self._loops = vehicle.loops
-        self._recorded = [loop.p for loop in vehicle.loops]
         loops = wire.BLACKBOX_LOOP_FLOATS * len(vehicle.loops)
         self._longest = len(self._outputs) + loops + wire.BLACKBOX_TAIL_FLOATS
         self._at = self._end = self._pieces = self._skipped = 0
         self._held_s = 0.0
         self._last = len(self._ring) - self._longest  # where a record may start
-        self._locate()
 
     def record(self, readings: Readings, dt: float) -> None:
         if self._revision != self._params.revision:
@@ -83,7 +82,7 @@ class Blackbox:
             self._skipped += 1
             return
         self._skipped = 0
-        end = (self._plan and write(self, readings, self._at)) or self._write(readings)
+        end = self._write(readings)
         if self._mode == wire.BLACKBOX_STREAM:
             self._stream(end)
         if self._held_s:
@@ -113,31 +112,25 @@ class Blackbox:
     def close(self) -> None:
         self._held_s = 0.0
 
-    def _locate(self) -> None:
-        self._plan = locate and locate(self._loops, self._recorded, self._ring, self._outputs)
-
     def _parts(self) -> "tuple[memoryview[float], ...]":
         """Less the room for the next record, which a held ring goes on using for the stream."""
         return self._ring[self._at + self._longest : self._end], self._ring[: self._at]
 
+    @native
     def _write(self, readings: Readings) -> int:
         """Write a record, and return where it ends."""
-        if self._plan:  # it is out of date
-            self._locate()
-        ring, recorded, vehicle = self._ring, self._recorded, self._vehicle
+        ring, vehicle = self._ring, self._vehicle
         count = len(self._outputs)
         at = self._at + count
         ring[self._at : at] = self._outputs
-        for index, loop in enumerate(self._loops):
-            if loop.p is not recorded[index]:  # each run of a loop makes a new float
-                ring[at] = loop.id
-                ring[at + 1] = loop.target
-                ring[at + 2] = loop.measured
-                ring[at + 3] = loop.output
-                ring[at + 4] = recorded[index] = loop.p
-                ring[at + 5] = loop.i
-                ring[at + 6] = loop.d
-                ring[at + 7] = loop.ff
+        for loop in self._loops:
+            if loop.is_unrecorded:
+                loop.is_unrecorded = False
+                pack_into(
+                    "8f", ring, 4 * at,
+                    loop.id, loop.target, loop.measured, loop.output,
+                    loop.p, loop.i, loop.d, loop.ff,
+                )  # fmt: skip
                 at += wire.BLACKBOX_LOOP_FLOATS
         x, y, z = readings.gyro or _NO_GYRO
         end = at + wire.BLACKBOX_TAIL_FLOATS

@@ -1,4 +1,4 @@
-"""How hard the processor works. Whatever runs the firmware measures; telemetry reports."""
+"""How hard the processor works. The loop measures; telemetry reports."""
 
 DEADLINE_US = 20_000  # at the lowest rate
 
@@ -9,7 +9,8 @@ class Load:
         self.reset()
 
     def reset(self) -> None:
-        self.deadline_us = DEADLINE_US  # the shortest time that has passed between two ticks
+        self.deadline_us = DEADLINE_US  # the time between two ticks
+        self.collection_is_due = False  # the schedule has left a tick light for one
         self.ticks = 0
         self.total_us = 0
         self.worst_us = 0
@@ -17,17 +18,22 @@ class Load:
         self.collection_worst_us = -1  # negative: not measured on this target
         self.heap_free_min = -1
 
-    def record(self, tick_us: int, collection_us: int = 0, other_us: int = 0) -> None:
-        """One tick, the garbage collection after its answer if any, and what else took its time."""
+    def record(self, tick_us: int, after_us: int) -> None:
+        """One tick with the reading of its inputs, and the housekeeping after its outputs."""
         self.ticks += 1
         self.total_us += tick_us
-        busy_us = tick_us + collection_us + other_us
+        busy_us = tick_us + after_us
         if busy_us > self.worst_us:
             self.worst_us = busy_us
         if busy_us > self.deadline_us:
             self.overruns += 1
-        if collection_us and collection_us > self.collection_worst_us:
-            self.collection_worst_us = collection_us
+
+    def ask_for_collection(self, dt: float) -> None:
+        self.collection_is_due = True
+
+    def record_collection(self, collection_us: int) -> None:
+        self.collection_is_due = False
+        self.collection_worst_us = max(self.collection_worst_us, collection_us)
 
     def record_heap(self, free_bytes: int) -> None:
         if self.heap_free_min < 0 or free_bytes < self.heap_free_min:

@@ -19,14 +19,15 @@ class Refused(Exception):
 
 
 class Readings:
-    """What the sensors gave in one tick, None where one gave nothing.
+    """What the sensors have given, None where there is nothing new. An `Io` fills it.
 
-    The simulator fills it; drivers for real sensors could. `battery`, `rotor_rpm` and `pose` stay
-    until whoever uses them puts None back.
+    The gyro, the accelerometer and the pitot are the tick's own. Each slower reading stays until
+    the task that uses it puts None back, or a newer one comes, and has the time when it came.
     """
 
     def __init__(self) -> None:
-        self.time_us = 0
+        self.time_us = self.field_us = self.pressure_us = 0
+        self.fix_us = self.range_us = self.pose_us = 0
         self.gyro: "tuple[float, ...] | None" = None
         self.force: "tuple[float, ...] | None" = None  # specific force, from the accelerometer
         self.field: "tuple[float, ...] | None" = None  # magnetic, in gauss
@@ -43,6 +44,9 @@ class Readings:
         self.ideal_state: "tuple[Any, ...] | None" = None  # HIL_STATE_QUATERNION
         self.ideal_sideslip_deg = 0.0
 
+    def age_s(self, came_us: int) -> float:
+        return (self.time_us - came_us) * 1e-6
+
 
 class State:
     """Where the vehicle is and how it moves, as far as the firmware knows."""
@@ -53,7 +57,7 @@ class State:
         self.down: "tuple[float, ...]" = (0.0, 0.0, 1.0)  # in body axes, from some estimators
         self.quaternion: "tuple[float, ...]" = (1.0, 0.0, 0.0, 0.0)  # likewise
         self.force: "tuple[float, ...]" = (0.0, 0.0, 0.0)  # specific, in body axes; likewise
-        # From one that works in turns: the time covered, in a tick that renews each, else 0.
+        # A rotorcraft's: the time covered, in a tick that renews each, else 0.
         self.attitude_dt = self.motion_dt = 0.0
         self.roll_rate = self.pitch_rate = self.heading_rate = 0.0  # of those angles
         self.body_rates: "tuple[float, ...]" = (0.0, 0.0, 0.0)
@@ -72,10 +76,6 @@ class State:
         self.is_known = self.is_settled = False
         self.battery: "tuple[float, float, float] | None" = None  # volts, amperes, share left
         self.rotor_rpm: "tuple[int, ...] | None" = None
-        # Set by the estimator for a tick in which all that can wait does so. It leaves a small
-        # board the time to collect garbage.
-        self.resting = False
-        self.may_rest = True
         self.faults = 0  # a bit for each sensor that has failed
         self.home: "Place | None" = None
         self.own: "Any" = None  # whatever more a vehicle's own estimator has to tell it

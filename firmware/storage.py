@@ -78,6 +78,7 @@ class Storage:
         self._say = say
         self._param_slots = Slots(folder + "/params", params_format.FORMAT)
         self._mission_slots = Slots(folder + "/mission", mission_format.FORMAT)
+        self.has_written = False  # since someone last cleared this
         self._waited_s = 0.0
         self._failed_revision = -1
         passed_over = params.restore(self._load(self._param_slots, "parameters"))
@@ -118,6 +119,7 @@ class Storage:
             return b""
 
     def _save(self, slots: Slots, data: bytes, what: str) -> bool:
+        self.has_written = True
         try:
             slots.save(data)
         except OSError as error:

@@ -28,7 +28,6 @@ LINK_LOST = 1 << 28
 FENCE_BREACHED = 1 << 29
 
 _AT_REST_MPS = 1.0
-_CHECK_EVERY_S = 0.099
 _FENCE_MARGIN = 0.95  # a breach is over this far inside
 _UNDER_THE_FENCE = 0.85
 
@@ -57,10 +56,9 @@ class Supervisor:
         self.troubles = 0  # the causes that hold now
         self._unanswered = 0  # those that the vehicle has yet to act on
         self._home_is_set = False
-        self._unchecked_s = 0.0
         self._link_silent_s: "float | None" = None  # None until an operator is first heard
 
-    def obstacle(self) -> str:
+    def why_not_arm(self) -> str:
         """Why it may not be armed now, or an empty text."""
         state = self.state
         if not state.is_known:
@@ -77,8 +75,8 @@ class Supervisor:
     def arm(self, checked: bool) -> None:
         if self.armed:
             return
-        if self.obstacle() and (checked or not self.state.is_known):
-            raise Refused("Not armed: " + self.obstacle())
+        if self.why_not_arm() and (checked or not self.state.is_known):
+            raise Refused("Not armed: " + self.why_not_arm())
         if self.state.on_ground and not self._home_is_set:
             self._take_home_here()
         self.vehicle.arm(checked)
@@ -113,21 +111,18 @@ class Supervisor:
         if self._link_silent_s:
             self._link_silent_s = 0.0
 
-    def watch(self, dt: float) -> None:
-        """Notice what has gone wrong, or come right again."""
+    def watch(self) -> None:
+        """In every tick: take home at the first fix, and disarm when the flight is over."""
         if not self.state.home and self.state.is_known:
             self._take_home_here()
-        self._unchecked_s += dt
-        if self._unchecked_s >= _CHECK_EVERY_S and not self.state.resting:
-            self._check(self._unchecked_s)
-            self._unchecked_s = 0.0
         if self.armed and self.vehicle.finished:
             self.disarm(False)
 
     def gate(self) -> "array[float]":
         return self.vehicle.outputs if self.armed else self.vehicle.safe_outputs
 
-    def _check(self, dt: float) -> None:
+    def check(self, dt: float) -> None:
+        """A task for the schedule: notice what has gone wrong, or come right again."""
         self.clock_s += dt
         sticks = self.sticks
         if sticks.fresh_s > 0:

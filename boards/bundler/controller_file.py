@@ -19,7 +19,8 @@ from typing import Any, Self
 
 from boards.bundler.watchdog import Stalled, Watchdog
 from boards.errors import SetupError
-from firmware.controller.api import Controller, finite
+from firmware.controller.api import Controller
+from firmware.controller.loop import finite
 from firmware.declarations import Declarations
 
 LARGEST_FILE = 100_000  # bytes

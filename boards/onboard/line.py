@@ -1,80 +1,111 @@
-"""The serial line, which the firmware shares with MicroPython's prompt."""
+"""The serial line, as the link's `Port`. The firmware shares it with MicroPython's prompt."""
 
 import select
 import sys
 from time import ticks_diff, ticks_ms
 
-from firmware.link import wire
 from firmware.speed import native
 
-_LONGEST_BATCH = 2048
+_ROOM = 512  # bytes: more than a frame
+_LONGEST_BACKLOG = 1024
+_STALLED_MS = 1000
 _KNOCK_SILENCE_MS = 100
 _KNOCK_GAP_MS = 20
-_LONGEST_DRAIN = 1024
 
 
 class Line:
     def __init__(self) -> None:
-        # A board's read blocks until it has all that was asked for. The unix port's does not.
-        self._read = sys.stdin.buffer.read
-        self.write = sys.stdout.buffer.write
-        self._poller = select.poll()
-        self._poller.register(sys.stdin, select.POLLIN)
+        self.heeds_knock = True
+        self.is_wanted = False  # a tool has asked for the prompt, or the line is gone
+        self._read_into = sys.stdin.buffer.readinto  # type: ignore[union-attr]
+        self._write = sys.stdout.buffer.write
+        readable, writable = select.poll(), select.poll()
+        readable.register(sys.stdin, select.POLLIN)
+        writable.register(sys.stdout, select.POLLOUT)
+        self._readable, self._writable = readable.ipoll, writable.ipoll
+        self._buffer = memoryview(bytearray(_ROOM))
+        self._octet = bytearray(1)
+        self._count = 0  # of the bytes in the buffer
+        self._knock = self._backlog = b""
         self._heard_ms = ticks_ms()
 
-    def ready(self, timeout_ms: int) -> bool:
-        for _ in self._poller.ipoll(timeout_ms):
+    def wait(self, timeout_ms: int) -> bool:
+        if self._backlog:
+            self.write(b"")
+        for _ in self._readable(timeout_ms):
             return True
         return False
 
+    def read(self, least: int) -> bytes:
+        """`least` is zero between frames."""
+        silent_ms = ticks_diff(ticks_ms(), self._heard_ms)
+        if self._knock or (silent_ms >= _KNOCK_SILENCE_MS and self.heeds_knock and not least):
+            return self._read_knock(silent_ms)
+        if not self._fill(_ROOM) and silent_ms >= _STALLED_MS:
+            return self._take() + bytes(least)  # the rest never came: zeros fail the checksum
+        return self._take() if self._count >= least else b""
+
+    def write(self, data: bytes) -> None:
+        """What a host is slow to take is kept for it, up to a limit."""
+        if self._backlog:
+            data = self._backlog + data if len(self._backlog) < _LONGEST_BACKLOG else self._backlog
+        written = 0
+        for _ in self._writable(0):
+            written = self._write(data) or 0
+        self._backlog = data[written:] if written < len(data) else b""
+
     def drain(self) -> None:
-        for _ in range(_LONGEST_DRAIN):
-            if not self.ready(0):
-                return
-            self._read(1)
+        for _ in range(2):
+            self._fill(_ROOM)
+            self._count = 0
 
-    def silent_ms(self) -> int:
-        return ticks_diff(ticks_ms(), self._heard_ms)
+    def _read_knock(self, silent_ms: int) -> bytes:
+        """After a silence: a byte at a time, for as long as they may be a request for the prompt.
 
-    def read_more(self, size: int) -> bytes:
-        """The rest of a frame."""
-        data = self._read(size)
-        self._heard_ms = ticks_ms()
-        return data
-
-    def read_next(self, heed_knock: bool) -> "bytes | None":
-        """Between frames: the next bytes, or None if they are a tool's request for the prompt.
-
-        That is a carriage return and Ctrl-C, after a silence, with nothing behind them but what
-        mpremote sends next. A lone Ctrl-C would let noise in.
+        That is a carriage return and Ctrl-C, with nothing behind them but what mpremote sends
+        next. A lone Ctrl-C would let noise in.
         """
-        data = self._read(1)
-        if data == b"\xfd":
-            data = self._read_batch()
-        elif data == b"\r" and heed_knock and self.silent_ms() >= _KNOCK_SILENCE_MS:
-            data += self._read_soon()
-            if data == b"\r\x03":
-                data += self._read_soon()
-                if data[2:] in (b"", b"\r", b"\x03"):
-                    return None
-        self._heard_ms = ticks_ms()
-        return data
+        is_over = not self._fill(1) and silent_ms >= _KNOCK_GAP_MS
+        heard, self._knock = self._knock + self._take(), b""
+        if heard in (b"\r\x03\r", b"\r\x03\x03") or (is_over and heard == b"\r\x03"):
+            self.is_wanted = True
+        elif heard in (b"\r", b"\r\x03") and not is_over:
+            self._knock = heard
+            return b""
+        return heard
 
-    def _read_soon(self) -> bytes:
-        return self._read(1) if self.ready(_KNOCK_GAP_MS) else b""
+    def _take(self) -> bytes:
+        count, self._count = self._count, 0
+        return bytes(self._buffer[:count]) if count else b""
+
+    def _fill(self, most: int) -> bool:
+        """Read what has come into the buffer, until that holds `most`. True if anything had."""
+        count = self._gather(self._count, most)
+        if count == self._count:
+            return False
+        self._count, self._heard_ms = count, ticks_ms()
+        return True
 
     @native
-    def _read_batch(self) -> bytes:
-        """After a frame's first byte, read to the end of its batch, as the headers give it.
+    def _gather(self, count: int, most: int) -> int:
+        """A board tells only whether a byte is there, and a read of more would wait for them."""
+        readable, read_into = self._readable, self._read_into
+        buffer, octet = self._buffer, self._octet
+        while count < most:
+            for _ in readable(0):
+                break
+            else:
+                break
+            read_into(octet)
+            buffer[count] = octet[0]
+            count += 1
+        return count
 
-        A read for each byte, or a pass through the parser for each read, would fill the tick.
-        """
-        read = self._read
-        data = b"\xfd" + (read(wire.HEADER_SIZE - 1) or b"")
-        start = 0
-        while len(data) == start + wire.HEADER_SIZE and data[start] == wire.MAGIC:
-            more = 0 < data[start + 3] < wire.TAG_LAST and start < _LONGEST_BATCH
-            size = data[start + 1] + 2
-            data += read(size + wire.HEADER_SIZE if more else size) or b""
-            start += size + wire.HEADER_SIZE
-        return data
+
+class UnixLine(Line):
+    """There a read returns what has come, and each one is a system call."""
+
+    def _gather(self, count: int, most: int) -> int:
+        size = self._read_into(self._buffer[count:most]) if count < most else None
+        self.is_wanted |= size == 0
+        return count + (size or 0)

@@ -8,7 +8,7 @@ from micropython import kbd_intr
 from boards.onboard import collector
 from boards.onboard import watch as patterns
 from boards.onboard.clock import clock_mhz, set_clock
-from boards.onboard.line import Line
+from boards.onboard.line import Line, UnixLine
 from boards.onboard.watch import Watch
 
 TYPE_CHECKING = False
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _PROMPT_BAUD = 115_200
 _REPORT_MS = 1000
+_KNOCK_MS = 25
 
 
 def on_board(
@@ -53,34 +54,34 @@ def on_board(
 
 
 def on_unix(modules: "tuple[str, ...]", folder: str) -> None:
-    line = Line()
+    line = UnixLine()
     crash = run(modules, folder, line, Watch(line), 0)
     if crash:
         sys.print_exception(crash)
-        line.ready(_REPORT_MS)
+        line.wait(_REPORT_MS)
 
 
 def run(
     modules: "tuple[str, ...]", folder: str, line: Line, watch: Watch, mhz: int
 ) -> "BaseException | None":
     """Returns the crash, if any. `modules` ends with the vehicle's, then the loop's."""
-    server = None
+    loop = None
     try:
         loaded: list[Any] = []
         for name in modules:
             loaded.append(collector.load(name))
             watch.beats = 0
         collector.hold(loaded)
-        server = loaded[-1].Server(loaded[-2].Vehicle, folder, line, watch)
-        server.autopilot.load.clock_mhz = mhz
+        serving = loaded[-1]
+        loop = serving.new_loop(loaded[-2].Vehicle, folder, line)
+        loop.load.clock_mhz = mhz
         del loaded
-        server.run()
+        serving.serve(loop, line, watch)
     except BaseException as crash:
         kbd_intr(-1)
-        watch.end_reading()
         try:
-            if server:
-                server.make_safe("Crashed: " + repr(crash))
+            if loop:
+                loop.make_safe("Crashed: " + repr(crash))
         except Exception:
             pass  # the first fault is the one to report
         return crash
@@ -90,14 +91,13 @@ def run(
 def _report_until_knock(crash: BaseException, line: Line, watch: Watch) -> None:
     """Stay away from the prompt, which would take a rig's frames for typing."""
     watch.pattern = patterns.CRASHED
+    line.heeds_knock = True
     while True:
         sys.print_exception(crash)
         reported_ms = ticks_ms()
         while ticks_diff(ticks_ms(), reported_ms) < _REPORT_MS:
             watch.beats = 0
-            if line.ready(_REPORT_MS // 10):
-                watch.reading = True
-                knocked = line.read_next(True) is None
-                watch.end_reading()
-                if knocked:
-                    return
+            line.wait(_KNOCK_MS)
+            line.read(0)
+            if line.is_wanted:
+                return

@@ -1,7 +1,6 @@
 """A timer beside the serving loop: it blinks the LED, and frees a loop that has stopped turning."""
 
-import io
-import os
+from time import ticks_diff, ticks_ms
 
 from micropython import kbd_intr
 
@@ -14,22 +13,19 @@ ARMED = 0b11111111
 CRASHED = 0b01010101
 
 _BEAT_MS = 125
-_STALLED_BEATS = 8
 _HUNG_BEATS = 40
-_LONGEST_READ = 300
 _CTRL_C = 3
 
 
 class Watch:
-    """The loop sets `pattern`, zeroes `beats` on every turn, and sets `reading` before a read."""
+    """The loop sets `pattern`, and zeroes `beats` on every turn."""
 
     def __init__(self, line: Line) -> None:
         self.pattern = STARTING
         self.beats = 0
-        self.reading = False
-        self._padding = False
         self._line = line
         self._eighth = 0
+        self._beat_ms = ticks_ms()
 
     def start(self, led: "str | None", lit_when_low: bool) -> None:
         from machine import Pin, Signal, Timer
@@ -42,24 +38,15 @@ class Watch:
         if self._led:
             self._led.off()
 
-    def end_reading(self) -> None:
-        self.reading = False
-        if self._padding:
-            self._padding = False
-            os.dupterm(None)
-
     def _beat(self, timer: object) -> None:
         self._eighth = (self._eighth + 1) & 7
         if self._led:
             self._led.value(self.pattern >> self._eighth & 1)
-        self.beats += 1
-        if self.reading:
-            if self.beats >= _STALLED_BEATS and not self._padding:
-                # The rest of a frame never came, and a read has no timeout. A second source of
-                # input ends it with zeros, which fail the frame's checksum.
-                self._padding = True
-                os.dupterm(io.BytesIO(bytes(_LONGEST_READ)))
-        elif self.beats >= _HUNG_BEATS:
+        # A write to flash holds up this timer too. It is no hang, and must not be interrupted.
+        now_ms = ticks_ms()
+        self.beats = 0 if ticks_diff(now_ms, self._beat_ms) > 2 * _BEAT_MS else self.beats + 1
+        self._beat_ms = now_ms
+        if self.beats >= _HUNG_BEATS:
             # Let Ctrl-C end an endless loop. It is seen only while the input buffer has room.
             kbd_intr(_CTRL_C)
             self._line.drain()

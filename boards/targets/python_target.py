@@ -1,18 +1,36 @@
 """The `python` target: the firmware under CPython, in this process, behind bytes in memory."""
 
 import tempfile
-import time
 import traceback
 from pathlib import Path
 from typing import Any
 
 from boards.bundler.controller_file import ControllerFile, Fitting
-from boards.bundler.description import describe, vehicle_class
+from boards.bundler.description import describe, store_description, vehicle_class
 from boards.bundler.watchdog import Stalled, Watchdog
-from boards.errors import SetupError, TargetError
+from boards.errors import TargetError
 from firmware.autopilot import Autopilot
 from firmware.controller.fitted import Fitted
-from firmware.link import wire
+from firmware.io.simulator import Simulator
+from firmware.loop import Collector, Loop
+
+
+class MemoryPort:
+    """The firmware's end of a line that is only bytes in memory."""
+
+    def __init__(self) -> None:
+        self.received = b""
+        self.sent: list[bytes] = []
+
+    def wait(self, timeout_ms: int) -> None:
+        pass
+
+    def read(self, least: int) -> bytes:
+        data, self.received = self.received, b""
+        return data
+
+    def write(self, data: bytes) -> None:
+        self.sent.append(data)
 
 
 class PythonTarget:
@@ -34,15 +52,14 @@ class PythonTarget:
         if storage is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="hilpilot-")
             storage = Path(self._scratch.name)
-        try:
-            storage.mkdir(parents=True, exist_ok=True)
-            (storage / wire.DESCRIPTION_FILE).write_bytes(describe(vehicle, controller))
-        except OSError as error:
-            raise SetupError(f"{storage}: cannot store there: {error.strerror}") from None
-        self._sent: list[bytes] = []
-        self._idle_at = time.monotonic()
-        self.autopilot = Autopilot(flown, str(storage), self._sent.append)
+        store_description(storage, describe(vehicle, controller))
+        self.port = port = MemoryPort()
+        self.loop = Loop(flown, str(storage), Simulator(port), port, Collector())
         self._guard = (controller, Watchdog()) if controller else None
+
+    @property
+    def autopilot(self) -> Autopilot:
+        return self.loop.autopilot
 
     def write(self, data: bytes) -> None:
         if self._guard is None:
@@ -54,26 +71,21 @@ class PythonTarget:
             raise TargetError(controller.endless_loop(stall)) from None
 
     def _write(self, data: bytes) -> None:
-        link = self.autopilot.link
-        link.dt = 0.0
-        started = time.perf_counter_ns()
+        loop = self.loop
+        self.port.received = data
         try:
-            link.receive(data)
+            loop.turn()
+            while loop.link.parser.has_more:
+                loop.turn()
         except Exception:
             raise _crash() from None
-        if link.dt:
-            self.autopilot.load.record((time.perf_counter_ns() - started) // 1000)
 
     def read(self, timeout_s: float) -> bytes:
-        if not self._sent:
-            now = time.monotonic()
-            try:
-                self.autopilot.link.idle(min(now - self._idle_at, 1.0))
-            except Exception:
-                raise _crash() from None
-            self._idle_at = now
-        data = b"".join(self._sent)
-        self._sent.clear()
+        sent = self.port.sent
+        if not sent:
+            self._write(b"")
+        data = b"".join(sent)
+        sent.clear()
         return data
 
     def close(self) -> None:

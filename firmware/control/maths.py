@@ -1,6 +1,8 @@
 """Small helpers for limits, angles and rates."""
 
-from math import pi
+from math import asin, atan2, pi
+
+from firmware.speed import native
 
 _TURN = 2 * pi
 
@@ -30,6 +32,24 @@ def approach(value: float, target: float, most: float) -> float:
     if target < value - most:
         return value - most
     return target
+
+
+def angles_of(matrix: "tuple[float, ...]", size: float) -> "tuple[float, float, float]":
+    """Roll, pitch and heading, from a rotation matrix that is scaled by `size`, row by row."""
+    pitch = asin(clamp(-matrix[6] / size, -1.0, 1.0))
+    return atan2(matrix[7], matrix[8]), pitch, atan2(matrix[3], matrix[0])
+
+
+@native
+def half_matrix_of(w: float, x: float, y: float, z: float) -> "tuple[float, ...]":
+    """Half of a quaternion's rotation matrix, row by row, which saves nine multiplications."""
+    xx, yy, zz = x * x, y * y, z * z
+    xy, xz, yz, wx, wy, wz = x * y, x * z, y * z, w * x, w * y, w * z
+    return (
+        0.5 - yy - zz, xy - wz, xz + wy,
+        xy + wz, 0.5 - xx - zz, yz - wx,
+        xz - wy, yz + wx, 0.5 - xx - yy,
+    )  # fmt: skip
 
 
 class Rate:

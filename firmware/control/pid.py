@@ -34,6 +34,7 @@ class Pid:
         self.integrating = True
         self.active = False  # it ran in the last tick; whoever owns the loop copies `ran` to this
         self.ran = False
+        self.is_unrecorded = False  # it has run since the blackbox last took its terms
         self._smooth = False
         self._offset = 0.0
         self._test_target: "float | None" = None
@@ -100,7 +101,7 @@ class Pid:
             target = self._test_target
         self.target = target
         self.measured = measured
-        self.ran = True
+        self.ran = self.is_unrecorded = True
         kp, ki, kd, kff = self._gains
         error = (wrap(target - measured) if self._circular else target - measured) * scale
         self.p = p = kp * error
@@ -134,6 +135,7 @@ class Pid:
         """
         kp, _, kd, _ = self._gains
         self.measured = measured
+        self.is_unrecorded = True
         self.p = p = kp * (self.target - measured) * scale
         self.d = d = -kd * rate * scale
         self.output = output = clamp(p + self.i + d + self.ff + self._offset, self.low, self.high)

@@ -6,10 +6,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from firmware.controller.craft import Craft
-    from firmware.controller.loop import Loop
+    from firmware.controller.loop import Law
     from firmware.records import State
 
-    Law = Callable[[Loop, State, float], float]
     Pilot = Callable[[Craft, State, float], None]
 
 
@@ -62,10 +61,3 @@ class Controller:
 def declared_by(controller: Controller, kind: str) -> "list[tuple[str, Any]]":
     """The name, and the number or the function, of each declaration of that kind."""
     return [entry[1:] for entry in controller._declared if entry[0] == kind]
-
-
-def finite(value: "Any", what: str) -> float:
-    """Refuses what is no number, or so large that arithmetic on it would overflow."""
-    if isinstance(value, (int, float)) and -1e12 < value < 1e12:
-        return value
-    raise ValueError("%s is %r" % (what, value))

@@ -1,7 +1,7 @@
 """What a user's mode, or a controller of the whole vehicle, flies with."""
 
 from firmware.control.maths import clamp
-from firmware.controller.api import finite
+from firmware.controller.loop import finite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

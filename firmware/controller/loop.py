@@ -1,17 +1,25 @@
 """A user's control law, standing in for one PID."""
 
 from firmware.control.maths import clamp, wrap
-from firmware.controller.api import finite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from firmware.control.pid import Pid
-    from firmware.controller.api import Law
     from firmware.records import State
 
+    Law = Callable[["Loop", State, float], float]
+
 _TRIM_LAG_S = 2.0
+
+
+def finite(value: "Any", what: str) -> float:
+    """Refuses what is no number, or so large that arithmetic on it would overflow."""
+    if isinstance(value, (int, float)) and -1e12 < value < 1e12:
+        return value
+    raise ValueError("%s is %r" % (what, value))
 
 
 class Loop:
@@ -92,7 +100,7 @@ class StandIn:
         except (Exception, SystemExit) as error:
             self._fail(error)
             return False
-        pid.p = output + 0.0  # a new float, by which the blackbox sees a run
+        pid.p, pid.is_unrecorded = output, True
         pid.i = pid.d = pid.ff = 0.0
         pid.output = output = clamp(output + pid._test_output, pid.low, pid.high)
         self._trim += (output - self._trim) * dt / (_TRIM_LAG_S + dt)

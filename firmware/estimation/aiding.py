@@ -41,6 +41,14 @@ _IRON_READINGS = 100  # in a run, at most
 _NO_READINGS = (0.0, 0.0, 0.0, 0.0, 0)
 
 
+def turned_since(field: "tuple[float, ...]", age_s: float, state: State) -> "tuple[float, ...]":
+    """What the magnetometer would read now, from a reading that has waited so long."""
+    if not age_s:
+        return field
+    (x, y, z), (p, q, r) = field, state.body_rates
+    return x - (q * z - r * y) * age_s, y - (r * x - p * z) * age_s, z - (p * y - q * x) * age_s
+
+
 class Gps:
     def __init__(self, state: State, inertial: Inertial, param: "array[float]") -> None:
         self._state = state
@@ -57,20 +65,20 @@ class Gps:
         inertial.north_m = inertial.east_m = 0.0
         return self.anchor
 
-    def start(self, fix: "Fix") -> None:
-        state = self._state
+    def start(self, fix: "Fix", age_s: float) -> None:
+        state, delay = self._state, self._param[GPS_DELAY] + age_s
         state.lat, state.lon, state.altitude_m = fix[:3]
         state.north_mps, state.east_mps, state.climb_mps = fix[3:]
         self.drop_anchor()
-        self._inertial.north_m = state.north_mps * self._param[GPS_DELAY]
-        self._inertial.east_m = state.east_mps * self._param[GPS_DELAY]
+        self._inertial.north_m = state.north_mps * delay
+        self._inertial.east_m = state.east_mps * delay
 
     def is_usable(self, fix: "Fix") -> bool:
         return self.health.is_new(fix) and on_earth(fix[0], fix[1], fix[2])
 
-    def correct(self, fix: "Fix", anchor: Place, pace: float) -> None:
+    def correct(self, fix: "Fix", age_s: float, anchor: Place, pace: float) -> None:
         """Compare the fix with the state as it was when the fix was taken."""
-        state, inertial, delay = self._state, self._inertial, self._param[GPS_DELAY]
+        state, inertial, delay = self._state, self._inertial, self._param[GPS_DELAY] + age_s
         north = fix[3] - state.north_mps + inertial.force_north * delay
         east = fix[4] - state.east_mps + inertial.force_east * delay
         climb = fix[5] - state.climb_mps - (inertial.force_down + inertial.gravity) * delay
@@ -78,23 +86,23 @@ class Gps:
         if abs(north) + abs(east) + abs(climb) > _GPS_VELOCITY_GATE_MPS * (1 + self.since_s):
             return
         if self.since_s > 1.0:
-            self.start(fix)
+            self.start(fix, age_s)
         else:
             dt = min(self.since_s, _LONGEST_S)
             inertial.correct_velocity(north, east, pace, dt)
             inertial.correct_climb(climb * dt * 1.5, 0.3)
-            self._correct_position(fix, anchor, delay, dt)
+            self._correct_position(fix, age_s, anchor, dt)
         self.since_s = 0.0
 
-    def _correct_position(self, fix: "Fix", anchor: Place, delay: float, dt: float) -> None:
-        state, inertial = self._state, self._inertial
+    def _correct_position(self, fix: "Fix", age_s: float, anchor: Place, dt: float) -> None:
+        state, inertial, delay = self._state, self._inertial, self._param[GPS_DELAY] + age_s
         north, east = anchor.offset(fix[0], fix[1])
         north += state.north_mps * delay - inertial.north_m
         east += state.east_mps * delay - inertial.east_m
         up = fix[2] + state.climb_mps * delay - state.altitude_m
         if north * north + east * east + up * up / 4 > _GPS_POSITION_GATE_M**2:
             if self.health.doubted_s > 1.0:  # no spike lasts this long
-                self.start(fix)
+                self.start(fix, age_s)
             return
         self.health.doubted_s = 0.0
         inertial.north_m += north * dt * 0.5
@@ -223,10 +231,12 @@ class Barometer:
         self.health = Health(health.BARO, 1.5)
         self._offset_m: "float | None" = None
 
-    def correct(self, altitude_m: float, has_gps: bool) -> None:
+    def correct(self, altitude_m: float, risen_m: float, has_gps: bool) -> None:
+        """The state's altitude is of a moment when it was `risen_m` higher than at the reading."""
         state = self._state
         if not (self.health.is_new(altitude_m) and abs(altitude_m) < 1e5):
             return
+        altitude_m += risen_m
         if self._offset_m is None:
             self._offset_m = altitude_m - state.altitude_m
         error_m = altitude_m - self._offset_m - state.altitude_m

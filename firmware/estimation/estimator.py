@@ -4,7 +4,7 @@ from math import atan2, cos, sin, sqrt
 
 from firmware.control.maths import clamp, wrap
 from firmware.estimation import health
-from firmware.estimation.aiding import Barometer, Compass, Gps, HardIron
+from firmware.estimation.aiding import Barometer, Compass, Gps, HardIron, turned_since
 from firmware.estimation.air import AirData
 from firmware.estimation.health import Health
 from firmware.estimation.ideal import take_ideal_state
@@ -17,16 +17,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-_SLOW_S = 0.099  # between two runs of the slow stage
-_IDEAL_SLOW_S = 0.199  # with ideal sensors it only learns the wind
-_PATH_S = 0.039
-_REST_S = 0.099  # between two resting ticks
 _SETTLE_S = 2.0
 _RECKONING_PACE = 0.1  # gusts make the air a poor guide to the ground
 _AT_REST_MPS = 0.3
 
 
 class Estimator:
+    """`update` is for every tick. The other public methods are tasks for a schedule."""
+
     sensors = (
         mav.SYS_STATUS_SENSOR_3D_GYRO
         | mav.SYS_STATUS_SENSOR_3D_ACCEL
@@ -37,8 +35,9 @@ class Estimator:
         | mav.SYS_STATUS_SENSOR_LASER_POSITION
     )
 
-    def __init__(self, state: State, param: "array[float]") -> None:
+    def __init__(self, state: State, readings: Readings, param: "array[float]") -> None:
         self._state = state
+        self._readings = readings
         self._inertial = inertial = Inertial(state)
         self._imu = Health(health.GYRO, 0.3)
         self._gps = Gps(state, inertial, param)
@@ -50,121 +49,65 @@ class Estimator:
         state.force = (0.0, 0.0, -GRAVITY)
         self._gyro: "tuple[float, ...]" = (0.0, 0.0, 0.0)
         self._field: "tuple[float, ...]" = ()
-        self._running_s = self._slow_s = self._put_off_s = 0.0
-        self._unrested_s = _REST_S
-        self._path_s = _PATH_S
-        self._is_ideal = False
+        self._running_s = 0.0
+        self._is_ideal = self._is_aided = False
 
-    def update(self, readings: Readings, dt: float) -> None:
-        state = self._state
+    def update(self, dt: float) -> None:
+        state, readings = self._state, self._readings
         state.on_ground = readings.weight_on_wheels
         force = readings.force
         if force and abs(force[0]) + abs(force[1]) + abs(force[2]) < 200:
             state.force = force
-        self._unrested_s += dt
-        state.resting = (
-            self._unrested_s >= _REST_S
-            and state.may_rest
-            and state.is_known
-            and not (readings.fix or readings.field or readings.pressure_altitude_m)
-        )
-        ideal = readings.ideal_state
+        was_known, ideal = state.is_known, readings.ideal_state
         if ideal and take_ideal_state(state, ideal, readings.ideal_sideslip_deg):
             self._is_ideal = state.is_known = state.is_settled = True
+            self._is_aided = False
             self._gps.since_s = 0.0
-        elif state.is_known:
-            self._estimate(readings, dt)
+        elif was_known:
+            self._carry_on(readings, dt)
         elif not self._align(readings):
             return
         self._derive_rates(state)
-        self._path_s += dt
-        self._slow_s += dt
-        if state.resting:
-            self._unrested_s = 0.0
-            return
-        if self._path_s >= _PATH_S:
-            self._derive_path(state, self._path_s)
-            self._path_s = 0.0
-        if self._slow_s >= (_IDEAL_SLOW_S if self._is_ideal else _SLOW_S):
-            self._slow_stage(state, self._slow_s)
-            self._slow_s = 0.0
+        if not was_known:
+            self.derive_path(dt)
 
-    def _align(self, readings: Readings) -> bool:
-        """Begin from a first fix, taking the vehicle to be at rest or in steady flight."""
-        state, fix = self._state, readings.fix
-        if not (fix and self._gps.is_usable(fix)):
-            return False
-        x, y, z = state.force
-        state.roll = atan2(-y, -z)
-        state.pitch = atan2(x, sqrt(y * y + z * z))
-        state.heading = 0.0
-        self._inertial.adopt_attitude()
-        heading = self._compass.heading_error(readings.field) if readings.field else None
-        if heading is None:
-            return False
-        state.heading = heading
-        self._inertial.adopt_attitude()
-        self._gps.start(fix)
-        self._note_air_density()
-        self._air.seed(readings.dynamic_pressure_hpa)
-        state.is_known = True
-        return True
+    def use_gps(self, dt: float) -> None:
+        readings, gps = self._readings, self._gps
+        fix = readings.fix
+        if fix and self._is_aided and gps.anchor:
+            readings.fix = None
+            if gps.is_usable(fix):
+                gps.correct(fix, readings.age_s(readings.fix_us), gps.anchor, self._pace())
 
-    def _estimate(self, readings: Readings, dt: float) -> None:
-        state, inertial, gps = self._state, self._inertial, self._gps
-        if self._is_ideal:  # the simulator's word has stopped coming
-            self._is_ideal = False
-            self._running_s = 100.0
-            inertial.adopt_attitude()
-            gps.drop_anchor()
-        gyro = readings.gyro
-        if gyro and self._imu.is_new(gyro) and abs(gyro[0]) + abs(gyro[1]) + abs(gyro[2]) < 30:
-            self._imu.doubted_s = 0.0
-            self._gyro = gyro
-        elif self._imu.failed:
-            self._gyro = inertial.gyro_bias
-        inertial.rotate(self._gyro, dt)
-        dt += self._put_off_s
-        if state.resting:  # the inner loops need only the attitude
-            self._put_off_s = dt
-            if readings.range_m is not None and state.ground_m is None:  # or more will come
-                self._terrain.update(readings.range_m, readings.reach_m)
-            return
-        self._put_off_s = 0.0
-        inertial.accelerate(state.force, dt)
-
-        gps.since_s += dt
-        if readings.fix and gps.anchor and gps.is_usable(readings.fix):
-            gps.correct(readings.fix, gps.anchor, self._pace())
-        if readings.field and readings.field != self._field:  # a new offset would hide a repeat
-            self._field = readings.field
-            self._correct_heading(self._hard_iron.remove(readings.field), gps.since_s < 1.0)
-        if readings.pressure_altitude_m is not None:
-            self._barometer.correct(readings.pressure_altitude_m, gps.since_s < 1.0)
-        if readings.range_m is not None:
-            self._terrain.update(readings.range_m, readings.reach_m)
-        self._air.update(readings.dynamic_pressure_hpa, state.force[1], dt)
-        if gps.anchor:
-            state.lat, state.lon = gps.anchor.shifted(inertial.north_m, inertial.east_m)
-
-    def _correct_heading(self, field: "tuple[float, ...]", has_gps: bool) -> None:
+    def use_compass(self, dt: float) -> None:
         """In a bank the force can lie along the field, which blinds the compass, but not GPS."""
-        trust = self._state.cos_roll**8 if has_gps else 1.0
-        self._compass.correct(field, self._pace() * trust, has_gps)
+        state, readings = self._state, self._readings
+        field = readings.field
+        if field and self._is_aided and field != self._field:  # a new offset would hide a repeat
+            self._field, readings.field = field, None
+            field = self._hard_iron.remove(field)
+            field = turned_since(field, readings.age_s(readings.field_us), state)
+            has_gps = self._gps.since_s < 1.0
+            trust = state.cos_roll**8 if has_gps else 1.0
+            self._compass.correct(field, self._pace() * trust, has_gps)
 
-    def _pace(self) -> float:
-        """Brisk at first, while the gyro's bias is unknown."""
-        return 1 + 4 / (2 + self._running_s)
+    def use_barometer(self, dt: float) -> None:
+        readings = self._readings
+        altitude_m, readings.pressure_altitude_m = readings.pressure_altitude_m, None
+        if altitude_m is not None and self._is_aided:
+            risen_m = self._state.climb_mps * readings.age_s(readings.pressure_us)
+            self._barometer.correct(altitude_m, risen_m, self._gps.since_s < 1.0)
 
-    def _derive_rates(self, state: State) -> None:
-        p, q, r = state.body_rates
-        state.sin_roll, state.cos_roll = sin_roll, cos_roll = sin(state.roll), cos(state.roll)
-        state.pitch_rate = q * cos_roll - r * sin_roll
-        state.heading_rate = (q * sin_roll + r * cos_roll) / max(cos(state.pitch), 0.1)
-        state.roll_rate = p + state.heading_rate * sin(state.pitch)
+    def use_rangefinder(self, dt: float) -> None:
+        readings = self._readings
+        range_m, readings.range_m = readings.range_m, None
+        if range_m is not None and self._is_aided:
+            risen_m = self._state.climb_mps * readings.age_s(readings.range_us)
+            self._terrain.update(range_m, readings.reach_m, risen_m)
 
-    def _derive_path(self, state: State, dt: float) -> None:
+    def derive_path(self, dt: float) -> None:
         """What only the outer loops need."""
+        state = self._state
         north, east = state.north_mps, state.east_mps
         state.ground_speed_mps = speed = sqrt(north * north + east * east)
         state.course = atan2(east, north) if speed > 0.5 else state.heading
@@ -174,8 +117,11 @@ class Estimator:
         along = x - GRAVITY * sin(state.pitch) + (z + GRAVITY * state.cos_roll) * alpha
         state.acceleration_mps2 += (along - state.acceleration_mps2) * dt / (dt + 0.2)
 
-    def _slow_stage(self, state: State, dt: float) -> None:
-        air, compass = self._air, self._compass
+    def learn_and_judge(self, dt: float) -> None:
+        """The wind, the gyro's bias at rest, and each sensor's health."""
+        state, air, compass = self._state, self._air, self._compass
+        if not state.is_known:
+            return
         self._running_s += dt
         self._note_air_density()
         air.compare()
@@ -199,6 +145,59 @@ class Estimator:
         state.faults = self._imu.judge(dt)
         for sensor in (self._gps, compass, self._barometer, air, self._terrain):
             state.faults |= sensor.health.judge(dt)
+
+    def _align(self, readings: Readings) -> bool:
+        """Begin from a first fix, taking the vehicle to be at rest or in steady flight."""
+        state, fix = self._state, readings.fix
+        if not (fix and readings.field and self._gps.is_usable(fix)):
+            return False
+        x, y, z = state.force
+        state.roll = atan2(-y, -z)
+        state.pitch = atan2(x, sqrt(y * y + z * z))
+        state.heading = 0.0
+        self._inertial.adopt_attitude()
+        heading = self._compass.heading_error(readings.field)
+        if heading is None:
+            return False
+        state.heading = heading
+        self._inertial.adopt_attitude()
+        self._gps.start(fix, readings.age_s(readings.fix_us))
+        readings.fix = readings.field = None
+        self._note_air_density()
+        self._air.seed(readings.dynamic_pressure_hpa)
+        self._is_aided = state.is_known = True
+        return True
+
+    def _carry_on(self, readings: Readings, dt: float) -> None:
+        state, inertial, gps = self._state, self._inertial, self._gps
+        if self._is_ideal:  # the simulator's word has stopped coming
+            self._is_ideal, self._is_aided = False, True
+            self._running_s = 100.0
+            inertial.adopt_attitude()
+            gps.drop_anchor()
+        gyro = readings.gyro
+        if gyro and self._imu.is_new(gyro) and abs(gyro[0]) + abs(gyro[1]) + abs(gyro[2]) < 30:
+            self._imu.doubted_s = 0.0
+            self._gyro = gyro
+        elif self._imu.failed:
+            self._gyro = inertial.gyro_bias
+        inertial.rotate(self._gyro, dt)
+        inertial.accelerate(state.force, dt)
+        gps.since_s += dt
+        self._air.update(readings.dynamic_pressure_hpa, state.force[1], dt)
+        if gps.anchor:
+            state.lat, state.lon = gps.anchor.shifted(inertial.north_m, inertial.east_m)
+
+    def _pace(self) -> float:
+        """Brisk at first, while the gyro's bias is unknown."""
+        return 1 + 4 / (2 + self._running_s)
+
+    def _derive_rates(self, state: State) -> None:
+        p, q, r = state.body_rates
+        state.sin_roll, state.cos_roll = sin_roll, cos_roll = sin(state.roll), cos(state.roll)
+        state.pitch_rate = q * cos_roll - r * sin_roll
+        state.heading_rate = (q * sin_roll + r * cos_roll) / max(cos(state.pitch), 0.1)
+        state.roll_rate = p + state.heading_rate * sin(state.pitch)
 
     def _note_air_density(self) -> None:
         """That of the standard atmosphere."""

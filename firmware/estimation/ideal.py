@@ -1,8 +1,8 @@
 """With ideal sensors the simulator sends the state itself, and the firmware takes its word."""
 
-from math import asin, atan2, radians
+from math import radians
 
-from firmware.control.maths import clamp
+from firmware.control.maths import angles_of, half_matrix_of
 from firmware.geo import on_earth
 from firmware.records import State
 from firmware.speed import native
@@ -17,13 +17,10 @@ def take_ideal_state(state: State, fields: "tuple[Any, ...]", sideslip_deg: floa
     """Copy in a HIL_STATE_QUATERNION. False if it is nonsense."""
     _, w, x, y, z, p, q, r, lat, lon, up, north, east, down, indicated, true, _, _, _ = fields
     altitude_m = up * 0.001
-    xx, yy, zz = x * x, y * y, z * z
-    size = w * w + xx + yy + zz + abs(p) + abs(q) + abs(r) + abs(sideslip_deg)
+    size = abs(w) + abs(x) + abs(y) + abs(z) + abs(p) + abs(q) + abs(r) + abs(sideslip_deg)
     if not (size < 300 and on_earth(lat, lon, altitude_m)):
         return False
-    state.roll = atan2(w * x + y * z, 0.5 - xx - yy)
-    state.pitch = asin(clamp(2 * (w * y - z * x), -1.0, 1.0))
-    state.heading = atan2(w * z + x * y, 0.5 - yy - zz)
+    state.roll, state.pitch, state.heading = angles_of(half_matrix_of(w, x, y, z), 0.5)
     state.body_rates = (p, q, r)
     state.lat = lat
     state.lon = lon

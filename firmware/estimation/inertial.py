@@ -5,9 +5,9 @@ velocity. The attitude is corrected from that, and never by taking the force for
 why it stays right in a long turn and under takeoff acceleration.
 """
 
-from math import asin, atan2, cos, sin, sqrt
+from math import cos, sin, sqrt
 
-from firmware.control.maths import clamp
+from firmware.control.maths import angles_of, clamp, half_matrix_of
 from firmware.records import GRAVITY, State
 
 # With a pace of 1, the errors of velocity, tilt and gyro bias decay at 1, 0.5 and 0.15 a second.
@@ -122,15 +122,6 @@ class Inertial:
             y + w * q + z * p - x * r,
             z + w * r + x * q - y * p,
         )
-        xx, yy, zz = x * x, y * y, z * z
-        xy, xz, yz, wx, wy, wz = x * y, x * z, y * z, w * x, w * y, w * z
-        # Half the rotation matrix, which saves nine multiplications.
-        self._half_matrix = matrix = (
-            0.5 - yy - zz, xy - wz, xz + wy,
-            xy + wz, 0.5 - xx - zz, yz - wx,
-            xz - wy, yz + wx, 0.5 - xx - yy,
-        )  # fmt: skip
+        self._half_matrix = matrix = half_matrix_of(w, x, y, z)
         state = self._state
-        state.roll = atan2(matrix[7], matrix[8])
-        state.pitch = asin(clamp(-2 * matrix[6], -1.0, 1.0))
-        state.heading = atan2(matrix[3], matrix[0])
+        state.roll, state.pitch, state.heading = angles_of(matrix, 0.5)

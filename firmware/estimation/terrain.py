@@ -23,7 +23,8 @@ class Terrain:
         self._elevation_m = 0.0
         self._count = 0
 
-    def update(self, range_m: float, reach_m: float) -> None:
+    def update(self, range_m: float, reach_m: float, risen_m: float) -> None:
+        """The state's altitude is of a moment when it was `risen_m` higher than at the reading."""
         state = self._state
         tilt = state.cos_roll * cos(state.pitch)
         if tilt < 0.8:  # too slanted to judge either the ground or the sensor
@@ -37,7 +38,7 @@ class Terrain:
             return
         if not self.health.is_new(range_m):
             return
-        error_m = state.altitude_m - range_m * tilt - self._elevation_m
+        error_m = state.altitude_m - risen_m - range_m * tilt - self._elevation_m
         if abs(error_m) > _GATE_M + range_m * _GATE_SHARE and self._count:
             if self._count < _PROOF or self.health.failed:
                 self._forget()  # the readings disagree, or the earlier ones were the liars

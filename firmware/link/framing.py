@@ -32,13 +32,15 @@ class Parser:
     """Finds frames in a byte stream, whatever lies between them.
 
     Each goes to `accept(tag, message, fields, sender)`, the sender being `system << 8 | component`.
+    If that returns true, the bytes behind the frame wait for the next `feed`.
     Signed frames and unknown messages cannot be checked, so they count as noise.
     """
 
-    def __init__(self, accept: "Callable[[int, int, Fields, int], None]") -> None:
+    def __init__(self, accept: "Callable[[int, int, Fields, int], object]") -> None:
         self.accept = accept
         self.rest = b""
-        self.wanted = 1  # bytes to come before anything can be decided
+        self.wanted = 0  # bytes to come before more can be said of a frame that has begun
+        self.has_more = False  # in `rest`, which it has yet to look at
 
     @native
     def feed(self, data: bytes) -> None:
@@ -46,7 +48,8 @@ class Parser:
             data = self.rest + data
         have = len(data)
         start = end = 0
-        while start < have:
+        stop: object = False
+        while start < have and not stop:
             if data[start] != wire.MAGIC:
                 start += 1
                 continue
@@ -67,10 +70,11 @@ class Parser:
                 start += 1
                 continue
             sender = data[start + 5] << 8 | data[start + 6]
-            self.accept(data[start + 3], message, unpack_from(known[1], payload), sender)
+            stop = self.accept(data[start + 3], message, unpack_from(known[1], payload), sender)
             start = end
         self.rest = data[start:] if start < have else b""
-        self.wanted = end - have if start < have else 1
+        self.has_more = start < have and end <= have
+        self.wanted = end - have if start < have and end > have else 0
 
 
 def text_of(field: bytes) -> str:

@@ -17,22 +17,19 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from firmware.link.framing import Fields
+    from firmware.link.port import Port
 
 _HEARTBEAT_S = 1.0
 
 
 class Link:
-    def __init__(self, write: "Callable[[bytes], object]") -> None:
-        self.write = write
+    def __init__(self, port: "Port") -> None:
+        self.port = port
         self.parser = Parser(self._accept)
-        self.receive = self.parser.feed
         self.system = 1
-        self.handlers: "dict[int, Callable[[Fields, int], None]]" = {}
-        self.before_tick: "list[Callable[[float], None]]" = []
-        self.heartbeat: "Callable[[], None]" = lambda: None
         self.outbox: "list[tuple[int, bytes]]" = []
         self.time_us = 0  # of the last tick
-        self.dt = 0.0  # the simulated time that the batch in hand covered
+        self.has_acted = False  # on a message or a batch, which is yet to be answered
         self._sequence = 0
         self._batch: "list[tuple[int, Fields, int]]" = []
         self._batch_parity = 0
@@ -40,6 +37,29 @@ class Link:
         self._answered_parity = -1
         self._in_lockstep = False
         self._silent_s = _HEARTBEAT_S
+        self.disconnect()
+
+    def disconnect(self) -> None:
+        """Let go of all the protocols."""
+        self.handlers: "dict[int, Callable[[Fields, int], None]]" = {}
+        self.chores: "list[Callable[[float], None]]" = []
+        self.heartbeat: "Callable[[], None]" = lambda: None
+
+    def abandon(self) -> None:
+        """Drop whatever was under way, so that a last word gets out."""
+        self.disconnect()
+        self.outbox = []
+        self.has_acted = False
+
+    def receive(self) -> None:
+        """Act on the next message or batch, if the whole of it has come."""
+        parser = self.parser
+        data = b"" if parser.has_more else self.port.read(parser.wanted)
+        if data or parser.has_more:
+            parser.feed(data)
+
+    def is_midway(self) -> bool:
+        return bool(self._batch or self.parser.wanted)
 
     def send(self, message: int, *fields: object) -> None:
         self.outbox.append((message, pack(OUTBOUND[message][1], *fields)))
@@ -48,68 +68,78 @@ class Link:
         """Tell the operator, in at most 50 characters."""
         self.send(mav.STATUSTEXT, severity, text.encode()[:50], 0, 0)
 
-    def idle(self, dt: float) -> None:
-        """Keep the heartbeat and transfers going on the wall clock.
+    @native
+    def answer(self, dt: float) -> bool:
+        """Do the chores for `dt` of the firmware's time, and send what there is. True if any."""
+        for chore in self.chores:
+            chore(dt)
+        answers_a_batch = self.has_acted and self._in_lockstep
+        self.has_acted = False
+        if not answers_a_batch:
+            return self._flush()
+        if not self.outbox:
+            self.heartbeat()
+        while len(self.outbox) > wire.TAG_POSITION:  # more than a tag can count
+            self.outbox.pop()
+        self._answered_parity = self._batch_parity
+        self._answer = self._seal(self._batch_parity, True)
+        self.port.write(self._answer)
+        return True
+
+    def idle(self, dt: float) -> bool:
+        """Keep the heartbeat and transfers going on the wall clock. True if it sent anything.
 
         Between batches the chores wait, so that a slow line cannot change what a flight sees.
         """
         if not self._in_lockstep:
-            for chore in self.before_tick:
+            for chore in self.chores:
                 chore(dt)
         self._silent_s += dt
         if self._silent_s >= _HEARTBEAT_S:
             self.heartbeat()
-        self._flush()
+        return self._flush()
 
     @native
-    def _accept(self, tag: int, message: int, fields: "Fields", sender: int) -> None:
+    def _accept(self, tag: int, message: int, fields: "Fields", sender: int) -> bool:
         self._in_lockstep = tag != 0
         if not tag:
-            self._act([(message, fields, sender)])
-            self._flush()
-            return
+            return self._act([(message, fields, sender)])
         position = tag & wire.TAG_POSITION
         parity = tag & wire.TAG_PARITY
         if position == 1:
             self._batch = []
             self._batch_parity = parity
         batch = self._batch
-        if position != len(batch) + 1 or parity != self._batch_parity:
-            return
-        if position <= wire.MAX_BATCH_FRAMES:
-            batch.append((message, fields, sender))
-            if tag & wire.TAG_LAST:
-                self._batch = []
-                self._answer_batch(batch, parity)
-
-    def _answer_batch(self, batch: "list[tuple[int, Fields, int]]", parity: int) -> None:
+        is_next = position == len(batch) + 1 and parity == self._batch_parity
+        if not is_next or position > wire.MAX_BATCH_FRAMES:
+            return False
+        batch.append((message, fields, sender))
+        if not tag & wire.TAG_LAST:
+            return False
+        self._batch = []
         # A new rig cannot know the last parity, so a reset always acts. Twice does no harm.
-        message, fields, _ = batch[-1]
-        resets = message == mav.HIL_SENSOR and fields[14] >> wire.SENSOR_RESET_BIT
-        if resets or parity != self._answered_parity:
-            self._act(batch)
-            if not self.outbox:
-                self.heartbeat()
-            while len(self.outbox) > wire.TAG_POSITION:  # more than a tag can count
-                self.outbox.pop()
-            self._answer = self._seal(parity, True)
-            self._answered_parity = parity
-        self.write(self._answer)
+        if parity != self._answered_parity or (
+            message == mav.HIL_SENSOR and fields[14] >> wire.SENSOR_RESET_BIT
+        ):
+            return self._act(batch)
+        self.port.write(self._answer)
+        return False
 
     @native
-    def _act(self, batch: "list[tuple[int, Fields, int]]") -> None:
-        self.dt = 0.0
+    def _act(self, batch: "list[tuple[int, Fields, int]]") -> bool:
         for message, fields, sender in batch:
             addressee = INBOUND[message][3]
             is_ours = addressee < 0 or fields[addressee] == self.system or fields[addressee] == 0
             if is_ours and message in self.handlers:
                 self.handlers[message](fields, sender)
-        for chore in self.before_tick:
-            chore(self.dt)
+        self.has_acted = True
+        return True
 
-    def _flush(self) -> None:
-        if self.outbox:
-            self.write(self._seal(0, False))
+    def _flush(self) -> bool:
+        if not self.outbox:
+            return False
+        self.port.write(self._seal(0, False))
+        return True
 
     @native
     def _seal(self, tag: int, tagged: bool) -> bytes:

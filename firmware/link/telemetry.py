@@ -84,7 +84,7 @@ class Telemetry:
         self._due_ms = [_NEVER_MS if interval == _NEVER_MS else 0 for interval in self._interval_ms]
         self._time_us = self._now_ms = self._next_ms = self._loop_turn = 0
         self._told_mode = self._told_phase = self._told_item = self._told_revision = -1
-        self._told_armed = self._has_rested = False
+        self._told_armed = False
 
     def publish(self, time_us: int) -> None:
         self._time_us = time_us
@@ -97,13 +97,8 @@ class Telemetry:
         watched = self.tuner.watched
         if watched and watched.active:
             self._loop(watched, self.tuner.signal, self.tuner.shape)
-        if self._state.resting:
-            self._has_rested = True
-        elif self._next_ms <= now_ms:
+        if self._next_ms <= now_ms:
             self._send_next()
-            if self._has_rested and self._next_ms <= now_ms:  # it has the resting tick's turn too
-                self._send_next()
-            self._has_rested = False
 
     def announce_changes(self) -> None:
         vehicle, mission = self._vehicle, self.mission
@@ -238,7 +233,7 @@ class Telemetry:
         sensors = self._vehicle.estimator_class.sensors
         present = sensors | mav.SYS_STATUS_PREARM_CHECK
         healthy = sensors & ~(state.faults if state.is_known else mav.SYS_STATUS_SENSOR_GPS)
-        if supervisor.armed or not supervisor.obstacle():
+        if supervisor.armed or not supervisor.why_not_arm():
             healthy |= mav.SYS_STATUS_PREARM_CHECK
         load = self._load
         permille = min(load.total_us // max(load.ticks, 1) * 1000 // load.deadline_us, 1000)

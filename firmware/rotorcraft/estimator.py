@@ -1,8 +1,7 @@
 """The estimator for a vehicle with a fast tick and no wings.
 
-A tick only sums the gyro and the accelerometer. The attitude is renewed in every third tick, or in
-each of a slow vehicle's, the velocity and position at 20 Hz, and the sensors' health at 5 Hz. The
-state says which of them a tick renewed, and each loop runs when its measurement is new.
+A tick only sums the gyro and the accelerometer. The schedule's tasks do the rest. The state says
+whether a tick renewed the attitude or the motion, and each loop runs when its measurement is new.
 
 A check of health counts all the time since the last check against a sensor, which is most of the
 patience with the gyro or GPS. So a believed reading of theirs takes off the part that came before.
@@ -11,7 +10,7 @@ patience with the gyro or GPS. So a believed reading of theirs takes off the par
 from math import atan2, cos, sin, sqrt
 
 from firmware.estimation import health
-from firmware.estimation.aiding import Barometer, Compass, Gps
+from firmware.estimation.aiding import Barometer, Compass, Gps, turned_since
 from firmware.estimation.health import Health
 from firmware.estimation.ideal import take_ideal_state
 from firmware.estimation.terrain import Terrain
@@ -24,10 +23,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-_TICKS_A_TURN = 3
-_SLOW_TICK_S = 0.0125
-_MOTION_S = 0.0495
-_HEALTH_S = 0.195
 _SETTLE_S = 2.0
 _RECKONING_PACE = 0.05
 _MOST = 100.0  # rad/s: more is no reading
@@ -45,8 +40,9 @@ class Estimator:
         | health.RANGEFINDER
     )
 
-    def __init__(self, state: State, param: "array[float]") -> None:
+    def __init__(self, state: State, readings: Readings, param: "array[float]") -> None:
         self._state = state
+        self._readings = readings
         self._inertial = inertial = Strapdown(state)
         self._imu = Health(health.GYRO, 0.3)
         self._gps = Gps(state, inertial, param)
@@ -54,16 +50,18 @@ class Estimator:
         self._compass.health.doubted_s = 0.1  # so that its first reading is used
         self._barometer = Barometer(state, inertial)
         self._terrain = Terrain(state)
-        self._ticks = 0  # since the attitude was renewed
+        self._field: "tuple[float, ...]" = ()
         self._gyro: "tuple[float, ...] | None" = None
         self._rate_sums = self._force_sums = _NOTHING  # each with its count
-        self._attitude_s = self._motion_s = self._health_s = self._running_s = 0.0
+        # Since the attitude and the motion were renewed, and health was checked.
+        self._attitude_s = self._motion_s = self._health_s = 0.0
+        self._running_s = 0.0
         self._pace = 3.0
-        self._is_ideal = self._has_heading = False
+        self._is_ideal = False
 
     @native
-    def update(self, readings: Readings, dt: float) -> None:
-        state = self._state
+    def update(self, dt: float) -> None:
+        state, readings = self._state, self._readings
         state.on_ground = readings.weight_on_wheels
         state.attitude_dt = state.motion_dt = 0.0
         if readings.ideal_state or self._is_ideal or not state.is_known:
@@ -83,26 +81,15 @@ class Estimator:
             x, y, z, count = self._force_sums
             self._force_sums = (x + force[0], y + force[1], z + force[2], count + 1)
         self._attitude_s += dt
-        self._motion_s = motion_s = self._motion_s + dt
-        self._ticks = ticks = self._ticks + 1
-        # Each of the slow sensors is believed once between two checks of its health.
-        field = readings.field
-        if field and not self._compass.health.doubted_s:
-            field = None
-        if ticks >= _TICKS_A_TURN or field or dt > _SLOW_TICK_S:
-            self._renew_attitude(state)
-            state.rotor_rpm = readings.rotor_rpm
-            if field:
-                self._compass.correct(field, self._pace, self._gps.since_s < 1.0)
-        if motion_s > _MOTION_S or readings.fix:
-            self._renew_motion(state, readings)
-        if readings.pressure_altitude_m is not None or readings.range_m is not None:
-            self._take_heights(state, readings)
+        self._motion_s += dt
 
     @native
-    def _renew_attitude(self, state: State) -> None:
-        state.attitude_dt = dt = self._attitude_s
-        self._attitude_s, self._ticks = 0.0, 0
+    def renew_attitude(self, _: float) -> None:
+        state, dt = self._state, self._attitude_s
+        if not dt:
+            return
+        state.attitude_dt, state.rotor_rpm = dt, self._readings.rotor_rpm
+        self._attitude_s = 0.0
         p, q, r, count = self._rate_sums
         self._rate_sums = _NOTHING
         if count:
@@ -115,24 +102,49 @@ class Estimator:
             state.body_rates = (0.0, 0.0, 0.0)
 
     @native
-    def _renew_motion(self, state: State, readings: Readings) -> None:
-        state.motion_dt = dt = self._motion_s
+    def renew_motion(self, _: float) -> None:
+        state, dt = self._state, self._motion_s
+        if not dt:
+            return
+        state.motion_dt, state.battery = dt, self._readings.battery
         self._motion_s = 0.0
         self._health_s += dt
-        state.battery = readings.battery
-        gps, inertial, fix = self._gps, self._inertial, readings.fix
+        gps, inertial = self._gps, self._inertial
         self._advance(state, dt)
-        if not self._is_ideal:
+        if gps.anchor and not self._is_ideal:
             gps.since_s += dt
-            if fix and gps.anchor and gps.is_usable(fix):
-                gps.correct(fix, gps.anchor, self._pace)
+            state.lat, state.lon = gps.anchor.shifted(inertial.north_m, inertial.east_m)
+
+    def use_gps(self, dt: float) -> None:
+        readings, gps = self._readings, self._gps
+        fix = readings.fix
+        if fix and gps.anchor and not self._is_ideal:
+            readings.fix = None
+            if gps.is_usable(fix):
+                age_s = readings.age_s(readings.fix_us) - self._motion_s
+                gps.correct(fix, age_s, gps.anchor, self._pace)
                 if not gps.health.doubted_s:
                     gps.health.doubted_s = -self._health_s
-            if gps.anchor:
-                state.lat, state.lon = gps.anchor.shifted(inertial.north_m, inertial.east_m)
-        if self._health_s > _HEALTH_S and not fix:  # a fix is work enough for one tick
-            self._check_health(state, self._health_s)
-            self._health_s = 0.0
+
+    def use_compass(self, dt: float) -> None:
+        state, readings = self._state, self._readings
+        field = readings.field
+        if field and state.is_known and field != self._field:  # turning it would hide a repeat
+            self._field, readings.field = field, None
+            field = turned_since(field, readings.age_s(readings.field_us) - self._attitude_s, state)
+            self._compass.correct(field, self._pace, self._gps.since_s < 1.0)
+
+    def use_heights(self, dt: float) -> None:
+        state, readings = self._state, self._readings
+        altitude_m, range_m = readings.pressure_altitude_m, readings.range_m
+        readings.pressure_altitude_m = readings.range_m = None
+        if altitude_m is not None and state.is_known:
+            risen_m = state.climb_mps * (readings.age_s(readings.pressure_us) - self._motion_s)
+            self._barometer.correct(altitude_m, risen_m, self._gps.since_s < 1.0)
+        if range_m is not None and state.is_known:
+            state.cos_roll = cos(state.roll)
+            risen_m = state.climb_mps * (readings.age_s(readings.range_us) - self._motion_s)
+            self._terrain.update(range_m, readings.reach_m, risen_m)
 
     @native
     def _advance(self, state: State, dt: float) -> None:
@@ -147,18 +159,11 @@ class Estimator:
             lean = z * (dt * 0.5 - self._attitude_s)
             self._inertial.advance((x - q * lean, y + p * lean, z), dt)
 
-    def _take_heights(self, state: State, readings: Readings) -> None:
-        unseen_m = state.climb_mps * self._motion_s  # climbed since the altitude was renewed
-        altitude_m, range_m = readings.pressure_altitude_m, readings.range_m
-        if altitude_m is not None and self._barometer.health.doubted_s:
-            self._barometer.correct(altitude_m - unseen_m, self._gps.since_s < 1.0)
-        if range_m is not None and self._terrain.health.doubted_s:
-            state.cos_roll = cos(state.roll)
-            if range_m <= readings.reach_m and abs(unseen_m) > 0.05:
-                range_m -= unseen_m
-            self._terrain.update(range_m, readings.reach_m)
-
-    def _check_health(self, state: State, dt: float) -> None:
+    def check_health(self, _: float) -> None:
+        state, dt = self._state, self._health_s
+        if not dt:
+            return
+        self._health_s = 0.0
         north, east = state.north_mps, state.east_mps
         state.ground_speed_mps = sqrt(north * north + east * east)
         if self._is_ideal:
@@ -200,17 +205,16 @@ class Estimator:
         if force and abs(force[0]) + abs(force[1]) + abs(force[2]) < _LARGEST_FORCE:
             state.roll = atan2(-force[1], -force[2])
             state.pitch = atan2(force[0], abs(complex(force[1], force[2])))
-        if readings.field:
+        if fix and readings.field and self._gps.is_usable(fix):
             state.heading = 0.0
             self._inertial.adopt_attitude()
             heading = self._compass.heading_error(readings.field)
             if heading is not None:
                 self._inertial.swing(heading)
                 self._derive_down(state)
-                self._has_heading = True
-        if self._has_heading and fix and self._gps.is_usable(fix):
-            self._gps.start(fix)
-            state.is_known = True
+                self._gps.start(fix, readings.age_s(readings.fix_us))
+                readings.fix = readings.field = None
+                state.is_known = True
 
     def _derive_down(self, state: State) -> None:
         level = cos(state.pitch)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from firmware.link.link import Link
+    from firmware.schedule import Table, Task
     from firmware.vehicles.interface import Stream
 
 HEIGHT = declare.readout(
@@ -42,6 +43,7 @@ TEST_HEIGHT_MIN = declare.param(
 )
 
 _ARDUCOPTER_POSHOLD = 16
+_SLOW_TICK_MS = 12.5
 
 
 class Rotorcraft:
@@ -101,6 +103,24 @@ class Rotorcraft:
 
     def connect(self, link: "Link") -> "tuple[Stream, ...]":
         return ()
+
+    def schedule(
+        self, tick_ms: float, estimator: Estimator, supervise: "Task", collect: "Task"
+    ) -> "Table":
+        """The outer loops run in a tick that renews the motion."""
+        attitude_ms = tick_ms * (1 if tick_ms > _SLOW_TICK_MS else 3)
+        # fmt: off
+        return (
+            # task                      every ms     at ms
+            (estimator.renew_attitude,  attitude_ms, 0),
+            (estimator.use_compass,     200,         20),
+            (estimator.renew_motion,    50,          40),
+            (estimator.use_gps,         100,         40),
+            (estimator.use_heights,     200,         60),
+            (estimator.check_health,    200,         90),
+            (supervise,                 100,         0),
+        )
+        # fmt: on
 
     @native
     def update(self, dt: float, watched: bool) -> None:

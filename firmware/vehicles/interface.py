@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable
-from typing import ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from firmware.control.pid import Pid
 from firmware.declarations import Declarations
@@ -12,19 +12,23 @@ from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import Readings, State, Sticks
 
+if TYPE_CHECKING:
+    from firmware.schedule import Table, Task
+
 Stream = tuple[int, int, Callable[[], None]]
 """The id of a message or of an array, its usual interval in ms, and what sends it."""
 
 
 class Estimator(Protocol):
-    """Turns each tick's readings into the state."""
+    """Turns the readings into the state. Its slower work is in the vehicle's schedule."""
 
     sensors: ClassVar[int]
     """Those that it uses, as SYS_STATUS names them."""
 
-    def __init__(self, state: State, param: "array[float]") -> None: ...
+    def __init__(self, state: State, readings: Readings, param: "array[float]") -> None: ...
 
-    def update(self, readings: Readings, dt: float) -> None: ...
+    def update(self, dt: float) -> None:
+        """Its share of every tick."""
 
 
 class Vehicle(Protocol):
@@ -61,6 +65,14 @@ class Vehicle(Protocol):
 
     def connect(self, link: Link) -> tuple[Stream, ...]:
         """Add any handlers of its own to the link, and return any telemetry of its own."""
+
+    def schedule(
+        self, tick_ms: float, estimator: Any, supervise: "Task", collect: "Task"
+    ) -> "Table":
+        """Its table, asked for again whenever a parameter or the time between ticks changes.
+
+        `supervise` must run ten times a second. `collect` marks a tick as light on work.
+        """
 
     def arm(self, checked: bool) -> None:
         """Get ready to fly, after the vehicle's own checks if `checked`."""

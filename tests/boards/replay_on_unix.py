@@ -16,17 +16,19 @@ class RecordedLine:
         self.batches = open("batches", "rb")  # noqa: SIM115
         self.allocated = open("allocated", "w")  # noqa: SIM115
         self.least_in_use = 1 << 30
+        self.is_wanted = False
 
-    def ready(self, timeout_ms):
-        return True
+    def wait(self, timeout_ms):
+        pass
 
     def drain(self):
         gc.disable()
 
-    def read_next(self, heed_knock):
+    def read(self, least):
         batch = self.batches.read(int.from_bytes(self.batches.read(2), "little"))
         self.in_use = gc.mem_alloc()
         self.least_in_use = min(self.least_in_use, self.in_use)
+        self.is_wanted = not batch
         return batch
 
     def write(self, answer):

@@ -45,7 +45,6 @@ class Agenda:
             self._controls.cascade.let_go()
         self.task = task
         self.waiting = waiting
-        self._controls.rest_s = 0.0
         self._controls.cascade.smooth_next()
 
     def hand_over(self, first: Task, *rest: Task) -> None:

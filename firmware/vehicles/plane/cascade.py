@@ -70,7 +70,6 @@ _ROLL_LAG_S = 0.2
 _STALL_LEAD_S = 0.4
 _THROTTLE_RATE = 1.0  # of its travel, a second
 _FLAP_RATE = 0.15
-_TIME_SLACK_S = 0.001  # for the rounding in a sum of ticks
 
 
 class Cascade:
@@ -128,9 +127,9 @@ class Cascade:
             loop.ran = False
         self.may_coast &= self.heading.active and self.pitch.active and self.slip.active
 
-    def coast(self, state: State, since_s: float) -> bool:
-        """Fly a tick on the inner loops alone, if the outer ones, `since_s` old, can wait."""
-        if not (self.may_coast and since_s < self.outer_s):
+    def coast(self, state: State) -> bool:
+        """Fly a tick on the inner loops alone, if the outer ones can wait."""
+        if not self.may_coast:
             return False
         outputs, scale = self.outputs, self.surface_scale
         outputs[air.ELEVATOR] = self.pitch.refresh(state.pitch, state.pitch_rate, scale)
@@ -347,7 +346,6 @@ class Cascade:
         self._speed_clean = param[air.SPEED_CLEAN]
         self._most_drag = -param[air.SPEED_BRAKE_MAX]
         self._least_trim = param[SPEED_TRIM_MIN]
-        self.outer_s = 1 / param[RATE_OUTER] - _TIME_SLACK_S
         self._speed_fast = self._speed_max * 0.9
         self._speed_scaling = param[SPEED_SCALING]
         self._trade_mps = min(self._speed_scaling, _TRADE_MPS)

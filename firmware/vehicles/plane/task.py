@@ -46,7 +46,6 @@ class Controls:
         self.guidance = Guidance(cascade)
         self.say = say
         self.speeds = Speeds()  # the operator's or the mission's
-        self.rest_s = 0.0  # a task sets it to leave the outputs as they are for so long
         self.taxi = Pid(TAXI, -1.0, 1.0, 5.0)
         cascade.loops.append(self.taxi)
 

@@ -40,7 +40,6 @@ TAXI_LOCK = declare.param(
 TAXI_TO_GO = declare.readout("TAXI_TO_GO", "m", "Distance to the next hold, or the route's end.")
 TAXI_FREE = declare.readout("TAXI_FREE", "m", "Distance to a stop for traffic.")
 
-_REST_S = 0.059  # between two runs, which leaves a small board the time to collect its garbage
 _BLIND = health.GPS | health.GYRO
 _AIM_TURNS = 1.3  # aiming this many TAXI_TURN ahead rounds a corner with about that radius
 _AIM_S = 2.0
@@ -108,7 +107,6 @@ class Taxi(Task):
 
     def update(self, state: State, dt: float) -> int:
         route = self.route
-        self.controls.rest_s = _REST_S
         if not route:
             self._brake(state, dt)
             return self.phase

@@ -1,6 +1,6 @@
 """The plane, as the core sees it. `firmware/vehicles/interface.py` describes each method."""
 
-from math import atan2, degrees, sqrt
+from math import atan2, ceil, degrees, sqrt
 
 from firmware.estimation.estimator import Estimator
 from firmware.link import mavlink as mav
@@ -11,7 +11,7 @@ from firmware.records import Refused, State, Sticks, new_outputs
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane import modes as mode
-from firmware.vehicles.plane.cascade import Cascade
+from firmware.vehicles.plane.cascade import RATE_OUTER, Cascade
 from firmware.vehicles.plane.failsafes import Failsafes
 from firmware.vehicles.plane.landing import Landing
 from firmware.vehicles.plane.navigate import flight_path
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from firmware.link.link import Link
+    from firmware.schedule import Table, Task
     from firmware.vehicles.interface import Stream
 
 IDLE = declare.phase("idle", "Disarmed.")
@@ -82,19 +83,39 @@ class Vehicle:
         self.safe_outputs = new_outputs()
         self.safe_outputs[air.GEAR] = self.safe_outputs[air.WHEEL_BRAKE] = 1.0
         self._unflown_s = 0.0  # since the outer loops last ran
+        self._outer_is_due = self._taxi_is_due = False
         self._cascade.retune()
         self.disarm()
 
+    def schedule(
+        self, tick_ms: float, estimator: Estimator, supervise: "Task", collect: "Task"
+    ) -> "Table":
+        outer_ms = tick_ms * max(ceil((1000 / self._param[RATE_OUTER] - 1) / tick_ms), 1)
+        # fmt: off
+        return (
+            # task                        every ms  at ms
+            (estimator.use_compass,       100,      20),
+            (estimator.use_gps,           100,      40),
+            (estimator.use_barometer,     100,      60),
+            (estimator.use_rangefinder,   40,       0),
+            (estimator.derive_path,       40,       20),
+            (estimator.learn_and_judge,   100,      60),
+            (supervise,                   100,      80),
+            (self._release_outer_loops,   outer_ms, 0),
+            (self._release_taxiing,       60,       0),
+            (collect,                     100,      0),
+        )
+        # fmt: on
+
     def update(self, dt: float, watched: bool) -> None:
-        state = self._state
-        state.may_rest, resting = not watched and dt < self._cascade.outer_s, state.resting
         self._unflown_s = dt = self._unflown_s + dt
-        if not watched and self._cascade.coast(state, 0.0 if resting else dt):
-            return
-        if not watched and (resting or dt < self._controls.rest_s):
-            return
-        self._unflown_s = self._controls.rest_s = 0.0
-        self._cascade.begin_tick(state, dt)
+        if not watched:
+            if self.mode == mode.MODE_TAXI and not self._taxi_is_due:
+                return
+            if not self._outer_is_due and self._cascade.coast(self._state):
+                return
+        self._unflown_s, self._outer_is_due, self._taxi_is_due = 0.0, False, False
+        self._cascade.begin_tick(self._state, dt)
         self.finished = self._modes.update(dt)
         self._cascade.end_tick()
         self._note_mode()
@@ -185,6 +206,12 @@ class Vehicle:
 
     def clearance_m(self) -> float:
         return self._param[air.GEAR_HEIGHT]
+
+    def _release_outer_loops(self, dt: float) -> None:
+        self._outer_is_due = True
+
+    def _release_taxiing(self, dt: float) -> None:
+        self._taxi_is_due = True
 
     def _height_m(self) -> float:
         state = self._state

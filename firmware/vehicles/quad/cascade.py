@@ -121,7 +121,6 @@ class Cascade:
 
     def retune(self) -> None:
         self._idle = self._param[MOTOR_IDLE] ** 2
-        self.gyro.retune()
 
     def hold_heading(self, heading: float, turn_rate: float, dt: float) -> None:
         state = self._state

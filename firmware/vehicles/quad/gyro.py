@@ -60,27 +60,34 @@ class GyroFilter:
         self._notches = [Notch() for _ in range(4)]
         self._in_use: "list[Notch]" = []
         self._rpm: "tuple[int, ...] | None" = None
-        self._dt = 0.0
-        self._shares = (1.0, 1.0, 0.0)
+        self._period_s = 0.0
+        self._shares = (1.0, 1.0)
         self.restart((0.0, 0.0, 0.0))
 
     def restart(self, rates: "tuple[float, ...]") -> None:
         self._filtered = (rates[0], rates[1], rates[2], 0.0, 0.0)
 
-    def retune(self) -> None:
-        self._dt = 0.0
+    def retune(self, period_s: float) -> None:
+        """For ticks that are meant to be so far apart."""
+        param, self._period_s = self._param, period_s
+        self._shares = (
+            low_pass_share(param[GYRO_LPF], period_s),
+            low_pass_share(param[DTERM_LPF], period_s),
+        )
+        self._tune_notches(self._rpm)
 
     @native
     def update(
         self, rates: "tuple[float, ...]", rpm: "tuple[int, ...] | None", dt: float
     ) -> "tuple[float, float, float, float, float]":
         """The three rates, and the angular accelerations in roll and pitch."""
-        if dt != self._dt or rpm is not self._rpm:
-            self._tune(rpm, dt)
+        if rpm is not self._rpm:
+            self._tune_notches(rpm)
         if self._in_use:
             for notch in self._in_use:
                 rates = notch.apply(rates)
-        share, damping_share, per_second = self._shares
+        share, damping_share = self._shares
+        per_second = 1 / dt if dt else 0.0
         p, q, r = rates
         last_p, last_q, last_r, last_p_dot, last_q_dot = self._filtered
         if share < 1.0:
@@ -94,12 +101,9 @@ class GyroFilter:
         self._filtered = filtered = (p, q, r, p_dot, q_dot)
         return filtered
 
-    def _tune(self, rpm: "tuple[int, ...] | None", dt: float) -> None:
-        param = self._param
-        if dt != self._dt and dt:
-            shares = low_pass_share(param[GYRO_LPF], dt), low_pass_share(param[DTERM_LPF], dt)
-            self._shares = shares + (1 / dt,)
-        self._dt, self._rpm, self._in_use = dt, rpm, []
+    def _tune_notches(self, rpm: "tuple[int, ...] | None") -> None:
+        param, dt = self._param, self._period_s
+        self._rpm, self._in_use = rpm, []
         for notch, turns in zip(self._notches, rpm or ()):
             # Above half the tick rate, this is the frequency that the rotor seems to have.
             angle = acos(cos(turns * dt * (2 * pi / 60)))

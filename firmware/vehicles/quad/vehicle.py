@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from firmware.link.link import Link
+    from firmware.rotorcraft.estimator import Estimator
+    from firmware.schedule import Table, Task
     from firmware.vehicles.interface import Stream
 
 ANGLE = declare.mode(0, "angle", "The sticks set the lean, the turn rate and the thrust.")
@@ -111,6 +113,12 @@ class Vehicle(Rotorcraft):
     def retune(self) -> None:
         super().retune()
         self._cascade.retune()
+
+    def schedule(
+        self, tick_ms: float, estimator: "Estimator", supervise: "Task", collect: "Task"
+    ) -> "Table":
+        self._cascade.gyro.retune(tick_ms / 1000)
+        return super().schedule(tick_ms, estimator, supervise, collect)
 
     def connect(self, link: "Link") -> "tuple[Stream, ...]":
         self._link = link

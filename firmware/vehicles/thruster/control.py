@@ -1,15 +1,8 @@
 """One tick of the flight control system, from the sensors to the thrusters.
 
-All of it would not fit into one tick of a Pico, so at 50 Hz the work goes round in fives:
-
-1. The inspection, and the gyros' momentum.
-2. The loops.
-3. The estimator's fix, the route and guidance.
-4. The loops.
-5. A rest, in which a board collects its garbage. The readings wait for the next tick.
-
-Each of the first four learns from the sensors and gives one allocator one budget of work: that of
-the thrusters if they need it, or else that of the survey.
+All of it would not fit into one tick of a Pico, so the schedule in `vehicle.py` gives each tick one
+job or none. Every tick learns from the sensors. One with a job also gives one allocator one budget
+of work: that of the thrusters if they need it, or else that of the survey.
 """
 
 from math import radians
@@ -26,15 +19,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
     from collections.abc import Callable
+    from typing import Protocol
 
     from firmware.records import State
     from firmware.vehicles.thruster.estimator import Estimator
+    from firmware.vehicles.thruster.frame import Frame
+    from firmware.vehicles.thruster.guidance import Guidance
+    from firmware.vehicles.thruster.modes import Modes
+    from firmware.vehicles.thruster.piloted import Piloted
     from firmware.vehicles.thruster.spatial import Vector
-    from firmware.vehicles.thruster.vehicle import Vehicle
+    from firmware.vehicles.thruster.translation import Translation
 
-_LOOPS_EVERY_S = 0.039
-_PLANS_EVERY_S = 0.099
-_UNTENDED_S = 0.11  # at most, if no rest comes
+    class Parts(Protocol):
+        frame: Frame
+        translation: Translation
+        piloted: Piloted
+        guidance: Guidance
+        modes: Modes
+        outputs: array[float]
+
+
+# The jobs of a tick, as bits.
+TEND = 1  # the inspection, and the gyros' momentum
+PLAN = 2  # the route and guidance
+FLY = 4  # the loops
+
 _HELD_S = 0.025  # the mean age of the loops' latest demand
 # A damaged craft gives up thrust as its attitude strays from the first of these to the second.
 _STRAYING, _ASTRAY = radians(1), radians(6)
@@ -46,7 +55,7 @@ class Control:
 
     def __init__(
         self,
-        parts: "Vehicle",
+        parts: "Parts",
         state: "State",
         param: "array[float]",
         say: "Callable[[int, str], None]",
@@ -59,38 +68,32 @@ class Control:
         self.propulsion = Propulsion(layout, parts.outputs, say)
         self.able = Capability(self.propulsion, say)
         self._lag_s = sum(layout.lags_s) / layout.count + _HELD_S
-        self._unflown_s = self._untended_s = self._unplanned_s = 0.0
-        self._unread: "tuple[Vector, Vector, float] | None" = None
+        self._unflown_s = self._untended_s = self._unplanned_s = 0.0  # each job's `dt`
+        self._is_urgent = False
 
-    def update(self, dt: float, watched: bool) -> bool:
-        """True if the loops ran. While one is `watched`, they run in every tick."""
-        state, propulsion, unread = self._state, self.propulsion, self._unread
+    def update(self, jobs: int, dt: float) -> None:
+        state, propulsion = self._state, self.propulsion
         self._unflown_s += dt
         self._untended_s += dt
         self._unplanned_s += dt
-        if state.resting and not (unread or watched):
-            self._unread = (state.force, state.body_rates, dt)
-            return False
-        self._unread = None
-        is_urgent = bool(unread and propulsion.sense(*unread))
-        is_urgent |= propulsion.sense(state.force, state.body_rates, dt)
-        if unread or self._untended_s > _UNTENDED_S:
+        self._is_urgent |= propulsion.sense(state.force, state.body_rates, dt)
+        if not jobs:
+            return
+        if jobs & TEND:
             propulsion.is_calm = self._parts.frame.error_rad + length(state.body_rates) < _CALM
             propulsion.tend(self._estimate.rotation, self._untended_s)
             self._untended_s = 0.0
-        flies = watched or (self._unflown_s >= _LOOPS_EVERY_S and not unread)
-        if self._unplanned_s >= _PLANS_EVERY_S and (watched or not (flies or unread)):
+        if jobs & PLAN:
             self._plan(self._unplanned_s)
             self._unplanned_s = 0.0
-        if flies:
+        if jobs & FLY:
             self._fly(self._unflown_s)
             self._unflown_s = 0.0
-        is_busy = is_urgent or not propulsion.is_solved
-        if flies or is_busy:
+        is_busy, self._is_urgent = self._is_urgent or not propulsion.is_solved, False
+        if is_busy or jobs & FLY:
             propulsion.allocate()
-        if not is_busy and (watched or not flies) and self._estimate.is_ready:
+        if not is_busy and jobs != FLY and self._estimate.is_ready:
             self.able.update(self._estimate.gravity)
-        return flies
 
     def _plan(self, dt: float) -> None:
         parts = self._parts

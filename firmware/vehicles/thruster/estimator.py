@@ -4,9 +4,9 @@ An accelerometer does not feel gravity. So gravity is whatever acceleration the 
 the measured one, and nothing is assumed about its size or its direction.
 """
 
-from math import asin, atan2, sqrt
+from math import sqrt
 
-from firmware.control.maths import clamp
+from firmware.control.maths import angles_of
 from firmware.geo import Place, on_earth
 from firmware.link import mavlink as mav
 from firmware.records import Readings, State
@@ -34,10 +34,7 @@ _ATTITUDE_FIXES = 12
 _SETTLED_FIXES = 5
 _BIAS_GAIN = 0.02  # a second
 _FIX_LOST_S = 1.0
-_PUBLISH_EVERY_S = 0.099
 _STALEST_S = 0.03  # a fix is carried back to an estimate that is no older
-_REST_EVERY_S = 0.099
-_FIX_AFTER_REST_S = 0.06  # where the round of `control.py` has room for one
 
 
 class Estimator:
@@ -47,8 +44,9 @@ class Estimator:
         mav.SYS_STATUS_SENSOR_3D_GYRO | mav.SYS_STATUS_SENSOR_3D_ACCEL | mav.SYS_STATUS_SENSOR_GPS
     )
 
-    def __init__(self, state: State, param: "array[float]") -> None:
+    def __init__(self, state: State, readings: Readings, param: "array[float]") -> None:
         self._state = state
+        self._readings = readings
         state.own = self
         state.on_ground = False
         self.origin = Place(0, 0, 0.0)
@@ -58,14 +56,14 @@ class Estimator:
         self.gravity: "Vector" = ZERO
         self._bias: "Vector" = ZERO
         self._fixes = 0
-        self._unfixed_s = self._unpublished_s = self._unrested_s = 0.0
+        self._unfixed_s = 0.0
         self._turn: "Vector" = ZERO  # twice the angle, over the time that it is behind
         self._push: "Vector" = ZERO
         self._behind_s = 0.0
 
-    def update(self, readings: Readings, dt: float) -> None:
-        state, gyro, force = self._state, readings.gyro, readings.force
-        before = state.body_rates
+    def update(self, dt: float) -> None:
+        state, readings = self._state, self._readings
+        gyro, force, before = readings.gyro, readings.force, state.body_rates
         if gyro and _is_within(gyro, 30.0):
             bias = self._bias
             state.body_rates = (gyro[0] - bias[0], gyro[1] - bias[1], gyro[2] - bias[2])
@@ -76,23 +74,26 @@ class Estimator:
                 self.origin = Place(*readings.origin)
             readings.origin = None
         self._unfixed_s += dt
-        self._unpublished_s += dt
-        self._unrested_s += dt
         if self._fixes:
             self._turn = add(self._turn, add(state.body_rates, before, 1.0), dt)
             self._push = add(self._push, state.force, dt)
             self._behind_s += dt
+        elif readings.pose:
+            self.use_pose(dt)
+
+    def use_pose(self, dt: float) -> None:
+        """A task for the schedule."""
+        readings = self._readings
         pose, readings.pose = readings.pose, None
-        state.resting = self._unrested_s >= _REST_EVERY_S and not pose
-        if state.resting:
-            self._unrested_s = 0.0
-            return
-        publishes = self._unpublished_s >= _PUBLISH_EVERY_S and self._fixes
-        if (pose or publishes) and self._behind_s > _STALEST_S:
+        if self._behind_s > _STALEST_S:
             self.catch_up()
         if pose and _is_pose(pose):
+            age_s = readings.age_s(readings.pose_us)
+            if age_s:
+                attitude = turned(pose[:4], self._state.body_rates, age_s)
+                pose = attitude + add(pose[4:], self.velocity, age_s)
             self._correct(pose)
-        if publishes:
+        if self._fixes:
             self._publish()
 
     def catch_up(self) -> None:
@@ -110,9 +111,7 @@ class Estimator:
         """The quaternion's other forms."""
         state = self._state
         self.rotation = matrix = rotation(state.quaternion)
-        state.roll = atan2(matrix[7], matrix[8])
-        state.pitch = asin(clamp(-matrix[6], -1.0, 1.0))
-        state.heading = atan2(matrix[3], matrix[0])
+        state.roll, state.pitch, state.heading = angles_of(matrix, 1.0)
 
     def _move(self, push: "Vector", dt: float) -> None:
         before = self.velocity
@@ -123,10 +122,9 @@ class Estimator:
         state, since_s = self._state, self._unfixed_s
         self._unfixed_s = 0.0
         if not self._fixes:
-            self._fixes, self._unrested_s = 1, _FIX_AFTER_REST_S
+            self._fixes = 1
             state.quaternion, self.place = normalised(pose[:4]), pose[4:]
             self._face()
-            self._publish()
         elif since_s:
             self._fixes = n = 2 if since_s > _FIX_LOST_S else min(self._fixes + 1, _PLACE_FIXES)
             if n == 2:
@@ -156,7 +154,6 @@ class Estimator:
     def _publish(self) -> None:
         """The common state, which only the supervisor and the telemetry read."""
         state = self._state
-        self._unpublished_s = 0.0
         state.quaternion = normalised(state.quaternion)
         north, east, down = self.place
         state.lat, state.lon = self.origin.shifted(north, east)

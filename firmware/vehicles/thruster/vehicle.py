@@ -10,7 +10,7 @@ from firmware.params import Params
 from firmware.records import GRAVITY, State, Sticks, new_outputs
 from firmware.vehicles.thruster import declare
 from firmware.vehicles.thruster.capability import LEVEL
-from firmware.vehicles.thruster.control import Control
+from firmware.vehicles.thruster.control import FLY, PLAN, TEND, Control
 from firmware.vehicles.thruster.estimator import Estimator
 from firmware.vehicles.thruster.frame import Frame
 from firmware.vehicles.thruster.guidance import Guidance
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from firmware.link.link import Link
+    from firmware.schedule import Table, Task
     from firmware.vehicles.interface import Stream
 
 IDLE = declare.phase("idle", "Disarmed.")
@@ -79,6 +80,7 @@ class Vehicle:
         self.outputs = new_outputs(GYROS + MOST_THRUSTERS)
         self.safe_outputs = new_outputs(GYROS + MOST_THRUSTERS)
         self.finished = False
+        self._jobs = 0  # those that the schedule has released
         self._control: "Control | None" = None
         self._retune()
         self._note_mode()
@@ -87,14 +89,34 @@ class Vehicle:
         self._link = link
         return ((mav.TUNNEL, 125, self._send_status),)
 
+    def schedule(
+        self, tick_ms: float, estimator: Estimator, supervise: "Task", collect: "Task"
+    ) -> "Table":
+        # fmt: off
+        return (
+            # task                 every ms  at ms
+            (estimator.use_pose,   100,      0),
+            (self._release_plan,   100,      0),
+            (self._release_loops,  100,      20),
+            (collect,              100,      40),
+            (self._release_tend,   100,      60),
+            (supervise,            100,      60),
+            (self._release_loops,  100,      80),
+        )
+        # fmt: on
+
     def update(self, dt: float, watched: bool) -> None:
         if self._params.revision != self._revision:
             self._retune()
-        if dt and self._control and self._control.update(dt, watched):
-            self._end_tick()
+        if dt and self._control:
+            jobs, self._jobs = self._jobs | FLY if watched else self._jobs, 0
+            self._control.update(jobs, dt)
+            if jobs & FLY:
+                self._end_tick()
 
     def arm(self, checked: bool) -> None:
         self._control = Control(self, self._state, self._params.values, self._say)
+        self._jobs = 0
         self.frame.begin()
         self.modes.begin()
         for loop in self.loops:
@@ -146,6 +168,15 @@ class Vehicle:
 
     def clearance_m(self) -> float:
         return 0.0
+
+    def _release_plan(self, dt: float) -> None:
+        self._jobs |= PLAN
+
+    def _release_loops(self, dt: float) -> None:
+        self._jobs |= FLY
+
+    def _release_tend(self, dt: float) -> None:
+        self._jobs |= TEND
 
     def _height_m(self) -> float:
         state = self._state

@@ -91,7 +91,7 @@ class Tricycle:
         self._sense()
         if self.vehicle.finished:
             self.vehicle.disarm()
-        self.vehicle.update(STEP_S, False)
+        self.vehicle.update(STEP_S, True)  # as if watched: no schedule releases it here
 
     def _sense(self):
         state, seen = self.state, self.at + self.error_m

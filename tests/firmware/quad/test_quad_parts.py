@@ -76,6 +76,7 @@ def gain(hz, rpm, **changes):
     param = Params(declare.param_table).values
     param[GYRO_LPF], param[NOTCH_Q] = changes.get("low_pass", 0), 3
     gyro = GyroFilter(param)
+    gyro.retune(0.001)
     waves = ((math.sin(math.tau * hz * n / 1000),) * 3 for n in range(1500))
     settled = [gyro.update(rates, rpm, 0.001)[2] for rates in waves][500:]
     return math.sqrt(2 * sum(rate * rate for rate in settled) / len(settled))

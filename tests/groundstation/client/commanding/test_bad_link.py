@@ -30,9 +30,9 @@ class Radio:
     """`fate(packet)` gives the delay of each copy that arrives, in either direction."""
 
     def __init__(self, target):
-        self.firmware = target.autopilot.link
-        self.firmware.write = self._from_firmware
-        self.client = Client(lambda packet: self._carry(packet, self.firmware.receive))
+        self.firmware = target.loop.link
+        target.port.write = self._from_firmware
+        self.client = Client(lambda packet: self._carry(packet, target.write))
         self.fate = lambda packet: [0]
         self.now_s = 0.0
         self._in_flight = []
