@@ -1,5 +1,7 @@
 """Frames as vehicles send them, for the cases that a real flight does not give."""
 
+import struct
+
 from groundstation.client.protocol.framing import Packet, encode, mavlink
 
 
@@ -26,6 +28,14 @@ def position(t_s, lat, lon, height_m=100, system=1):
 
 def text(words, severity=mavlink.MAV_SEVERITY_WARNING):
     return frame(mavlink.MAVLink_statustext_message(severity, words.encode()))
+
+
+def description(system=1):
+    """The answers to a station that opens and reads the shortest one that is hilpilot's."""
+    file = b'{"vehicle": "plane"}'
+    for opcode, data in ((4, struct.pack("<I", len(file))), (5, file)):
+        payload = (struct.pack("<3xBBB6x", 128, len(data), opcode) + data).ljust(251, b"\0")
+        yield frame(mavlink.MAVLink_file_transfer_protocol_message(0, 255, 0, payload), system)
 
 
 class ListLink:

@@ -111,9 +111,10 @@ class Replay:
         phase_s, phase = self.log.series(phases, "value")
         began_s = phase_s[(np.diff(phase, prepend=-1) != 0) & (phase_s < t_s)].tolist()
         kept = vehicle.messages.maxlen or 0
-        said = list(self.log.frames(end_s=t_s, streams=[Stream(*sender, "STATUSTEXT")]))
-        for at_s in began_s[-kept:]:
-            said += self.log.frames(at_s, math.nextafter(at_s, math.inf), [phases])
+        texts, changes_s = Stream(*sender, "STATUSTEXT"), set(began_s[-kept:])
+        said = [at for at in self.log.frames(end_s=t_s, streams=[texts]) if at[0] not in changes_s]
+        for at_s in changes_s:  # with the texts of the same tick, to keep the log's order
+            said += self.log.frames(at_s, math.nextafter(at_s, math.inf), [phases, texts])
         for at_s, frame in sorted(said, key=lambda timed: timed[0])[-kept:]:
             ticks = int(clock_s.searchsorted(at_s, side="right"))
             vehicle.t_s = int(clock_ms[ticks - 1]) / 1000 if ticks else 0.0

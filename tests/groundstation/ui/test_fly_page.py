@@ -13,7 +13,7 @@ from groundstation.client.tracking.situation import Situation, sensor_health
 from groundstation.ui.fly.display import landing_deviations
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.tune.page import TunePage
-from tests.groundstation.frames import ListLink, attitude, frame, heartbeat, position
+from tests.groundstation.frames import ListLink, attitude, description, frame, heartbeat, position
 from tests.groundstation.ui.handling import drag, open_section, tap
 
 KNOT, FOOT = 1852 / 3600, 0.3048
@@ -188,6 +188,7 @@ def test_the_needles_point_towards_the_path():
 def test_commands_go_to_the_vehicle_that_is_clicked_on_the_map(shown):
     for system in (1, 2):
         page = shown(heartbeat(system), position(1, 47, 8 + system / 100, system=system))
+        shown(*description(system))
     assert page.window().header.vehicles.isVisible()
     at = page.map.to_screen(47, 8.02).toPoint()
     QTest.mouseClick(page.map, Qt.MouseButton.LeftButton, pos=at)

@@ -14,7 +14,7 @@ from groundstation.client.input.sticks import (
     save_profile,
 )
 from groundstation.errors import InputError
-from groundstation.ui.vehicles.thruster.controls import Controls
+from groundstation.ui.vehicles.thruster.controls import ThrusterControls
 
 PLANE = Path(__file__).with_name("plane_profile_format_2.json")
 FORMAT_2 = Path(__file__).with_name("profile_format_2.json")
@@ -88,7 +88,7 @@ def test_a_profile_stays_in_its_folder(tmp_path, name):
 
 
 def test_a_profile_of_format_2_binds_two_joysticks_buttons_and_the_mouse():
-    profile = read_profile(FORMAT_2, Controls.defaults())
+    profile = read_profile(FORMAT_2, ThrusterControls.defaults())
     sticks = Sticks(profile)
     sticks.sweep(profile, 20, 0)
     left, right = Reading([-1, -1], [False, True]), Reading([0, 0, 0, 0, 1])
@@ -102,4 +102,4 @@ def test_a_profile_of_format_2_binds_two_joysticks_buttons_and_the_mouse():
 
 def test_a_profile_for_another_vehicle_is_refused_with_the_axes_that_it_lacks():
     with pytest.raises(InputError, match=r"not a profile for a thruster: axes: expected ahead, "):
-        read_profile(PLANE, Controls.defaults())
+        read_profile(PLANE, ThrusterControls.defaults())
