@@ -9,6 +9,7 @@ import jsbsim
 from hil.plants.jsbsim_model import STEP_S
 from hil.plants.jsbsim_plant import JsbsimPlant
 from hil.plants.loading import Loading
+from hil.plants.plant import Truth
 from hil.scenario.aircraft import Aircraft
 from hil.scenario.start import Start
 from hil.scenario.weather import Weather
@@ -36,6 +37,8 @@ class FixedWing(JsbsimPlant):
     def set_engine(self, working: bool) -> None:
         """A failed engine is starved of fuel, and an electric one of current."""
         fdm = self.fdm
+        if not fdm.get_propulsion().get_num_engines():
+            return
         self._fuelled = working
         fdm["propulsion/cutoff_cmd"] = not working
         fdm["propulsion/starter_cmd"] = False
@@ -44,6 +47,21 @@ class FixedWing(JsbsimPlant):
             fdm["propulsion/starter_cmd"] = not fdm["propulsion/engine/set-running"]
         self._lean(fdm["atmosphere/P-psf"] * PSF_PA)
         super().set_engine(working)
+
+    def nose_wheel_clearance_m(self, truth: Truth) -> float | None:
+        """How much higher than the lowest other wheel it is in this attitude; None with none.
+
+        A nose wheel is near the centreline, and further ahead than the main wheels are behind.
+        """
+        mains_m = min((-ahead for ahead, _ in self.wheels if ahead < 0), default=math.inf)
+        level = math.cos(truth.pitch)
+        x, y, z = math.sin(truth.pitch), math.sin(truth.roll) * level, math.cos(truth.roll) * level
+        noses: list[float] = []
+        others: list[float] = []
+        for (ahead, right), depth in zip(self.wheels, self.wheel_depths_m, strict=True):
+            is_nose = ahead > max(mains_m, abs(right))
+            (noses if is_nose else others).append(ahead * x - right * y - depth * z)
+        return min(noses) - min(others) if noses else None
 
     def _edit(self, model: ElementTree.Element) -> None:
         self._loading.prepare(model)

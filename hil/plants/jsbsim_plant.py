@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from hil.plants.jsbsim_model import STEP_S, Modelled, load_model
 from hil.plants.plant import Contact, Truth
 from hil.plants.servo import Servo
+from hil.plants.undercarriage import Point, stands_on
 from hil.scenario.start import Start
 from hil.scenario.weather import Weather
 from hil.units import FOOT_M, KNOT_MPS, PSF_PA
@@ -201,16 +202,23 @@ class JsbsimPlant(ABC):
         self.wheel_depths_m: list[float] = []
         """Of each below the centre of gravity, with no weight on it."""
         reaches = [math.hypot(*point) for point in self._points]
+        sprung: dict[str, Point] = {}
         for index in range(int(fdm["gear/num-units"])):
-            is_wheel = nodes.hasNode(f"gear/unit[{index}]/WOW")
-            unit = f"{'gear' if is_wheel else 'contact'}/unit[{index}]/"
+            is_sprung = nodes.hasNode(f"gear/unit[{index}]/WOW")
+            unit = f"{'gear' if is_sprung else 'contact'}/unit[{index}]/"
             aft, right, up = (
                 (fdm[f"{unit}{axis}-position"] - fdm[f"inertia/cg-{axis}-in"]) * _INCH_M
                 for axis in "xyz"
             )
             reaches.append(math.hypot(aft, right, up))
+            if is_sprung:
+                sprung[unit] = (-aft, right, up)
+            else:
+                self._structure.append(reader(unit + "WOW"))
+        for unit, is_wheel in zip(sprung, stands_on(list(sprung.values())), strict=True):
+            ahead, right, up = sprung[unit]
             if is_wheel:
-                self.wheels.append((-aft, right))
+                self.wheels.append((ahead, right))
                 self.wheel_depths_m.append(-up)
             else:
                 self._structure.append(reader(unit + "WOW"))

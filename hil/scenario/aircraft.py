@@ -72,6 +72,12 @@ class LandingLimits(Table):
     sink_mps: float = Field(description="Most sink rate.")
     past_threshold_m: tuple[float, float] = Field(description="Least and most.")
     crab_deg: float | None = Field(None, description="Most angle between nose and runway.")
+    airspeed_kt: float | None = Field(
+        None,
+        gt=0,
+        description="Most airspeed. By default 1.25 times the `LAND_SPEED` in the aircraft's own "
+        "parameter file, or with none its `cruise_kt`, plus twice the gusts' rms.",
+    )
 
     @model_validator(mode="after")
     def _is_in_order(self) -> Self:

@@ -151,7 +151,7 @@ def test_a_bounce_is_flown_down_again(tmp_path):
     with landing(tmp_path, sensors="ideal") as flight:
         accepted(flight, flight.vehicle.set_mode("land"))
         flight.run_until("on_ground > 0")
-        while flight.read("pitch_deg") < 6:
+        while flight.read("pitch_deg") < 9:
             flight.rig.outputs = [0, 0.8, *flight.rig.outputs[2:]]
             flight.step()
         flight.run_until("height_m > 2.2", timeout_s=5)

@@ -68,6 +68,7 @@ _TRADE_MPS = 40.0  # g times the seconds in which height is traded for speed; le
 _ENERGY_LAG_S = 1.0
 _ROLL_LAG_S = 0.2
 _STALL_LEAD_S = 0.4
+_UNLOADED = 0.7  # of the lift coefficient at SPEED_MIN: a wing with less is far from the stall
 _THROTTLE_RATE = 1.0  # of its travel, a second
 _FLAP_RATE = 0.15
 
@@ -96,7 +97,10 @@ class Cascade:
             self.nose,
         ]
         self.energy_climb_mps = 0.0  # the climb rate that would keep the speed as it is
+        self.asked_speed_mps = self.least_speed_mps = 0.0  # by the task, and against a gale
         self.pitch_ceiling = self.bank_ceiling = 2.0  # for this tick only
+        self.pitch_floor = -2.0  # likewise
+        self.is_low = False  # likewise: too near the ground to dive
         self.may_coast = False  # a phase clears it to run again in the very next tick
         self._pitch_is_limited = self._roll_is_held = False
         self._climb_acceleration = Rate(0.2)
@@ -115,6 +119,7 @@ class Cascade:
         energy_mps = state.climb_mps + state.acceleration_mps2 * state.true_airspeed_mps / GRAVITY
         self.energy_climb_mps += (energy_mps - self.energy_climb_mps) * dt / _ENERGY_LAG_S
         self.pitch_ceiling = self.bank_ceiling = 2.0
+        self.pitch_floor, self.is_low = -2.0, False
         self.may_coast = True
         self._climb_acceleration.update(state.climb_mps, dt)
         self.pitch.integrating = self.roll.integrating = not state.on_ground
@@ -162,6 +167,9 @@ class Cascade:
 
     def hold_speed(self, speed_mps: float, state: State, dt: float) -> None:
         loop, outputs = self.speed, self.outputs
+        self.asked_speed_mps = speed_mps
+        if speed_mps < self.least_speed_mps:
+            speed_mps = self.least_speed_mps
         climb_angle = self._wanted_climb_mps / self._airspeed if self.climb.active else 0.0
         if not loop.active:
             loop.resume(outputs[air.THROTTLE] - outputs[air.SPEED_BRAKE])
@@ -233,9 +241,16 @@ class Cascade:
         if not state.on_ground:
             # The nose takes a moment to come down, so look ahead when the path is falling away.
             falling = min(self._climb_acceleration.rate, 0.0) * _STALL_LEAD_S / self._airspeed
-            ceiling = min(ceiling, state.climb_angle + falling + self._alpha_max * state.cos_roll)
-        self._pitch_is_limited = pitch > ceiling
-        pitch = min(pitch, ceiling)
+            stalling = state.climb_angle + falling + self._alpha_max * state.cos_roll
+            if pitch > stalling:  # but a sink may be the air's doing, and no reason to dive
+                speed = state.airspeed_mps / self._speed_min
+                if -state.force[2] < _UNLOADED * GRAVITY * speed * speed and speed > 1:
+                    stalling = max(stalling, state.pitch + self._alpha_max * (1 - _UNLOADED))
+                if self.is_low:
+                    stalling = max(stalling, self._alpha_max * blend(speed, 0.6, 1.1, -0.5, 0.5))
+            ceiling = min(ceiling, stalling)
+        self._pitch_is_limited = not self.pitch_floor <= pitch <= ceiling
+        pitch = min(max(pitch, self.pitch_floor), ceiling)
         if not loop.active:
             (loop.engage if state.on_ground else loop.resume)(self.outputs[air.ELEVATOR])
             self._pitch_command = state.pitch

@@ -19,6 +19,8 @@ TKOFF_SAFE_HGT = declare.param(
     "TKOFF_SAFE_HGT", 15, 1, 200, "m", "Below this the wings stay level, and gear and flaps down."
 )
 
+_HASTE = 4.0  # of the throttle's travel, a second
+
 
 class ClimbOut(Task):
     def __init__(self, controls: Controls, phase: int, runway: Line, height_m: float) -> None:
@@ -41,6 +43,8 @@ class ClimbOut(Task):
         self.outputs[air.WHEEL_BRAKE] = 0.0
         cascade.hold_sideslip(0.0, state, dt)
         if self.is_low(state):
+            cascade.is_low = True
+            self.outputs[air.THROTTLE] = min(self.outputs[air.THROTTLE] + dt * _HASTE, 1.0)
             cascade.move_throttle(1.0, dt)
             most_mps = cascade.climb_at(param[air.SPEED_MIN] * 0.9, state)
             climb_mps = min(max(climb_mps, param[TKOFF_CLIMB] * 0.25), max(most_mps, -0.5))

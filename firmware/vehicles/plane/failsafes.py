@@ -97,7 +97,8 @@ class Failsafes:
         automatic = not (
             state.on_ground or self._modes.recovery or isinstance(task, (Piloted, Glide))
         )
-        if automatic and losing and cascade.outputs[air.THROTTLE] > _FULL_POWER:
+        straining = cascade.least_speed_mps and state.airspeed_mps > cascade.asked_speed_mps
+        if automatic and losing and not straining and cascade.outputs[air.THROTTLE] > _FULL_POWER:
             self._powerless_s += dt
             if 0 < cascade.param[ENGINE_WAIT] <= self._powerless_s:
                 self._modes.glide()

@@ -8,7 +8,8 @@ from firmware.link import mavlink as mav
 from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.landing import FLARE, FLARE_HEIGHT, LAND_SPEED, Landing
+from firmware.vehicles.plane.approach import LAND_SPEED
+from firmware.vehicles.plane.landing import FLARE, FLARE_HEIGHT, Landing
 from firmware.vehicles.plane.runway import beside_final
 from firmware.vehicles.plane.task import Controls
 

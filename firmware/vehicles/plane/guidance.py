@@ -9,6 +9,7 @@ from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.cascade import Cascade
+from firmware.vehicles.plane.gale import Gale
 
 # fmt: off
 TRACK = declare.loop(
@@ -26,12 +27,14 @@ STEER_SPEED = declare.param(
     "STEER_SPEED", 15, 1, 100, "m/s", "Above this ground speed the nose wheel moves ever less."
 )
 
+_HOVER_RADII = 4.0  # leaves room to turn into the wind
 _SKID_LAG_S = 3.0
 _STEEPEST_JOIN = 1.3  # rad, towards a line that is far away
 
 
 class Guidance:
-    def __init__(self, cascade: Cascade) -> None:
+    def __init__(self, cascade: Cascade, gale: Gale) -> None:
+        self._gale = gale
         self._cascade = cascade
         self._param = cascade.param
         self.track = Pid(TRACK, -_STEEPEST_JOIN, _STEEPEST_JOIN, 200.0)
@@ -42,17 +45,20 @@ class Guidance:
     def follow(self, line: Line, bank: float, state: State, dt: float) -> None:
         """Join a located line and stay on it. Steering by course leaves the wind no say."""
         course = self._towards(line.course, line.cross_track_m, state, dt)
-        self._cascade.hold_course(course, bank, state, dt)
+        self._steer(course, bank, state, dt)
 
     def circle(self, centre: Place, radius_m: float, state: State, dt: float) -> float:
         """Circle clockwise, or the other way for a negative radius. Returns how far outside."""
         inwards, distance_m = centre.approach_from(state.lat, state.lon)
         outside_m = distance_m - abs(radius_m)
+        if self._gale.blows and distance_m < abs(radius_m) * _HOVER_RADII:
+            self._gale.hover(inwards, distance_m, state, dt)
+            return outside_m
         side = 1.0 if radius_m > 0 else -1.0
         course = self._towards(inwards - side * pi / 2, -side * outside_m, state, dt)
         curve_m = side * max(distance_m, abs(radius_m))
         bank = self._cascade.bank_for(curve_m, state) * max(cos(self.track.output), 0.0)
-        self._cascade.hold_course(course, bank, state, dt)
+        self._steer(course, bank, state, dt)
         return outside_m
 
     def roll_along(self, line: Line, state: State, dt: float) -> None:
@@ -70,6 +76,12 @@ class Guidance:
         heading = line.course + clamp(self._skid, -0.06, 0.06) - back
         outputs[air.RUDDER] = loop.update(heading, state.heading, state.heading_rate, 0.0, 1.0, dt)
         outputs[air.STEERING] = loop.output * full_speed / speed
+
+    def _steer(self, course: float, bank: float, state: State, dt: float) -> None:
+        if self._gale.blows:
+            self._gale.steer(course, state, dt)
+        else:
+            self._cascade.hold_course(course, bank, state, dt)
 
     def _towards(self, course: float, cross_track_m: float, state: State, dt: float) -> float:
         loop = self.track

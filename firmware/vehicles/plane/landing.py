@@ -6,9 +6,10 @@ from firmware.control.maths import blend, clamp, wrap
 from firmware.estimation import health
 from firmware.geo import Line
 from firmware.link import mavlink as mav
-from firmware.records import Refused, State
+from firmware.records import GRAVITY, Refused, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
+from firmware.vehicles.plane.approach import LAND_SPEED, Approach
 from firmware.vehicles.plane.climb_out import GO_AROUND, ClimbOut
 from firmware.vehicles.plane.task import STOPPED, Controls, Task
 
@@ -21,18 +22,6 @@ APPROACH = declare.phase("landing.approach", "Down the glide slope, with flaps a
 FLARE = declare.phase("landing.flare", "Easing the descent, and swinging the nose straight.")
 TOUCHDOWN = declare.phase("landing.touchdown", "On the wheels, braking to a stop.")
 
-LAND_SPEED = declare.param("LAND_SPEED", 36, 3, 150, "m/s", "Airspeed on the approach.")
-LAND_ALPHA = declare.param(
-    "LAND_ALPHA",
-    0,
-    0,
-    20,
-    "deg",
-    "When heavy, add speed to keep this angle of attack; 0 adds none.",
-)
-LAND_HEADWIND = declare.param(
-    "LAND_HEADWIND", 0, 0, 1, "", "With LAND_ALPHA: the share of the headwind to add, for gusts."
-)
 LAND_SLOPE = declare.param("LAND_SLOPE", 3.5, 1, 15, "deg", "The glide slope.")
 LAND_FLAPS = declare.param("LAND_FLAPS", 0.3, 0, 1, "", "Flap setting on the approach.")
 LAND_DRAG = declare.param("LAND_DRAG", 0, 0, 1, "", "Speed brake setting on the approach.")
@@ -45,7 +34,12 @@ LAND_AIM = declare.param(
     "The slope ends this short of the touchdown point, for the flare.",
 )
 LAND_GATE = declare.param(
-    "LAND_GATE", 400, 0, 10000, "m", "Go around if not aligned by this distance from touchdown."
+    "LAND_GATE",
+    400,
+    0,
+    10000,
+    "m",
+    "From this distance to touchdown, go around unless aligned, on speed and sinking steadily.",
 )
 LAND_CROSS_MAX = declare.param(
     "LAND_CROSS_MAX", 10, 0.5, 100, "m", "Go around if this far off the centreline at the runway."
@@ -55,6 +49,9 @@ LAND_LONG_MAX = declare.param(
 )
 FLARE_HEIGHT = declare.param("FLARE_HEIGHT", 5, 0.2, 50, "m", "Wheel height to flare at.")
 FLARE_SINK = declare.param("FLARE_SINK", 0.4, 0.05, 3, "m/s", "Sink rate to touch down at.")
+FLARE_PITCH_MIN = declare.param(
+    "FLARE_PITCH_MIN", 4, -10, 15, "deg", "Lowest pitch to touch down at: mind the nose wheel."
+)
 FLARE_PITCH_MAX = declare.param("FLARE_PITCH_MAX", 9, 1, 25, "deg", "Highest pitch: mind the tail.")
 FLARE_BANK_MAX = declare.param(
     "FLARE_BANK_MAX", 45, 0, 45, "deg", "Most bank at the ground: mind the wing tips and engines."
@@ -85,12 +82,14 @@ _FUNNEL_SIDEWAYS = 0.05
 _FUNNEL_VERTICAL = 0.025
 _FUNNEL_COURSE = 0.35  # rad
 _GENTLE_SHARE = 0.2  # the last of the flare, flown at the touchdown sink
+_LOW_FLARES = 3.0  # the approach is low within so many times the flare's height
+_FLAP_LEAD_S = 0.08
+_LULL = 0.85  # the share of the approach speed at which the throttle is fully open
 _SKIP_SHARE = 0.03  # of the flare's height
-_BOUNCE_M = 3.0
+_RISE_M = 3.0  # a bounce or a balloon of this, or of the flare's height, is given up
+_FLOOR_SLOPE = 0.2  # rad less than FLARE_PITCH_MIN, for each flare's height above its gentle part
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
-_SPEED_PER_ALPHA = 1.6  # the share more airspeed that takes a radian off the angle of attack
-_MOST_SPEED = 1.2  # times LAND_SPEED
-_SPEED_LAG_S = 3.0
+_TRIES_BY_THE_BOOK = 2  # after so many go-arounds, an approach gets half as much room again
 
 
 class Landing(Task):
@@ -108,11 +107,15 @@ class Landing(Task):
         self._locate(state)
         self._entry_altitude_m: "float | None" = None
         self._flare_sink_mps = self._flare_height_m = self._crab = 0.0
-        self._speed_mps = self.param[LAND_SPEED]
+        self._lowest_m = self.height_m
+        self._approach = Approach(self.param)
 
     def go_around(self, reason: str) -> int:
         if self.phase != GO_AROUND:
             self.controls.say(mav.SEVERITY_WARNING, "Going around: " + reason)
+            self.controls.go_arounds += 1
+            if self.phase == TOUCHDOWN or self.param[FLARE_LIFT]:  # flaps raised, or worked
+                self.outputs[air.FLAPS] = self.param[LAND_FLAPS]
             self.phase = GO_AROUND
         return GO_AROUND
 
@@ -135,9 +138,14 @@ class Landing(Task):
         return ALIGN
 
     def approach(self, state: State, dt: float) -> int:
+        self.cascade.is_low = self.height_m < self.param[FLARE_HEIGHT] * _LOW_FLARES
         self._fly_the_slope(state, dt)
         self._configure(state)
+        self._work_flaps(state)
         deviation = self._deviation(state, 1.0)
+        if not deviation and self.runway.to_go_m < self.param[LAND_GATE]:
+            tolerance = 1.0 if self.controls.go_arounds < _TRIES_BY_THE_BOOK else 1.5
+            deviation = self._approach.unstable(self._gradient, tolerance)
         if deviation:
             return self.go_around(deviation)
         if self.height_m > self.param[FLARE_HEIGHT]:
@@ -148,24 +156,17 @@ class Landing(Task):
     def begin_flare(self, sink_mps: float, stretch: float, state: State) -> None:
         self._flare_sink_mps = max(sink_mps, self.param[FLARE_SINK])
         self._flare_height_m = self.param[FLARE_HEIGHT] * stretch
+        self._lowest_m = self.height_m
         self._crab = self._crab or wrap(state.heading - state.course)
 
     def flare(self, state: State, dt: float) -> int:
         """Ease the descent as the wheels near the runway, and swing the nose onto it."""
-        cascade, param = self.cascade, self.param
-        cascade.may_coast = False
+        param = self.param
         self._locate(state)
         gentle_m, top_m = self._flare_height_m * _GENTLE_SHARE, self._flare_height_m
-        sink = blend(self.height_m, gentle_m, top_m, param[FLARE_SINK], self._flare_sink_mps)
-        cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
-        cascade.force_climb_rate(-sink, state, dt)
-        if param[FLARE_LIFT]:  # flaps answer a gust at once, where the elevator must first pitch
-            extra = (-sink - state.climb_mps) * param[FLARE_LIFT]
-            self.outputs[air.FLAPS] = clamp(param[LAND_FLAPS] + extra, 0.0, 1.0)
-        if param[FLARE_RETARD]:
-            cascade.move_throttle(0.0, dt * param[FLARE_RETARD])
-        else:
-            cascade.hold_speed(self._approach_speed(state, dt), state, dt)
+        last_mps = self._approach.touchdown_sink(param[FLARE_SINK])
+        sink = blend(self.height_m, gentle_m, top_m, last_mps, self._flare_sink_mps)
+        self._settle(sink, state, dt)
         self._decrab(state, dt)
         if state.on_ground:
             return TOUCHDOWN
@@ -173,21 +174,20 @@ class Landing(Task):
             return self.go_around("off the centreline")
         if -self.runway.to_go_m > param[LAND_LONG_MAX]:
             return self.go_around("floated too far")
-        return FLARE
+        return self.go_around("ballooned") if self._has_risen(state) else FLARE
 
     def touchdown(self, state: State, dt: float) -> int:
         self._locate(state)
         self.guidance.roll_along(self.runway, state, dt)
         if state.on_ground or self.height_m < self._flare_height_m * _SKIP_SHARE:
+            self._lowest_m = 0.0
             self.cascade.hold_pitch(0.0, state, dt)
-        else:  # a bounce: fly it down again, on the trim that the flare found
-            self.cascade.climb.active = True
-            self.cascade.pitch_ceiling = radians(self.param[FLARE_PITCH_MAX])
-            self.cascade.force_climb_rate(-self.param[FLARE_SINK], state, dt)
-        if self.brake_to_rest(state, dt):
-            return STOPPED
-        bounced = not state.on_ground and self.height_m > _BOUNCE_M
-        return self.go_around("bounced") if bounced else TOUCHDOWN
+            return STOPPED if self.brake_to_rest(state, dt) else TOUCHDOWN
+        self.cascade.climb.active = True  # a bounce: fly it down on the trim that the flare found
+        self._settle(self.param[FLARE_SINK], state, dt)
+        self.cascade.hold_roll(0.0, state, dt)
+        self.outputs[air.WHEEL_BRAKE] = 0.0
+        return self.go_around("bounced") if self._has_risen(state) else TOUCHDOWN
 
     def report(self, state: State, readouts: "array[float]") -> None:
         self._locate(state)
@@ -198,6 +198,44 @@ class Landing(Task):
         if self.phase in (ALIGN, APPROACH):
             readouts[RWY_SLOPE] = degrees(atan2(self.height_m, self._to_aim_m))
             readouts[RWY_ABOVE] = self.above_slope_m
+
+    def _settle(self, sink_mps: float, state: State, dt: float) -> None:
+        """Sink onto the main wheels. While it is too fast for that, hold it off."""
+        cascade, param = self.cascade, self.param
+        cascade.may_coast, cascade.is_low = False, True
+        drag = self.outputs[air.SPEED_BRAKE] if param[LAND_DRAG] else 0.0
+        above = max(self.height_m / param[FLARE_HEIGHT] - _GENTLE_SHARE, 0.0)
+        cascade.pitch_floor = radians(param[FLARE_PITCH_MIN]) - above * _FLOOR_SLOPE
+        cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
+        cascade.force_climb_rate(-sink_mps, state, dt)
+        self._work_flaps(state)
+        if param[FLARE_RETARD]:
+            is_held_off = cascade.climb.output < cascade.pitch_floor
+            cascade.move_throttle(0.0, dt * (1.0 if is_held_off else param[FLARE_RETARD]))
+        else:
+            self._hold_speed(self._approach.speed_mps, state, dt)
+        self.outputs[air.SPEED_BRAKE] = drag  # moving it now would upset the lift
+
+    def _hold_speed(self, speed_mps: float, state: State, dt: float) -> None:
+        """Low down, an engine that works to the end answers a lull at once."""
+        self.cascade.hold_speed(speed_mps, state, dt)
+        if self.cascade.is_low and not self.param[FLARE_RETARD]:
+            least = blend(state.airspeed_mps, speed_mps * _LULL, speed_mps, 1.0, 0.0)
+            self.outputs[air.THROTTLE] = max(self.outputs[air.THROTTLE], least)
+
+    def _work_flaps(self, state: State) -> None:
+        """Quick flaps answer a gust at once, where the elevator must first pitch."""
+        param = self.param
+        if param[FLARE_LIFT]:
+            rising_mps2 = -state.force[2] * state.cos_roll - GRAVITY
+            coming_mps = state.climb_mps + rising_mps2 * _FLAP_LEAD_S
+            extra = (self.cascade.climb.target - coming_mps) * param[FLARE_LIFT]
+            self.outputs[air.FLAPS] = clamp(param[LAND_FLAPS] + extra, 0.0, 1.0)
+
+    def _has_risen(self, state: State) -> bool:
+        """Whether it has come back up too far to settle again on the speed that is left."""
+        self._lowest_m = min(self._lowest_m, self.height_m)
+        return self.height_m - self._lowest_m > min(self.param[FLARE_HEIGHT], _RISE_M)
 
     def _decrab(self, state: State, dt: float) -> None:
         """Rudder swings the nose towards the runway, and a wing into the wind stops the drift."""
@@ -235,22 +273,9 @@ class Landing(Task):
         else:
             climb_mps = -state.ground_speed_mps * self._gradient
             cascade.hold_altitude(state.altitude_m + to_slope_m, climb_mps, state, dt)
-        cascade.hold_speed(self._approach_speed(state, dt), state, dt)
+        self._hold_speed(self._approach.update(self._gradient, state, dt), state, dt)
         self.guidance.follow(self.runway, 0.0, state, dt)
         cascade.hold_sideslip(0.0, state, dt)
-
-    def _approach_speed(self, state: State, dt: float) -> float:
-        """As a pilot does, add speed for weight and for wind. The wing tells the weight."""
-        param = self.param
-        least_mps, alpha_deg = param[LAND_SPEED], param[LAND_ALPHA]
-        if not alpha_deg:
-            return least_mps
-        excess = state.angle_of_attack - radians(alpha_deg)
-        wanted_mps = state.airspeed_mps * (1 + excess * _SPEED_PER_ALPHA)
-        wanted_mps += (state.true_airspeed_mps - state.ground_speed_mps) * param[LAND_HEADWIND]
-        wanted_mps = clamp(wanted_mps, least_mps, least_mps * _MOST_SPEED)
-        self._speed_mps += (wanted_mps - self._speed_mps) * dt / _SPEED_LAG_S
-        return self._speed_mps
 
     def _configure(self, state: State) -> None:
         """Gear down, speed brake set, and the flaps as the speed comes back."""

@@ -54,7 +54,9 @@ class Loiter(Task):
     def circle(self, state: State, dt: float) -> int:
         radius_m = self._radius(state)
         self._fly(radius_m, state, dt)
-        turned = state.ground_speed_mps * dt / (2 * pi * abs(radius_m))
+        hovers = self.controls.gale.blows  # then a turn counts by the way through the air
+        speed_mps = state.true_airspeed_mps if hovers else state.ground_speed_mps
+        turned = speed_mps * dt / (2 * pi * abs(radius_m))
         if self.seconds is not None:
             self.seconds -= dt
             is_over = self.seconds <= 0

@@ -60,7 +60,6 @@ class Modes(Agenda):
         self._route = Route(controls, mission)
         self.mode = MODE_MANUAL
         self.departure: "Line | None" = None  # the runway to come back to, if the mission has none
-        self._retries = 0
         self._lands_unaided = False
         self.traffic = Traffic(state, self._param)
         self.taxi_route: "TaxiRoute | None" = None  # that waits for the arming, or for the landing
@@ -70,7 +69,7 @@ class Modes(Agenda):
         at_landing = mission.current == mission.find(mav.CMD_NAV_LAND, mission.current)
         if mission.current >= mission.count or (at_landing and self._state.on_ground):
             mission.go_to(0)
-        self._retries = 0
+        self._controls.go_arounds = 0
         self._enter(self.mode)
 
     def end_flight(self) -> None:
@@ -256,12 +255,16 @@ class Modes(Agenda):
 
     def _after_go_around(self, runway: Line) -> None:
         may_retry = self.mode == MODE_MISSION or self._lands_unaided
-        self._retries += 1
-        if not may_retry or self._retries > self._param[LAND_RETRIES]:
-            self._retries = 0
+        controls = self._controls
+        if not may_retry or controls.go_arounds > self._param[LAND_RETRIES]:
+            controls.say(mav.SEVERITY_WARNING, "Landing given up: circling")
+            controls.go_arounds = 0
             self.mode = MODE_LOITER
-            self.fly(self._circle_here())
-        elif self._retries > 1 or not self._start_landing_sequence():
+            circle = self._circle_here()
+            if may_retry:  # the wait may be long
+                circle.keep_above(self._return().centre.altitude_m)
+            self.fly(circle)
+        elif controls.go_arounds > 1 or not self._start_landing_sequence():
             self._rejoin(runway)  # the mission's own approach may be the trouble
 
     def _return(self) -> Loiter:

@@ -9,6 +9,7 @@ from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.cascade import Cascade
+from firmware.vehicles.plane.gale import Gale
 from firmware.vehicles.plane.guidance import Guidance
 
 TYPE_CHECKING = False
@@ -43,9 +44,11 @@ class Controls:
     ) -> None:
         self.params = params
         self.cascade = cascade
-        self.guidance = Guidance(cascade)
+        self.gale = Gale(cascade, say)
+        self.guidance = Guidance(cascade, self.gale)
         self.say = say
         self.speeds = Speeds()  # the operator's or the mission's
+        self.go_arounds = 0  # since the flight began, or a landing was given up
         self.taxi = Pid(TAXI, -1.0, 1.0, 5.0)
         cascade.loops.append(self.taxi)
 
@@ -122,6 +125,7 @@ class Task:
         self.steps: "dict[int, Callable[[State, float], int]]" = {}
 
     def update(self, state: State, dt: float) -> int:
+        self.controls.gale.update(state, dt)
         following = self.steps[self.phase](state, dt)
         if following >= 0 and following != self.phase:
             self.phase = following

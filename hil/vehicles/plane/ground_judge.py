@@ -6,6 +6,7 @@ from groundstation.client.airfield import Airfield
 from groundstation.client.airfield.geometry import Segment, turn
 from hil.airfield import runway_of
 from hil.judging.checks import at_least
+from hil.plants.fixed_wing import FixedWing
 from hil.plants.plant import Contact, Truth
 from hil.result import CheckResult
 from hil.rig.aircraft import RiggedAircraft
@@ -22,8 +23,10 @@ _GAPS_EVERY_US = 100_000
 class GroundJudge(PlaneJudge):
     """An aircraft stops often here, so only the ending that the scenario wants counts as one."""
 
-    def __init__(self, rigged: RiggedAircraft, airfield: Airfield, radius_m: float) -> None:
-        super().__init__(rigged.plant, rigged.plan.runway)
+    def __init__(
+        self, rigged: RiggedAircraft, plant: FixedWing, airfield: Airfield, radius_m: float
+    ) -> None:
+        super().__init__(plant, rigged.plan.runway)
         self._rigged = rigged
         self._airfield = airfield
         self._pieces = [(s, p.width_m / 2) for p in airfield.pavements for s in p.segments]

@@ -5,16 +5,18 @@ import math
 from groundstation.client.geo import wrap_deg
 from hil.airfield import Runway
 from hil.judging.checks import CRASH_SINK_MPS, at_least, at_most
-from hil.plants.plant import Contact, Plant, Truth
+from hil.plants.fixed_wing import FixedWing
+from hil.plants.plant import Contact, Truth
 from hil.result import CheckResult, Touchdown
 from hil.scenario.aircraft import LandingLimits
+from hil.units import KNOT_MPS
 
 _AT_REST_MPS = 0.2
 _ROLLING_MPS = 2.0
 
 
 class PlaneJudge:
-    def __init__(self, plant: Plant, runway: Runway) -> None:
+    def __init__(self, plant: FixedWing, runway: Runway) -> None:
         self._plant = plant
         self._runway = runway
         # Any lower, and a contact is a skip on the takeoff roll and not a landing.
@@ -22,6 +24,7 @@ class PlaneJudge:
         self._flown = self._in_flight = False
         self._rolled: tuple[float, float] | None = None  # the least and most past the threshold
         self._touchdowns: list[Touchdown] = []
+        self._nose_clearances_m: list[float] = []
         self.outcome = ""
         """landed, rejected or crashed, once the aircraft has come to rest."""
         self.detail = ""
@@ -75,6 +78,12 @@ class PlaneJudge:
             at_least("touchdown not short (m)", min(past_m, default=None), shortest),
             at_most("touchdown not long (m)", max(past_m, default=None), longest),
         ]
+        if limits.airspeed_kt is not None:
+            most_mps = limits.airspeed_kt * KNOT_MPS
+            results.append(at_most("touchdown airspeed (m/s)", largest("airspeed_mps"), most_mps))
+        if self._nose_clearances_m:
+            name = "touchdown nose wheel above the main wheels (m)"
+            results.append(at_least(name, min(self._nose_clearances_m), 0))
         if limits.crab_deg is not None:
             results.append(at_most("touchdown crab (deg)", largest("crab_deg"), limits.crab_deg))
         return results
@@ -95,6 +104,8 @@ class PlaneJudge:
                 airspeed_mps=truth.airspeed_mps,
             )
             self._touchdowns.append(touchdown)
+            if (clearance_m := self._plant.nose_wheel_clearance_m(truth)) is not None:
+                self._nose_clearances_m.append(clearance_m)
         if not contact.on_gear:
             self._crash("the airframe touched the ground")
         elif truth.down_mps > CRASH_SINK_MPS:

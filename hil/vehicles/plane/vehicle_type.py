@@ -17,7 +17,7 @@ from hil.plants.loading import Loading
 from hil.result import CheckResult
 from hil.rig.aircraft import RiggedAircraft
 from hil.rig.preflight import Preflight
-from hil.scenario.aircraft import Aircraft
+from hil.scenario.aircraft import Aircraft, LandingLimits
 from hil.scenario.faults import COMMON_FAULTS, Faults
 from hil.scenario.missions import circuit_waypoints, mission_at, runway_for
 from hil.scenario.start import Start
@@ -33,6 +33,7 @@ from hil.vehicles.vehicle_type import VehicleType
 
 # Actions, and names of modes.
 _AIRFIELD_ORDERS = {"cleared_to_land", "taxi", "hold", "continue", "take_off", "intercept"}
+_FASTEST_TOUCHDOWN = 1.25  # times LAND_SPEED, to which weight and headwind add a fifth at most
 
 
 class PlaneType(VehicleType[Aircraft, Loading]):
@@ -92,14 +93,13 @@ class PlaneType(VehicleType[Aircraft, Loading]):
         return adsb.WithTraffic(own, rigged) if plan.scenario.others else own
 
     def judge(self, rigged: RiggedAircraft) -> PlaneJudge:
+        plant = cast(FixedWing, rigged.plant)
         if not self.plan.airfield:
-            return PlaneJudge(rigged.plant, self.plan.runway)
+            return PlaneJudge(plant, self.plan.runway)
         if not any(isinstance(other.judge, GroundJudge) for other in rigged.fleet):
             rig_itself = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER
             rigged.world.ground.announce(airfield_packets(self.plan.airfield, rig_itself))
-        return GroundJudge(
-            rigged, self.plan.airfield, self._radius_m(cast(FixedWing, rigged.plant))
-        )
+        return GroundJudge(rigged, plant, self.plan.airfield, self._radius_m(plant))
 
     def checks(self, rigged: RiggedAircraft) -> list[CheckResult]:
         aircraft, rig = self.aircraft, rigged.rig
@@ -110,7 +110,7 @@ class PlaneType(VehicleType[Aircraft, Loading]):
             limits = aircraft.calm
         judge = cast(PlaneJudge, rigged.judge)
         lands = self.plan.outcome == "landed" or (self.plan.airfield and judge.touchdown)
-        return judge.checks(limits if lands else None)
+        return judge.checks(self._with_airspeed(limits, rigged) if lands else None)
 
     def launch(self, preflight: Preflight, vehicle: Client) -> None:
         super().launch(preflight, vehicle)
@@ -119,6 +119,15 @@ class PlaneType(VehicleType[Aircraft, Loading]):
             preflight.converse(speed)
             if speed.error:
                 raise self.plan.error(["start", "airspeed_kt"], f"{speed.error} m/s")
+
+    def _with_airspeed(self, limits: LandingLimits, rigged: RiggedAircraft) -> LandingLimits:
+        """The limit is the aircraft's, so no setting of this flight moves it."""
+        if limits.airspeed_kt is not None:
+            return limits
+        own = self.plan.aircraft_params.get("LAND_SPEED")
+        most_kt = own.value * _FASTEST_TOUCHDOWN / KNOT_MPS if own else self.aircraft.cruise_kt
+        gusts_kt = 2 * rigged.rig.world.weather.gusts(0).level_mps / KNOT_MPS
+        return limits.model_copy(update={"airspeed_kt": most_kt + gusts_kt})
 
     def _radius_m(self, plant: FixedWing) -> float:
         """Half the span, or the distance to whatever part is known to stick out further."""
