@@ -1,18 +1,22 @@
 """How much heap a bundle needs, and so what a board can hold."""
 
+import importlib
+
 from boards.bundler.bundle import Bundle, build_bundle
 from boards.bundler.vehicles import part_names, vehicle_names
 
-# Fitted to the emulated Pico.
+# Fitted to the emulated Pico. tests/boards/bundler/test_heap.py flies each vehicle on this heap.
 _BYTES_A_CODE_BYTE = 1.3
 _BYTES_OF_DATA = 30_000
-_BYTES_FOR_GARBAGE = 18_000  # what the ticks leave between two collections
+_BYTES_FOR_GARBAGE = 26_000  # what the ticks leave between two collections
 
 
 def heap_needed(bundle: Bundle) -> int:
     """In bytes, of the heap that is free at a 32-bit board's prompt."""
     code = sum(len(data) for name, data in bundle.code.items() if name.endswith(".mpy"))
-    return round(code * _BYTES_A_CODE_BYTE) + _BYTES_OF_DATA + _BYTES_FOR_GARBAGE
+    vehicle = importlib.import_module(f"firmware.vehicles.{bundle.vehicle}")
+    data: int = _BYTES_OF_DATA + getattr(vehicle, "EXTRA_HEAP", 0)
+    return round(code * _BYTES_A_CODE_BYTE) + data + _BYTES_FOR_GARBAGE
 
 
 def kilobytes_needed(bundle: Bundle) -> int:
