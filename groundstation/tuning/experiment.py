@@ -1,17 +1,15 @@
 """Flies one test of one loop through a client, and works out what it shows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from math import tau
-from typing import Self
 
 import numpy as np
 
 from firmware.link import wire
 from firmware.tuner import LEAD_S, TAIL
 from groundstation.client.commanding.client import Client
-from groundstation.client.commanding.requests import Command
+from groundstation.client.commanding.requests import Command, Pending
 from groundstation.client.commanding.vehicle_view import LoopSample
 from groundstation.client.protocol.description import LoopInfo
 from groundstation.client.protocol.framing import Message, mavlink
@@ -76,7 +74,7 @@ class ChirpResult:
     cautions: tuple[str, ...]
 
 
-class Experiment:
+class Experiment(Pending):
     """Begins at once, and goes on as the client receives. It runs on the vehicle's clock alone,
     so a paused simulation only holds it up.
 
@@ -84,14 +82,12 @@ class Experiment:
     """
 
     def __init__(self, client: Client, loop: LoopInfo, excitation: Excitation) -> None:
+        super().__init__()
         self.loop = loop
         self.excitation = excitation
         self.gains = gains_of(loop, client.params)
         self.samples: list[LoopSample] = []
-        self.done = False
-        self.error = ""
         self._client = client
-        self._callbacks: list[Callable[[Experiment], None]] = []
         self._gains_changed = False
         self._heard_s: float | None = None
         last = client.loop(loop.name)
@@ -108,17 +104,9 @@ class Experiment:
         flown_s = self.samples[-1].t_s - self.samples[0].t_s if self.samples else 0.0
         return min(max(flown_s / self.excitation.total_s, 0.0), 1.0) if flown_s else 0.0
 
-    def then(self, callback: Callable[["Experiment"], None]) -> Self:
-        """Call back when it is done, however it ended."""
-        if self.done:
-            callback(self)
-        else:
-            self._callbacks.append(callback)
-        return self
-
     def stop(self, reason: str = "stopped by the operator") -> None:
         if not self.done:
-            self._finish(_ENDED + reason)
+            self.finish(_ENDED + reason)
             self._client.stop_excitation()
 
     def result(self) -> StepResult | ChirpResult:
@@ -144,7 +132,7 @@ class Experiment:
 
     def _on_answer(self, command: Command) -> None:
         if command.error:
-            self._finish(command.error)
+            self.finish(command.error)
 
     def _hear(self, message: Message) -> None:
         if self.done or (self._replaces_another and not self._command.done):
@@ -155,9 +143,9 @@ class Experiment:
             self._gains_changed |= gains_of(self.loop, self._client.params) != self.gains
         elif message.get_msgId() == mavlink.MAVLINK_MSG_ID_STATUSTEXT and self._command.done:
             if message.text == _COMPLETE:
-                self._finish("")
+                self.finish("")
             elif message.text.startswith(_ENDED):
-                self._finish(message.text)
+                self.finish(message.text)
 
     def _hear_array(self, message: Message) -> None:
         t_s = message.time_usec * 1e-6
@@ -169,18 +157,14 @@ class Experiment:
                 self._heard_s = t_s
             elif self.samples and t_s > self.samples[-1].t_s:
                 whole = self.progress >= _HEARD_SHARE
-                self._finish("" if whole else _ENDED + "the vehicle's reason was lost")
+                self.finish("" if whole else _ENDED + "the vehicle's reason was lost")
         if self._command.done:
             self._heard_s = t_s if self._heard_s is None else self._heard_s
             if abs(t_s - self._heard_s) > _SILENCE_S:
                 self.stop("the loop is no longer heard")
 
-    def _finish(self, error: str) -> None:
-        if not self.done:
-            self.done = True
-            self.error = error
-            self._command.finish()
-            # A new list, since the client may be walking the old one.
-            self._client.listeners = [f for f in self._client.listeners if f != self._hear]
-            for callback in self._callbacks:
-                callback(self)
+    def finish(self, error: str = "") -> None:
+        # A new list, since the client may be walking the old one.
+        self._client.listeners = [f for f in self._client.listeners if f != self._hear]
+        self._command.finish()
+        super().finish(error)

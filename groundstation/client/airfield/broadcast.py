@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from firmware.link import wire
 from groundstation.client.airfield.layout import Airfield
-from groundstation.client.protocol.framing import Packet, mavlink
+from groundstation.client.protocol.framing import Packet, mavlink, rig_tunnel
 
 PAYLOAD_TYPE = 0xA1F0  # of those that the standard leaves for local use
 
@@ -26,7 +26,7 @@ def airfield_packets(airfield: Airfield, component: int) -> list[Packet]:
     for index, start in enumerate(starts):
         piece = _PIECE.pack(zlib.crc32(data), index, len(starts)) + data[start:][:_PIECE_BYTES]
         payload = _TUNNEL.pack(PAYLOAD_TYPE, 0, 0, len(piece), piece)
-        packets.append(Packet(mavlink.MAVLINK_MSG_ID_TUNNEL, wire.RIG_SYSTEM, component, payload))
+        packets.append(rig_tunnel(component, payload))
     return packets
 
 

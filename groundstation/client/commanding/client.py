@@ -57,7 +57,7 @@ class Client(VehicleView):
         """It speaks as `system`, to the component `component` of the system `vehicle`."""
         super().__init__()
         self.vehicle = vehicle
-        self._component = component
+        self.component = component
         self._system = system
         self._send = send
         self._channel = Channel(self.send, vehicle, component)
@@ -73,14 +73,14 @@ class Client(VehicleView):
     def readdress(self, vehicle: int) -> None:
         """Speak to another system id from now on."""
         self.vehicle = vehicle
-        self._channel.target = (vehicle, self._component)
+        self._channel.target = (vehicle, self.component)
 
     def send(self, message: Message) -> None:
         self._send(Packet.of(message, self._system, GROUND_COMPONENT))
 
     def receive(self, frame: bytes) -> None:
         packet = peek(frame)
-        if packet.system != self.vehicle or packet.component != self._component:
+        if packet.system != self.vehicle or packet.component != self.component:
             return
         message = self.take(packet, frame)
         if message is None or getattr(message, "target_system", 0) not in (0, self._system):

@@ -21,21 +21,13 @@ class Channel:
         """The vehicle's latest warning: it sends its reason just ahead of a refusal."""
 
 
-class Request:
-    """Asks until it is answered. When `done`, an empty `error` means that it succeeded."""
+class Pending:
+    """When it is `done`, an empty `error` means that it succeeded."""
 
-    what = "the request"
-    only_reads = False
-
-    def __init__(self, channel: Channel) -> None:
-        self.channel = channel
+    def __init__(self) -> None:
         self.done = False
         self.error = ""
-        self.timed_out = False
-        self.progress = 0.0
         self._callbacks: list[Callable[[], None]] = []
-        self._asked_s: float | None = None
-        self._tries = 0
 
     def then(self, callback: Callable[[Self], None]) -> Self:
         """Call back when it is done, however it ended."""
@@ -44,6 +36,28 @@ class Request:
         else:
             self._callbacks.append(lambda: callback(self))
         return self
+
+    def finish(self, error: str = "") -> None:
+        if not self.done:
+            self.done = True
+            self.error = error
+            for callback in self._callbacks:
+                callback()
+
+
+class Request(Pending):
+    """Asks until it is answered."""
+
+    what = "the request"
+    only_reads = False
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__()
+        self.channel = channel
+        self.timed_out = False
+        self.progress = 0.0
+        self._asked_s: float | None = None
+        self._tries = 0
 
     def ask(self) -> None:
         """Send, or send again, whatever is now outstanding."""
@@ -72,13 +86,6 @@ class Request:
         self.progress = progress
         self._asked_s = None
         self._tries = 0
-
-    def finish(self, error: str = "") -> None:
-        if not self.done:
-            self.done = True
-            self.error = error
-            for callback in self._callbacks:
-                callback()
 
 
 def enum_name(enum: str, value: int) -> str:

@@ -4,8 +4,7 @@ import math
 import struct
 from collections.abc import Mapping
 
-from firmware.link import wire
-from groundstation.client.protocol.framing import Packet, mavlink
+from groundstation.client.protocol.framing import Packet, mavlink, rig_tunnel
 
 PAYLOAD_TYPE = 0xA1F3
 
@@ -22,9 +21,7 @@ def aircraft_packets(system: int, values: Mapping[str, float], component: int) -
     for first in range(0, len(packed) or 1, _AT_ONCE):
         body = b"".join(packed[first : first + _AT_ONCE])
         head = _HEAD.pack(PAYLOAD_TYPE, 6 + len(body), _FORMAT, system, first, len(packed))
-        packets.append(
-            Packet(mavlink.MAVLINK_MSG_ID_TUNNEL, wire.RIG_SYSTEM, component, head + body)
-        )
+        packets.append(rig_tunnel(component, head + body))
     return packets
 
 

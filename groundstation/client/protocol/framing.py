@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from pymavlink.dialects.v20 import all as mavlink
 
+from firmware.link import wire
+
 __all__ = ["Message", "Packet", "Splitter", "decode", "encode", "mavlink", "peek"]
 
 Message = Any
@@ -101,3 +103,7 @@ class Splitter:
                 start = following
         self._rest = data[start:]
         return frames
+
+
+def rig_tunnel(component: int, payload: bytes) -> Packet:
+    return Packet(mavlink.MAVLINK_MSG_ID_TUNNEL, wire.RIG_SYSTEM, component, payload)

@@ -6,9 +6,8 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from firmware.link import wire
 from groundstation.client.geo import displace, offset_m
-from groundstation.client.protocol.framing import Packet, mavlink
+from groundstation.client.protocol.framing import Packet, mavlink, rig_tunnel
 
 PAYLOAD_TYPE = 0xA1F1
 
@@ -63,9 +62,7 @@ def obstacle_packets(boxes: Sequence[Box], component: int) -> list[Packet]:
         some = boxes[first : first + _AT_ONCE]
         body = b"".join(_BOX.pack(round(b[0] * 1e7), round(b[1] * 1e7), *b[2:]) for b in some)
         head = _HEAD.pack(PAYLOAD_TYPE, 3 + len(body), _FORMAT, first, len(boxes))
-        packets.append(
-            Packet(mavlink.MAVLINK_MSG_ID_TUNNEL, wire.RIG_SYSTEM, component, head + body)
-        )
+        packets.append(rig_tunnel(component, head + body))
     return packets
 
 

@@ -74,7 +74,6 @@ class Vehicle(Client):
     ) -> None:
         super().__init__(send or (lambda packet: None), system_id, component=component)
         self.system_id = system_id
-        self.component = component
         self.sends_heartbeats = system_id != wire.RIG_SYSTEM  # every vehicle hears them
         self.is_live = send is not None
         self.is_replaced = False

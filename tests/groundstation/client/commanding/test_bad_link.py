@@ -30,7 +30,7 @@ class Radio:
     """`fate(packet)` gives the delay of each copy that arrives, in either direction."""
 
     def __init__(self, target):
-        self.firmware = target.loop.link
+        self.target, self.firmware = target, target.loop.link
         target.port.write = self._from_firmware
         self.client = Client(lambda packet: self._carry(packet, target.write))
         self.fate = lambda packet: [0]
@@ -183,7 +183,7 @@ def test_a_download_fails_at_once_when_the_mission_shrinks_under_it(radio):
     radio.wait(radio.client.upload_mission(mission(50)))
     download = radio.client.download_mission()
     radio.run(0.2)
-    radio.firmware.receive(encode(Packet.of(make("MISSION_CLEAR_ALL"), 254, 190), 0))
+    radio.target.write(encode(Packet.of(make("MISSION_CLEAR_ALL"), 254, 190), 0))
     radio.run(0.2)
     assert download.error == "the vehicle's mission changed during the download"
 
