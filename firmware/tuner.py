@@ -8,6 +8,7 @@ It also lets loops fly on trial gains. Those never reach the parameters, so noth
 
 from math import exp, log, pi, sin
 
+from firmware.control.pid import Injection, Pid
 from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.records import Refused
@@ -17,7 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from firmware.control.pid import Pid
     from firmware.supervisor import Supervisor
     from firmware.vehicles.interface import Vehicle
 
@@ -103,7 +103,7 @@ class Tuner:
 
     def stop(self, reason: str) -> None:
         if self.shape and self.watched:
-            self.watched.excite(None, 0.0)
+            self.watched.injection = None
             self.watched.smooth_next()
             self.shape = wire.EXCITE_STOP
             self.signal = 0.0
@@ -128,9 +128,9 @@ class Tuner:
         else:
             self.signal = self._amplitude * self._wave(progress, dt) if 0 <= progress < 1 else 0.0
             if self.shape == wire.EXCITE_CHIRP:
-                loop.excite(None, self.signal)
+                loop.injection = Injection(None, self.signal)
             else:
-                loop.excite(self._held_target + self.signal, 0.0)
+                loop.injection = Injection(self._held_target + self.signal)
 
     def _loop(self, loop_id: int) -> "Pid":
         for loop in self._vehicle.loops:

@@ -10,6 +10,14 @@ if TYPE_CHECKING:
 _FADE_S = 0.5
 
 
+class Injection:
+    """What a test or a user's mode puts into a loop. It belongs to whoever puts it there."""
+
+    def __init__(self, target: "float | None" = None, output: float = 0.0) -> None:
+        self.target = target  # in place of the caller's
+        self.output = output  # added to the loop's
+
+
 class Pid:
     """Derivative on the measurement, feed-forward, output limits and anti-windup.
 
@@ -37,8 +45,7 @@ class Pid:
         self.is_unrecorded = False  # it has run since the blackbox last took its terms
         self._smooth = False
         self._offset = 0.0
-        self._test_target: "float | None" = None
-        self._test_output = 0.0
+        self.injection: "Injection | None" = None
 
     def tune(self, params: "Params") -> None:
         """Take up the gains that the parameters hold now."""
@@ -87,18 +94,21 @@ class Pid:
         """Carry the output over whatever changes before the next update."""
         self._smooth = self._smooth or self.active
 
-    def excite(self, target: "float | None", output: float) -> None:
-        """For a test: put `target` in place of the caller's, and add `output`."""
-        self._test_target = target
-        self._test_output = output
-
     @native
     def update(
-        self, target: float, measured: float, rate: float, ahead: float, scale: float, dt: float
+        self,
+        target: float,
+        measured: float,
+        dt: float,
+        *,
+        rate: float = 0.0,
+        ahead: float = 0.0,
+        scale: float = 1.0,
     ) -> float:
         """`rate` is the measurement's, `ahead` feeds forward, and `scale` multiplies P, I and D."""
-        if self._test_target is not None:
-            target = self._test_target
+        injection = self.injection
+        if injection and injection.target is not None:
+            target = injection.target
         self.target = target
         self.measured = measured
         self.ran = self.is_unrecorded = True
@@ -122,8 +132,9 @@ class Pid:
             winds_up = False
         if ki and self.integrating and not winds_up:
             self.i += ki * error * dt
-        if self._smooth or self._offset or self._test_output:
-            output = clamp(output + self._fade(output, dt) + self._test_output, self.low, self.high)
+        if self._smooth or self._offset or injection:
+            output += injection.output if injection else 0.0
+            output = clamp(output + self._fade(output, dt), self.low, self.high)
         self.output = output
         return output
 
@@ -144,7 +155,7 @@ class Pid:
     def _fade(self, output: float, dt: float) -> float:
         if self._smooth:
             self._smooth = False
-            self._offset = self.output - output - self._test_output
+            self._offset = self.output - output
         elif -1e-4 < self._offset < 1e-4:
             self._offset = 0.0
         else:

@@ -5,6 +5,7 @@ The built-in autopilot runs on underneath, so it keeps up with the mission and c
 
 from array import array
 
+from firmware.control.pid import Injection
 from firmware.controller.api import Controller, declared_by
 from firmware.controller.craft import Craft, take_orders
 from firmware.controller.loop import StandIn
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from firmware.vehicles.interface import Vehicle
 
 _TEXT = 50  # characters in a status text
-_PRINT_EVERY_S = 0.099
+_PRINT_GAP_US = 100_000  # at least
 
 
 class Fitted:
@@ -88,7 +89,7 @@ class Controlled:
         self._flying: "Pilot | None" = None
         self._moved: "dict[int, float]" = {}  # the outputs that it set in the last tick
         self._trims: "list[float]" = []  # the integrators, from before it set any
-        self._quiet_s = _PRINT_EVERY_S
+        self._printed_us = -_PRINT_GAP_US
         self._loops = {params.name(pid.id).rstrip(b"\0")[:-2].decode(): pid for pid in self.loops}
         self._craft = Craft(self._loops, fitted.layout["outputs"], sticks)
 
@@ -114,7 +115,6 @@ class Controlled:
     def update(self, dt: float, watched: bool) -> None:
         vehicle = self._vehicle
         self._follow_params()
-        self._quiet_s += dt
         for stand_in in self._stand_ins:
             stand_in.since_s += dt
         if vehicle.mode != self._base:
@@ -127,11 +127,12 @@ class Controlled:
                 self._hand_back(channel)
                 watched = True
         self._moved = moved
-        for pid in targets:
-            pid._test_target = targets[pid]
+        tests = [(pid, pid.injection) for pid in targets]
+        for pid, test in tests:
+            pid.injection = Injection(targets[pid], test.output if test else 0.0)
         vehicle.update(dt, watched)
-        for pid in targets:
-            pid._test_target = None
+        for pid, test in tests:
+            pid.injection = test
         self.outputs[:] = vehicle.outputs
         for channel in moved:
             self.outputs[channel] = moved[channel]
@@ -239,6 +240,6 @@ class Controlled:
 
     def _print(self, *values: object, **style: object) -> None:
         """On a board, the standard output is the link."""
-        if self._quiet_s >= _PRINT_EVERY_S:
-            self._quiet_s = 0.0
+        if abs(self._link.time_us - self._printed_us) >= _PRINT_GAP_US:
+            self._printed_us = self._link.time_us
             self._say(mav.SEVERITY_INFO, " ".join([str(value) for value in values]))

@@ -66,7 +66,14 @@ class StandIn:
             pid.take_over(self._trim, self._loop.ahead)
 
     def _update(
-        self, target: float, measured: float, rate: float, ahead: float, scale: float, dt: float
+        self,
+        target: float,
+        measured: float,
+        dt: float,
+        *,
+        rate: float = 0.0,
+        ahead: float = 0.0,
+        scale: float = 1.0,
     ) -> float:
         pid, loop = self._pid, self._loop
         loop.starting = self._is_new or not pid.active
@@ -74,12 +81,13 @@ class StandIn:
             self._is_new = False
             self._trim = pid.output
             self.since_s = dt
-        pid.target = target if pid._test_target is None else pid._test_target
+        injected = pid.injection.target if pid.injection else None
+        pid.target = target if injected is None else injected
         pid.ran = True
         loop.ahead = ahead
         if self._run(measured, rate, scale):
             return pid.output
-        return pid.update(target, measured, rate, ahead, scale, dt)
+        return pid.update(target, measured, dt, rate=rate, ahead=ahead, scale=scale)
 
     def _refresh(self, measured: float, rate: float, scale: float) -> float:
         self._loop.starting = False
@@ -102,6 +110,7 @@ class StandIn:
             return False
         pid.p, pid.is_unrecorded = output, True
         pid.i = pid.d = pid.ff = 0.0
-        pid.output = output = clamp(output + pid._test_output, pid.low, pid.high)
+        output += pid.injection.output if pid.injection else 0.0
+        pid.output = output = clamp(output, pid.low, pid.high)
         self._trim += (output - self._trim) * dt / (_TRIM_LAG_S + dt)
         return True

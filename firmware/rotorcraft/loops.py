@@ -197,10 +197,10 @@ class OuterLoops:
         moving = self._velocity * to_nose
         gaining = self._gained * to_nose / dt
         ahead, aside = moving.real, moving.imag
-        forward = self.pos_fwd.update(target.real, here.real, ahead, velocity.real, 1.0, dt)
-        right = self.pos_right.update(target.imag, here.imag, aside, velocity.imag, 1.0, dt)
-        forward = self.vel_fwd.update(forward, ahead, gaining.real, push.real, 1.0, dt)
-        right = self.vel_right.update(right, aside, gaining.imag, push.imag, 1.0, dt)
+        forward = self.pos_fwd.update(target.real, here.real, dt, rate=ahead, ahead=velocity.real)
+        right = self.pos_right.update(target.imag, here.imag, dt, rate=aside, ahead=velocity.imag)
+        forward = self.vel_fwd.update(forward, ahead, dt, rate=gaining.real, ahead=push.real)
+        right = self.vel_right.update(right, aside, dt, rate=gaining.imag, ahead=push.imag)
         push = complex(forward, right)
         size = abs(push) + 1e-6
         self.lean(push * (min(atan(size / GRAVITY), self.tilt_max) / size))
@@ -228,9 +228,11 @@ class OuterLoops:
     @native
     def hold_altitude(self, altitude_m: float, climb_mps: float, push: float) -> None:
         state, dt, climbing = self._state, self.dt, self._climb_mps
-        climb_mps = self.altitude.update(altitude_m, state.altitude_m, climbing, climb_mps, 1.0, dt)
+        climb_mps = self.altitude.update(
+            altitude_m, state.altitude_m, dt, rate=climbing, ahead=climb_mps
+        )
         gaining = (climbing - self._last_climb_mps) / dt
-        lift = GRAVITY + self.climb.update(climb_mps, climbing, gaining, push, 1.0, dt)
+        lift = GRAVITY + self.climb.update(climb_mps, climbing, dt, rate=gaining, ahead=push)
         # Only a share of the thrust points up. Past a steep tilt it does more harm than good.
         up = state.down[2]
         lift = lift / up if up > UPRIGHT else lift * up / (UPRIGHT * UPRIGHT)

@@ -86,15 +86,15 @@ class Attitude:
         if demand.grounded and state.on_ground:
             roll = pitch = 0.0
             self.roll.i = self.pitch.i = self.heading.i = 0.0
-        roll = self.roll.update(roll, state.roll, self.roll_rate, 0.0, 1.0, dt)
-        pitch = self.pitch.update(pitch, state.pitch, self.pitch_rate, 0.0, 1.0, dt)
+        roll = self.roll.update(roll, state.roll, dt, rate=self.roll_rate)
+        pitch = self.pitch.update(pitch, state.pitch, dt, rate=self.pitch_rate)
         self.apply(roll, pitch, demand, dt)
 
     def apply(self, roll: float, pitch: float, demand: "Demand", dt: float) -> None:
         """These two torques, and the one that brings the nose to the demand's heading."""
         state, param, outputs = self._state, self._param, self._outputs
         turn = self._grip * self.heading.update(
-            demand.heading, state.heading, self._turn_rate, demand.turn_rate, 1.0, dt
+            demand.heading, state.heading, dt, rate=self._turn_rate, ahead=demand.turn_rate
         )
         x, y, z = state.down
         outputs[ROLL_TORQUE] = clamp(roll + turn * x * param[YAW_MIX_ROLL], -1.0, 1.0)

@@ -183,7 +183,7 @@ class Cascade:
         if loop.i < self._least_trim:
             loop.i = self._least_trim
         power = loop.update(
-            speed_mps, state.airspeed_mps, state.acceleration_mps2, climb_angle, 1.0, dt
+            speed_mps, state.airspeed_mps, dt, rate=state.acceleration_mps2, ahead=climb_angle
         )
         outputs[air.THROTTLE] = power if power > 0 else 0.0
         outputs[air.SPEED_BRAKE] = -power if power < 0 else 0.0
@@ -198,7 +198,7 @@ class Cascade:
         loop = self.altitude
         if not loop.active:
             loop.engage(state.climb_mps)
-        climb = loop.update(altitude_m, state.altitude_m, state.climb_mps, climb_mps, 1.0, dt)
+        climb = loop.update(altitude_m, state.altitude_m, dt, rate=state.climb_mps, ahead=climb_mps)
         self.hold_climb_rate(climb, state, dt)
 
     def hold_flight_path(self, angle: float, state: State, dt: float) -> None:
@@ -227,7 +227,12 @@ class Cascade:
         elif not loop.active:
             loop.resume(state.pitch)
         pitch = loop.update(
-            climb_mps, state.climb_mps, self._climb_acceleration.rate, angle, self._slowness, dt
+            climb_mps,
+            state.climb_mps,
+            dt,
+            rate=self._climb_acceleration.rate,
+            ahead=angle,
+            scale=self._slowness,
         )
         self.hold_pitch(pitch, state, dt)
 
@@ -257,7 +262,12 @@ class Cascade:
         self._pitch_error = pitch - state.pitch
         self._pitch_command = approach(self._pitch_command, pitch, self._pitch_rate * dt)
         self.outputs[air.ELEVATOR] = loop.update(
-            self._pitch_command, state.pitch, state.pitch_rate, extra_lift, self.surface_scale, dt
+            self._pitch_command,
+            state.pitch,
+            dt,
+            rate=state.pitch_rate,
+            ahead=extra_lift,
+            scale=self.surface_scale,
         )
         self._pitch_command = loop.target  # a test may have put its own there
 
@@ -283,7 +293,12 @@ class Cascade:
         if not state.on_ground:
             rate += state.sideslip * self._dihedral
         self.outputs[air.AILERON] = loop.update(
-            self._roll_command, state.roll, state.roll_rate, rate, self.surface_scale, dt
+            self._roll_command,
+            state.roll,
+            dt,
+            rate=state.roll_rate,
+            ahead=rate,
+            scale=self.surface_scale,
         )
         self._roll_is_held = loop.target != self._roll_command  # by a test
         self._roll_command = loop.target
@@ -294,7 +309,12 @@ class Cascade:
         if not loop.active:
             loop.engage(-outputs[air.RUDDER])
         outputs[air.RUDDER] = -loop.update(
-            sideslip, state.sideslip, self._slip_rate(state), aileron, self.surface_scale, dt
+            sideslip,
+            state.sideslip,
+            dt,
+            rate=self._slip_rate(state),
+            ahead=aileron,
+            scale=self.surface_scale,
         )
         outputs[air.STEERING] = 0.0
 
@@ -304,7 +324,12 @@ class Cascade:
         if not loop.active:
             loop.engage(self.outputs[air.RUDDER])
         self.outputs[air.RUDDER] = loop.update(
-            heading, state.heading, state.heading_rate, -sideslip, self.surface_scale, dt
+            heading,
+            state.heading,
+            dt,
+            rate=state.heading_rate,
+            ahead=-sideslip,
+            scale=self.surface_scale,
         )
 
     def clean_up(self, state: State, dt: float) -> None:
@@ -342,7 +367,7 @@ class Cascade:
             target = present
         # The faster the aircraft, the more bank the same rate of turn takes.
         scale = max(speed, self._speed_min) / self._speed_scaling
-        bank = loop.update(target, present, state.heading_rate, ahead, scale, dt)
+        bank = loop.update(target, present, dt, rate=state.heading_rate, ahead=ahead, scale=scale)
         if abs(bank) > self.bank_ceiling:
             bank = self.bank_ceiling if bank > 0 else -self.bank_ceiling
         self.hold_roll(bank, state, dt)

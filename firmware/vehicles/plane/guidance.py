@@ -74,7 +74,7 @@ class Guidance:
             self._skid += (wrap(state.heading - state.course) - self._skid) * dt / _SKID_LAG_S
         back = clamp(line.cross_track_m / (speed * self._param[STEER_AHEAD]), -0.2, 0.2)
         heading = line.course + clamp(self._skid, -0.06, 0.06) - back
-        outputs[air.RUDDER] = loop.update(heading, state.heading, state.heading_rate, 0.0, 1.0, dt)
+        outputs[air.RUDDER] = loop.update(heading, state.heading, dt, rate=state.heading_rate)
         outputs[air.STEERING] = loop.output * full_speed / speed
 
     def _steer(self, course: float, bank: float, state: State, dt: float) -> None:
@@ -89,4 +89,4 @@ class Guidance:
             loop.i = 0.0
         speed = max(state.ground_speed_mps, 5.0)
         drift_mps = speed * sin(state.course - course)
-        return course + loop.update(0.0, cross_track_m, drift_mps, 0.0, 1 / speed, dt)
+        return course + loop.update(0.0, cross_track_m, dt, rate=drift_mps, scale=1 / speed)

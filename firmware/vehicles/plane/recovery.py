@@ -76,7 +76,9 @@ class Recovery(Task):
         loop, scale = self.cascade.roll, self.cascade.surface_scale
         bank = state.roll * min(3 * cos(state.pitch), 1.0)
         loop.integrating = False
-        self.outputs[air.AILERON] = loop.update(0.0, bank, state.body_rates[0], 0.0, scale, dt)
+        self.outputs[air.AILERON] = loop.update(
+            0.0, bank, dt, rate=state.body_rates[0], scale=scale
+        )
 
     def _load_for(self, path: float, state: State) -> float:
         """The load factor that bends the path to level. A wing that points sideways gets none."""
@@ -101,7 +103,7 @@ class Recovery(Task):
             self._pitch_lag -= excess * dt
         loop.integrating = False
         target = state.pitch + self._pitch_lag
-        self.outputs[air.ELEVATOR] = loop.update(target, state.pitch, excess, 0.0, scale, dt)
+        self.outputs[air.ELEVATOR] = loop.update(target, state.pitch, dt, rate=excess, scale=scale)
 
 
 def is_upset(state: State, controls: Controls, from_a_pilot: bool) -> bool:

@@ -106,7 +106,7 @@ class Controls:
         if loop.i < 0:
             loop.i = 0.0
         power = loop.update(
-            speed_mps, state.ground_speed_mps, state.acceleration_mps2, accel_mps2, 1.0, dt
+            speed_mps, state.ground_speed_mps, dt, rate=state.acceleration_mps2, ahead=accel_mps2
         )
         outputs[air.THROTTLE] = max(power, 0.0)
         outputs[air.WHEEL_BRAKE] = max(-power, 0.0)

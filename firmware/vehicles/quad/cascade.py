@@ -127,7 +127,7 @@ class Cascade:
         if state.down[2] > UPRIGHT:
             turning = state.body_rates[2]
             self.turn_rate = self.heading.update(
-                heading, state.heading, turning, turn_rate, 1.0, dt
+                heading, state.heading, dt, rate=turning, ahead=turn_rate
             )
         else:  # the motors have better things to do
             self.turn_rate = 0.0
@@ -137,8 +137,8 @@ class Cascade:
         down, rates, turn = self._state.down, self._state.body_rates, self.turn_rate
         about_nose, about_wing = tilt_of(down)
         self.rates = (
-            self.roll.update(roll, about_nose, rates[0], 0.0, 1.0, dt) + turn * down[0],
-            self.pitch.update(pitch, about_wing, rates[1], 0.0, 1.0, dt) + turn * down[1],
+            self.roll.update(roll, about_nose, dt, rate=rates[0]) + turn * down[0],
+            self.pitch.update(pitch, about_wing, dt, rate=rates[1]) + turn * down[1],
             turn * down[2],
         )
 
@@ -148,10 +148,10 @@ class Cascade:
         state = self._state
         p, q, r, p_dot, q_dot = self.gyro.update(state.body_rates, state.rotor_rpm, dt)
         to_p, to_q, to_r = self.rates
-        roll = self.roll_rate.update(to_p, p, p_dot, to_p, 1.0, dt)
-        pitch = self.pitch_rate.update(to_q, q, q_dot, to_q, 1.0, dt)
+        roll = self.roll_rate.update(to_p, p, dt, rate=p_dot, ahead=to_p)
+        pitch = self.pitch_rate.update(to_q, q, dt, rate=q_dot, ahead=to_q)
         yaw_rate = self.yaw_rate
-        yaw = yaw_rate.update(to_r, r, 0.0, to_r, 1.0, yaw_dt) if yaw_dt else yaw_rate.output
+        yaw = yaw_rate.update(to_r, r, yaw_dt, ahead=to_r) if yaw_dt else yaw_rate.output
         free = mix(self._outputs, thrust, roll, pitch, yaw, self._idle) and not state.on_ground
         if self.aerobatic and abs(to_p - p) + abs(to_q - q) > _CHASING:
             free = False  # what the integrators gathered now would come back as overshoot

@@ -98,14 +98,14 @@ class Frame:
             most, top, rate = able.agility[axis], able.top_rates[axis], self.rates[axis]
             change = clamp((clamp(goal[axis], -top, top) - rate) * response, -most, most)
             loop = self._rate_loops[axis]
-            rotation.append(loop.update(rate, real[axis], 0.0, change, firmness, dt))
+            rotation.append(loop.update(rate, real[axis], dt, ahead=change, scale=firmness))
             rate = loop.target  # a test signal moves the frame too
             rates.append(rate)
             changes.append(change)
             if param[AID_REACTION]:
                 error, loop = self.error[axis], self._angle_loops[axis]
                 halfway = self._halfway(error, most, loop.id)
-                reaction.append(loop.update(halfway, error, real[axis] - rate, 0.0, 1.0, dt))
+                reaction.append(loop.update(halfway, error, dt, rate=real[axis] - rate))
         self.rates, self._changes, self.rotation = tuple(rates), tuple(changes), tuple(rotation)
         self.reaction = tuple(reaction) or ZERO
 

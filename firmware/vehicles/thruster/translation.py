@@ -58,9 +58,9 @@ class Translation:
         self.goal = goal
         (surge, sway, heave), velocity = self.loops, self.velocity
         return (
-            surge.update(goal[0], velocity[0], 0.0, ahead[0], stiffness, dt),
-            sway.update(goal[1], velocity[1], 0.0, ahead[1], stiffness, dt),
-            heave.update(goal[2], velocity[2], 0.0, ahead[2], stiffness, dt),
+            surge.update(goal[0], velocity[0], dt, ahead=ahead[0], scale=stiffness),
+            sway.update(goal[1], velocity[1], dt, ahead=ahead[1], scale=stiffness),
+            heave.update(goal[2], velocity[2], dt, ahead=ahead[2], scale=stiffness),
         )
 
     def within_g_limit(self, steady: "Vector", wanted: "Vector") -> "tuple[Vector, Vector]":

@@ -22,7 +22,7 @@ def loop(p=0.0, i=0.0, d=0.0, ff=0.0, circular=False):
 
 
 def tick(pid, target, measured=0.0, rate=0.0, ahead=0.0, scale=1.0):
-    output = pid.update(target, measured, rate, ahead, scale, DT)
+    output = pid.update(target, measured, DT, rate=rate, ahead=ahead, scale=scale)
     pid.active = True  # as the cascade notes at the end of a tick
     return output
 
