@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 
 import hilpilot
-from firmware.vehicles.plane.localizer import Intercept
+from firmware.vehicles.plane.airfield.localizer import Intercept
 from hil.vehicles.plane.actions import tower
 from tests.firmware.plane.apron import PHASES
 from tests.flights.support import accepted, failures, flying, said, until_phase

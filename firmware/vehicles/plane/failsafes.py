@@ -13,7 +13,6 @@ from firmware.vehicles.plane.landing import Landing
 from firmware.vehicles.plane.loiter import CIRCLE
 from firmware.vehicles.plane.piloted import Piloted
 from firmware.vehicles.plane.takeoff import Takeoff
-from firmware.vehicles.plane.taxi import Taxi
 
 ENGINE_WAIT = declare.param(
     "ENGINE_WAIT", 4, 0, 60, "s", "Losing energy at full power for this long is an engine failure."
@@ -65,8 +64,8 @@ class Failsafes:
         task = self._modes.task
         if isinstance(task, Piloted) and causes & LINK_LOST:
             self._sticks.throttle = 0.0
-        elif isinstance(task, Taxi) and causes & (LINK_LOST | FENCE_BREACHED):
-            task.hold("failsafe")
+        elif self._modes.mode == mode.MODE_TAXI and causes & (LINK_LOST | FENCE_BREACHED):
+            self._modes.stop_taxiing("failsafe")
         elif isinstance(task, Takeoff):
             try:
                 task.reject("failsafe")

@@ -12,8 +12,7 @@ from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.agenda import Agenda
 from firmware.vehicles.plane.climb_out import TKOFF_HEIGHT
 from firmware.vehicles.plane.glide import Glide
-from firmware.vehicles.plane.landing import LAND_GATE, LAND_SLOPE, TOUCHDOWN, Landing
-from firmware.vehicles.plane.localizer import ON_HEADING, Intercept
+from firmware.vehicles.plane.landing import LAND_GATE, LAND_SLOPE, Landing
 from firmware.vehicles.plane.loiter import Loiter
 from firmware.vehicles.plane.navigate import Navigate
 from firmware.vehicles.plane.piloted import MANUAL, STABILISED, Piloted
@@ -21,9 +20,10 @@ from firmware.vehicles.plane.route import Route
 from firmware.vehicles.plane.runway import beside_final, check_capture, find_runway
 from firmware.vehicles.plane.takeoff import TKOFF_RUN_MAX, Takeoff
 from firmware.vehicles.plane.task import DONE, STOPPED, Controls, Task
-from firmware.vehicles.plane.taxi import ROUTE_END, TAXI_SPEED, Taxi
-from firmware.vehicles.plane.taxi_route import TaxiRoute, angle_of
-from firmware.vehicles.plane.traffic import Traffic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from firmware.link.link import Link
 
 MODE_MANUAL = declare.mode(0, "manual", "The sticks move the surfaces.")
 MODE_STABILISED = declare.mode(5, "stabilised", "The sticks set bank and pitch.")
@@ -44,6 +44,8 @@ LAND_RETRIES = declare.param(
     "LAND_RETRIES", 2, 0, 10, "", "How often a mission flies its landing again after a go-around."
 )
 
+NO_AIRFIELD = "Refused: it needs flash --part airfield"
+
 _TOUCHDOWN_ZONE_M = 400.0  # at most, past where the takeoff began
 _FINAL_GATES = 4.0  # the length of a final of the firmware's own, in LAND_GATE distances
 _PILOTED = (MODE_MANUAL, MODE_STABILISED)
@@ -52,6 +54,10 @@ _AIR_MODES = (MODE_NAVIGATE, MODE_RETURN, MODE_LOITER, MODE_GUIDED, MODE_LAND, M
 
 
 class Modes(Agenda):
+    """`airfield/modes.py` extends it, if that part is fitted."""
+
+    has_airfield = False
+
     def __init__(self, controls: Controls, state: State, sticks: Sticks, mission: Mission) -> None:
         super().__init__(controls, state)
         self._param = controls.cascade.param
@@ -61,8 +67,12 @@ class Modes(Agenda):
         self.mode = MODE_MANUAL
         self.departure: "Line | None" = None  # the runway to come back to, if the mission has none
         self._lands_unaided = False
-        self.traffic = Traffic(state, self._param)
-        self.taxi_route: "TaxiRoute | None" = None  # that waits for the arming, or for the landing
+
+    def connect(self, link: "Link") -> None:
+        """Listen for whatever the modes need."""
+
+    def stop_taxiing(self, reason: str) -> None:
+        """If it is."""
 
     def begin_flight(self) -> None:
         mission = self._mission
@@ -76,11 +86,12 @@ class Modes(Agenda):
         """Back to manual, so that arming again starts nothing by itself."""
         self.fly(None)
         self.mode = MODE_MANUAL
-        self.taxi_route = None
 
     def select(self, mode: int) -> None:
         if mode not in _GROUND_MODES and mode not in _AIR_MODES:
             raise Refused("No mode %d" % mode)
+        if mode in (MODE_TAXI, MODE_INTERCEPT) and not self.has_airfield:
+            raise Refused(NO_AIRFIELD)
         if not self.task:
             self.mode = mode
         elif mode != self.mode:
@@ -110,21 +121,22 @@ class Modes(Agenda):
 
     def update(self, dt: float) -> bool:
         """Fly one tick. True when the flight is over."""
-        task, route = self.task, self._route
+        task = self.task
         if not task or self.recover(task, dt):
             return False
         outcome = task.update(self._state, dt)
-        in_mission = self.mode == MODE_MISSION
+        self._follow_up(task, outcome)
+        return outcome == STOPPED
+
+    def _follow_up(self, task: Task, outcome: int) -> None:
+        route, in_mission = self._route, self.mode == MODE_MISSION
         if outcome == DONE:
             self._go_on(task)
         elif outcome == STOPPED and in_mission and isinstance(task, Landing):
             route.reach()
             route.note_the_rest(self._mission.current)
-        elif self.taxi_route and outcome == TOUCHDOWN:
-            self._leave_the_runway()
         elif in_mission and route.has_changed() and not self._state.on_ground:
             self.hand_over(route.start() or self._homeward())
-        return outcome == STOPPED
 
     def _enter(self, mode: int) -> None:
         if self._state.on_ground and mode not in _GROUND_MODES:
@@ -132,8 +144,6 @@ class Modes(Agenda):
         task = self._task_for(mode)
         self.mode = mode
         self._lands_unaided = False
-        if mode != MODE_LAND:
-            self.taxi_route = None
         if isinstance(task, Takeoff):
             self._take_off(task)
         elif mode in _PILOTED or mode in (MODE_LAND, MODE_TAXI):
@@ -147,48 +157,25 @@ class Modes(Agenda):
         self.departure = Line(start.point(ahead_m, 0.0, start.place.altitude_m), start.course)
         self.fly(takeoff)
 
-    def _leave_the_runway(self) -> None:
-        state = self._state
-        if not state.on_ground or state.ground_speed_mps > self._param[TAXI_SPEED]:
-            return
-        try:
-            self.fly(self._taxiing())
-        except Refused as refusal:  # so the landing goes on to its stop
-            self._controls.say(mav.SEVERITY_WARNING, refusal.args[0])
-            return
-        if self.mode == MODE_MISSION:
-            self._route.reach()
-        self.mode = MODE_TAXI
-
-    def _taxiing(self) -> Taxi:
-        taxi, route = Taxi(self._controls, self.traffic), self.taxi_route
-        self.taxi_route = None
-        if route:
-            taxi.follow(route, self._state)
-        return taxi
-
     def insist_on_power(self) -> None:
         """Higher up, the operator may try the engine again."""
         if isinstance(self.task, Glide) and self.task.height_m < self._param[TKOFF_HEIGHT]:
             raise Refused("Mode refused: no engine, and too low")
 
     def _task_for(self, mode: int) -> Task:
-        controls, state = self._controls, self._state
         if mode in _PILOTED:
             phase = MANUAL if mode == MODE_MANUAL else STABILISED
-            return Piloted(controls, phase, state, self._sticks)
+            return Piloted(self._controls, phase, self._state, self._sticks)
         self.insist_on_power()
-        if isinstance(self.task, Taxi):
-            if self.task.phase != ROUTE_END:
-                raise Refused("Mode refused: the taxi route is not at its end")
-        elif state.on_ground and self.task and not isinstance(self.task, Piloted):
+        self._insist_on_rest()
+        return self._automatic_task(mode)
+
+    def _insist_on_rest(self) -> None:
+        if self._state.on_ground and self.task and not isinstance(self.task, Piloted):
             raise Refused("Mode refused: rolling on the runway")
-        if mode == MODE_TAXI:
-            if not state.on_ground:
-                raise Refused("Taxi refused: in the air")
-            return self._taxiing()
-        if mode == MODE_INTERCEPT:
-            return Intercept(controls, self._mission_runway(), state, self.steering_task())
+
+    def _automatic_task(self, mode: int) -> Task:
+        controls, state = self._controls, self._state
         if mode == MODE_TAKEOFF:
             if not state.on_ground:
                 raise Refused("Takeoff refused: already in the air")
@@ -199,18 +186,15 @@ class Modes(Agenda):
                 raise Refused("Mission refused: nothing left to fly")
             return task
         if mode == MODE_LAND:
-            return self._landing()
+            task = self.task
+            if isinstance(task, Landing) and task.phase != task.climb_out.phase:
+                return task
+            return self._landing(self._mission_runway())
         if mode == MODE_NAVIGATE:
-            navigate = Navigate(controls, state)
-            if isinstance(self.task, Intercept) and self.task.phase == ON_HEADING:
-                navigate.take_targets(self.task)
-            return navigate
+            return Navigate(controls, state)
         return self._return() if mode == MODE_RETURN else self._circle_here()
 
-    def _landing(self) -> Landing:
-        if isinstance(self.task, Landing) and self.task.phase != self.task.climb_out.phase:
-            return self.task
-        runway = self.task.runway if isinstance(self.task, Intercept) else self._mission_runway()
+    def _landing(self, runway: Line) -> Landing:
         check_capture(runway, self._state, self._param)
         return Landing(self._controls, runway, self._state)
 
@@ -244,14 +228,6 @@ class Modes(Agenda):
         self.mode = MODE_MISSION
         self.hand_over(self._route.start() or self._homeward())
         return True
-
-    def _after_intercept(self, done: Intercept) -> None:
-        if done.cancelled:
-            self._controls.say(mav.SEVERITY_WARNING, done.cancelled)
-            self._enter(MODE_NAVIGATE)
-        else:
-            self.mode, self._lands_unaided = MODE_LAND, False
-            self.fly(Landing(self._controls, done.runway, self._state))
 
     def _after_go_around(self, runway: Line) -> None:
         may_retry = self.mode == MODE_MISSION or self._lands_unaided
@@ -290,12 +266,6 @@ class Modes(Agenda):
             self.fly(*self.waiting)
         elif isinstance(done, Landing):
             self._after_go_around(done.runway)
-        elif isinstance(done, Intercept):
-            self._after_intercept(done)
-        elif isinstance(done, Taxi) and done.route:
-            self.mode = MODE_TAKEOFF
-            runway = Line(self._here(), angle_of(done.route.legs[-1].direction))
-            self._take_off(Takeoff(self._controls, self._state, runway, None, 0.0))
         elif self.mode == MODE_MISSION:
             self.fly(self._route.advance(done) or self._homeward())
         else:

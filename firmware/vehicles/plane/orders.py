@@ -1,6 +1,6 @@
 """The commands that only a plane has."""
 
-from math import pi, radians
+from math import radians
 
 from firmware.control.maths import wrap
 from firmware.geo import Place
@@ -11,16 +11,18 @@ from firmware.mission.targets import Turn
 from firmware.records import Refused, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import modes as mode
-from firmware.vehicles.plane.clearances import Clearances
 from firmware.vehicles.plane.climb_out import TKOFF_SAFE_HGT
 from firmware.vehicles.plane.landing import Landing
-from firmware.vehicles.plane.localizer import Intercept
 from firmware.vehicles.plane.loiter import Loiter
 from firmware.vehicles.plane.navigate import Navigate
 from firmware.vehicles.plane.rehearsal import rehearse
 from firmware.vehicles.plane.takeoff import Takeoff
 from firmware.vehicles.plane.task import Controls
-from firmware.vehicles.plane.taxi import Taxi
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 MODE_COMMANDS = {
     mav.CMD_NAV_TAKEOFF: mode.MODE_TAKEOFF,
@@ -44,14 +46,13 @@ class Orders:
         self._controls = controls
         self._param = controls.cascade.param
         self._state = state
-        self._clearances = Clearances(modes, controls, state)
 
     def carry_out(self, item: Item) -> bool:
         command = item.command
         if command == mav.CMD_NAV_LAND and item.has_position() and item.number(4):
-            self._clearances.clear_to_land(item)
+            self._clear_to_land(item)
         elif command == clearances.CMD_TAXI_POINT:
-            self._clearances.take_taxi_point(item)
+            self._take_taxi_point(item)
         elif command in MODE_COMMANDS:
             self._modes.select(MODE_COMMANDS[command])
         elif command == mav.CMD_DO_LAND_START:
@@ -77,6 +78,12 @@ class Orders:
             return False
         return True
 
+    def _clear_to_land(self, item: Item) -> None:
+        raise Refused(mode.NO_AIRFIELD)
+
+    def _take_taxi_point(self, item: Item) -> None:
+        raise Refused(mode.NO_AIRFIELD)
+
     def _go_around(self) -> None:
         task = self._modes.task
         if not isinstance(task, Landing):
@@ -86,14 +93,7 @@ class Orders:
     def _pause_or_continue(self, go_on: bool, serial: float) -> None:
         """A pause on the takeoff roll rejects the takeoff."""
         task = self._modes.task
-        if isinstance(task, Taxi):
-            if go_on:
-                self._clearances.go_on(task, serial)
-            else:
-                task.hold("commanded")
-        elif go_on and self._modes.mode == mode.MODE_TAXI:
-            raise Refused("Continue refused: not armed")
-        elif go_on:
+        if go_on:
             self._modes.select(mode.MODE_MISSION)
         elif isinstance(task, Takeoff) and self._state.on_ground:
             task.reject("commanded")
@@ -115,17 +115,15 @@ class Orders:
 
     def _change_heading(self, item: Item) -> None:
         _checked("Heading", item.params[0], -360, 360)
-        task, is_plain = self._navigate(), not (item.number(2) or item.number(3))
+        task = self._navigate()
         turn = Turn(item, self._state.heading, task.ordered_turn)
         heading = turn.heading if item.number(4) else wrap(radians(item.params[0]))
-        if not isinstance(task, Intercept):
-            task.heading = heading
-        elif is_plain or (not item.number(2) and abs(turn.left) < pi):
-            task.assign(heading, self._state)
-            return
-        else:
-            raise Refused("An intercept turns the short way, at its own rate")
-        task.ordered_turn = None if is_plain else turn
+        rate_dps = item.number(2)
+        self._turn(task, heading, turn if rate_dps or item.number(3) else None, rate_dps)
+
+    def _turn(self, task: Navigate, heading: float, turn: "Turn | None", rate_dps: float) -> None:
+        """`turn` is None for the short way, at the usual rate."""
+        task.heading, task.ordered_turn = heading, turn
 
     def _change_altitude(self, item: Item) -> None:
         home = self._state.home
@@ -161,3 +159,10 @@ class Orders:
         if not isinstance(task, Navigate):
             raise Refused("That target needs the navigate mode")
         return task
+
+
+class Fitting:
+    """The classes that a plane is built with. The airfield part puts its own here."""
+
+    modes: "type[mode.Modes]" = mode.Modes
+    orders: "Callable[[Any, Controls, State], Orders]" = Orders

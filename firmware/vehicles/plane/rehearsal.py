@@ -11,8 +11,7 @@ from firmware.vehicles.plane.modes import MODE_NAVIGATE, MODE_TAKEOFF, Modes
 from firmware.vehicles.plane.navigate import Navigate
 from firmware.vehicles.plane.piloted import Piloted
 from firmware.vehicles.plane.takeoff import TKOFF_CROSS_MAX, TKOFF_DECIDE, Takeoff
-from firmware.vehicles.plane.task import TAXI, Controls
-from firmware.vehicles.plane.taxi import TAXI_SPEED
+from firmware.vehicles.plane.task import TAXI, TAXI_SPEED, Controls
 
 _RUN_SHARE = 0.65  # of the decision speed: the rudder bites, and the wing cannot lift
 _SLOWING_MPS2 = 1.0  # what the wheels of an aircraft with no brakes give

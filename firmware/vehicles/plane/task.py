@@ -25,6 +25,7 @@ TAXI = declare.loop(
     (0.25, 0.04, 0.0, 0.15), ("m/s", ""), "throttle", step=1.0, chirp=(0.11, 0.02, 3.0, 300))
 # fmt: on
 
+TAXI_SPEED = declare.param("TAXI_SPEED", 8, 0.5, 15, "m/s", "Ground speed on a straight taxiway.")
 TAXI_THROTTLE = declare.param("TAXI_THROTTLE", 0.6, 0.05, 1, "", "Most throttle while taxiing.")
 
 # What a step returns in place of the next phase.

@@ -15,7 +15,7 @@ from firmware.vehicles.plane.cascade import RATE_OUTER, Cascade
 from firmware.vehicles.plane.failsafes import Failsafes
 from firmware.vehicles.plane.landing import Landing
 from firmware.vehicles.plane.navigate import flight_path
-from firmware.vehicles.plane.orders import MODE_COMMANDS, Orders
+from firmware.vehicles.plane.orders import MODE_COMMANDS, Fitting
 from firmware.vehicles.plane.rehearsal import SteeringRun
 from firmware.vehicles.plane.route import MISSION_COMMANDS
 from firmware.vehicles.plane.takeoff import TAKEOFF_IDLE, Takeoff
@@ -75,8 +75,8 @@ class Vehicle:
         self._sticks = sticks
         self._cascade = Cascade(params)
         self._controls = Controls(self._cascade, params, say)
-        self._modes = mode.Modes(self._controls, state, sticks, mission)
-        self._orders = Orders(self._modes, self._controls, state)
+        self._modes = Fitting.modes(self._controls, state, sticks, mission)
+        self._orders = Fitting.orders(self._modes, self._controls, state)
         self._failsafes = Failsafes(self._modes, self._cascade, state, sticks)
         self.loops = self._cascade.loops
         self.outputs = self._cascade.outputs
@@ -121,7 +121,7 @@ class Vehicle:
         self._note_mode()
 
     def connect(self, link: "Link") -> "tuple[Stream, ...]":
-        self._modes.traffic.connect(link)
+        self._modes.connect(link)
         return ()
 
     def arm(self, checked: bool) -> None:

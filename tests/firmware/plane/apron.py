@@ -9,6 +9,7 @@ import random
 from itertools import combinations
 from types import SimpleNamespace
 
+from boards.bundler.description import vehicle_class
 from firmware.geo import Place
 from firmware.link import clearances
 from firmware.mission.item import Item
@@ -16,10 +17,10 @@ from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import State, Sticks
 from firmware.vehicles.plane import airframe as air
-from firmware.vehicles.plane import taxi, traffic
-from firmware.vehicles.plane.vehicle import Vehicle
+from firmware.vehicles.plane.airfield import taxi, traffic
 from groundstation.client.protocol.framing import mavlink
 
+Vehicle = vehicle_class("plane")
 ORIGIN = Place(-353600000, 1491600000, 584.0)
 PHASES = [entry["name"] for entry in Vehicle.declarations.entries if entry["kind"] == "phases"]
 STEP_S = 0.06

@@ -9,7 +9,7 @@ from math import radians, sqrt
 from firmware.link import mavlink as mav
 from firmware.records import State
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.taxi_route import CLEAR_M, TaxiRoute, direction_of
+from firmware.vehicles.plane.airfield.taxi_route import CLEAR_M, TaxiRoute, direction_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,33 +1,37 @@
 """The clearances that a plane takes from a controller: to taxi, to go on, and to land."""
 
-from math import radians
+from math import pi, radians
 
 from firmware.control.maths import wrap
 from firmware.geo import Line, Place
 from firmware.mission.item import Item
+from firmware.mission.targets import Turn
 from firmware.records import Refused, State
+from firmware.vehicles.plane.airfield.localizer import Intercept
+from firmware.vehicles.plane.airfield.modes import AirfieldModes
+from firmware.vehicles.plane.airfield.taxi import Taxi
+from firmware.vehicles.plane.airfield.taxi_route import TaxiRoute, refusal
 from firmware.vehicles.plane.climb_out import GO_AROUND
 from firmware.vehicles.plane.landing import Landing
-from firmware.vehicles.plane.localizer import Intercept
-from firmware.vehicles.plane.modes import MODE_INTERCEPT, MODE_TAXI, Modes
+from firmware.vehicles.plane.modes import MODE_INTERCEPT, MODE_TAXI
+from firmware.vehicles.plane.navigate import Navigate
+from firmware.vehicles.plane.orders import Orders
 from firmware.vehicles.plane.takeoff import Takeoff
 from firmware.vehicles.plane.task import Controls
-from firmware.vehicles.plane.taxi import Taxi
-from firmware.vehicles.plane.taxi_route import TaxiRoute, refusal
 
 
-class Clearances:
+class Clearances(Orders):
     """A command whose answer was lost comes again, so none of these may act twice."""
 
-    def __init__(self, modes: Modes, controls: Controls, state: State) -> None:
-        self._modes = modes
-        self._controls = controls
-        self._state = state
+    _modes: AirfieldModes
+
+    def __init__(self, modes: AirfieldModes, controls: Controls, state: State) -> None:
+        super().__init__(modes, controls, state)
         self._draft: "TaxiRoute | None" = None
         self._is_in_force = False  # the draft is whole, and has been accepted
         self._released = 0.0  # the serial of the last "continue"
 
-    def take_taxi_point(self, item: Item) -> None:
+    def _take_taxi_point(self, item: Item) -> None:
         """The old route holds until the last point of the new one has come."""
         index = int(item.number(1, -1))
         if not (item.has_position() and item.is_placeable()):
@@ -46,12 +50,27 @@ class Clearances:
             self._taxi(draft)
             self._is_in_force = True
 
-    def go_on(self, taxi: Taxi, serial: float) -> None:
-        if not serial or serial != self._released:
-            taxi.go_on(self._state)
+    def _pause_or_continue(self, go_on: bool, serial: float) -> None:
+        task = self._modes.task
+        if not isinstance(task, Taxi):
+            if go_on and self._modes.mode == MODE_TAXI:
+                raise Refused("Continue refused: not armed")
+            super()._pause_or_continue(go_on, serial)
+        elif not go_on:
+            task.hold("commanded")
+        elif not serial or serial != self._released:
+            task.go_on(self._state)
             self._released = serial
 
-    def clear_to_land(self, item: Item) -> None:
+    def _turn(self, task: Navigate, heading: float, turn: "Turn | None", rate_dps: float) -> None:
+        if not isinstance(task, Intercept):
+            super()._turn(task, heading, turn, rate_dps)
+        elif turn and (rate_dps or abs(turn.left) >= pi):
+            raise Refused("An intercept turns the short way, at its own rate")
+        else:
+            task.assign(heading, self._state)
+
+    def _clear_to_land(self, item: Item) -> None:
         """The position is the touchdown point, and the fourth parameter the runway's heading."""
         state = self._state
         if not (item.is_placeable() and abs(item.number(4)) <= 360):

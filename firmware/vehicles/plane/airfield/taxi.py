@@ -9,10 +9,10 @@ from firmware.link import mavlink as mav
 from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.lookout import Lookout
-from firmware.vehicles.plane.task import DONE, STOPPED, Controls, Task
-from firmware.vehicles.plane.taxi_route import TaxiLeg, TaxiRoute, angle_of, refusal
-from firmware.vehicles.plane.traffic import Traffic
+from firmware.vehicles.plane.airfield.lookout import Lookout
+from firmware.vehicles.plane.airfield.taxi_route import TaxiLeg, TaxiRoute, angle_of, refusal
+from firmware.vehicles.plane.airfield.traffic import Traffic
+from firmware.vehicles.plane.task import DONE, STOPPED, TAXI_SPEED, Controls, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,6 @@ HOLD_SHORT = declare.phase("taxi.hold_short", "Holding short of a runway, until 
 ROUTE_END = declare.phase("taxi.end", "At the end of the route, waiting for another.")
 LINE_UP = declare.phase("taxi.line_up", "Cleared for takeoff, and turning onto the runway.")
 
-TAXI_SPEED = declare.param("TAXI_SPEED", 8, 0.5, 15, "m/s", "Ground speed on a straight taxiway.")
 TAXI_ACCEL = declare.param(
     "TAXI_ACCEL", 0.8, 0.1, 2, "m/s²", "How briskly it speeds up, slows down and takes a turn."
 )

@@ -1,7 +1,7 @@
 """Keeps watch on the traffic along a taxi route, a few aircraft at a time."""
 
-from firmware.vehicles.plane.taxi_route import CLEAR_M, TaxiRoute
-from firmware.vehicles.plane.traffic import Contact, Traffic
+from firmware.vehicles.plane.airfield.taxi_route import CLEAR_M, TaxiRoute
+from firmware.vehicles.plane.airfield.traffic import Contact, Traffic
 
 _AT_A_TIME = 2
 _LOST_M = -1.0  # ranks silent traffic ahead of any that is heard

@@ -1,0 +1,1 @@
+"""Taxiing, traffic and the localizer: a part that a board loads only for a flight that needs it."""

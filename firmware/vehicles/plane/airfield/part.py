@@ -1,0 +1,8 @@
+"""Importing this, before a plane is built, fits the airfield part."""
+
+from firmware.vehicles.plane.airfield.clearances import Clearances
+from firmware.vehicles.plane.airfield.modes import AirfieldModes
+from firmware.vehicles.plane.orders import Fitting
+
+Fitting.modes = AirfieldModes
+Fitting.orders = Clearances
