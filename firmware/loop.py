@@ -54,6 +54,7 @@ class Loop:
         self._io = io
         self._collector = collector
         self._ring = new_ring(getattr(vehicle_class, "blackbox_bytes", 0))
+        self.is_armed = False
         self._reading_us = self._ticked_us = 0
         self._idled_us = ticks_us()
         self._build()
@@ -78,7 +79,8 @@ class Loop:
 
         outputs = autopilot.tick(dt, io.period_us)
 
-        io.write(outputs, autopilot.supervisor.armed)
+        self.is_armed = armed = autopilot.supervisor.armed
+        io.write(outputs, armed)
         autopilot.telemetry.publish(readings.time_us)
         link.answer(dt)
 
@@ -116,6 +118,7 @@ class Loop:
             self._reading_us += ticks_diff(now_us, began_us)
         else:
             self._reading_us = 0
+        self.is_armed = self.autopilot.supervisor.armed
         has_sent = link.has_acted and link.answer(0.0)
         is_idle = not 0 <= ticks_diff(now_us, self._ticked_us) < 2 * self._io.period_us
         idle_us = ticks_diff(now_us, self._idled_us)

@@ -1,12 +1,23 @@
-"""The serial line, as the link's `Port`. The firmware shares it with MicroPython's prompt."""
+"""The serial line, as the link's `Port`. The firmware shares it with MicroPython's prompt.
 
+A board tells only whether one byte has come, and a read of more waits for them all. So bytes are
+taken one at a time, which never waits, but costs a Pico 30 µs each. The exception is a rig's batch:
+no tick can run before the whole of it is there, so it is read in bulk.
+"""
+
+import io
+import os
 import select
 import sys
 from time import ticks_diff, ticks_ms
 
+from firmware.link import wire
 from firmware.speed import native
 
-_ROOM = 512  # bytes: more than a frame
+_ROOM = 300  # bytes: more than a frame
+_UP_TO_THE_TAG = 4
+_BYTES_A_TURN = 64
+_LONGEST_BATCH = 2048
 _LONGEST_BACKLOG = 1024
 _STALLED_MS = 1000
 _KNOCK_SILENCE_MS = 100
@@ -15,9 +26,12 @@ _KNOCK_GAP_MS = 20
 
 class Line:
     def __init__(self) -> None:
+        self.takes_batches = False  # set if the rig's frames are the firmware's clock
+        self.is_blocked = self._is_padding = False  # in reading one
         self.heeds_knock = True
         self.is_wanted = False  # a tool has asked for the prompt, or the line is gone
         self._read_into = sys.stdin.buffer.readinto  # type: ignore[union-attr]
+        self._read = sys.stdin.buffer.read
         self._write = sys.stdout.buffer.write
         readable, writable = select.poll(), select.poll()
         readable.register(sys.stdin, select.POLLIN)
@@ -41,7 +55,15 @@ class Line:
         silent_ms = ticks_diff(ticks_ms(), self._heard_ms)
         if self._knock or (silent_ms >= _KNOCK_SILENCE_MS and self.heeds_knock and not least):
             return self._read_knock(silent_ms)
-        if not self._fill(_ROOM) and silent_ms >= _STALLED_MS:
+        buffer, has_come = self._buffer, False
+        if self.takes_batches and not least and self._count < _UP_TO_THE_TAG:
+            has_come = self._fill(_UP_TO_THE_TAG)
+            if self._count and buffer[0] == wire.MAGIC:
+                least = _UP_TO_THE_TAG
+                if self._count == least and buffer[3]:
+                    return self._read_batch()
+        has_come |= self._fill(min(self._count + _BYTES_A_TURN, _ROOM))
+        if not has_come and silent_ms >= _STALLED_MS:
             return self._take() + bytes(least)  # the rest never came: zeros fail the checksum
         return self._take() if self._count >= least else b""
 
@@ -55,9 +77,31 @@ class Line:
         self._backlog = data[written:] if written < len(data) else b""
 
     def drain(self) -> None:
-        for _ in range(2):
+        for _ in range(4):
             self._fill(_ROOM)
             self._count = 0
+
+    def unblock(self) -> None:
+        """From a timer, if a rig dies in mid-batch: a second source of input ends the read."""
+        if not self._is_padding:
+            self._is_padding = True
+            os.dupterm(io.BytesIO(bytes(_ROOM)))
+
+    @native
+    def _read_batch(self) -> bytes:
+        """To its end, as the headers give it."""
+        self.is_blocked, read, start = True, self._read, 0
+        data = self._take() + (read(wire.HEADER_SIZE - _UP_TO_THE_TAG) or b"")
+        while len(data) == start + wire.HEADER_SIZE and data[start] == wire.MAGIC:
+            more = 0 < data[start + 3] < wire.TAG_LAST and start < _LONGEST_BATCH
+            size = data[start + 1] + 2
+            data += read(size + wire.HEADER_SIZE if more else size) or b""
+            start += size + wire.HEADER_SIZE
+        self.is_blocked = False
+        if self._is_padding:
+            self._is_padding = False
+            os.dupterm(None)
+        return data
 
     def _read_knock(self, silent_ms: int) -> bytes:
         """After a silence: a byte at a time, for as long as they may be a request for the prompt.
@@ -88,7 +132,6 @@ class Line:
 
     @native
     def _gather(self, count: int, most: int) -> int:
-        """A board tells only whether a byte is there, and a read of more would wait for them."""
         readable, read_into = self._readable, self._read_into
         buffer, octet = self._buffer, self._octet
         while count < most:

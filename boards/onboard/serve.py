@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 def new_loop(vehicle_class: "type[Vehicle]", folder: str, line: Line) -> Loop:
+    line.takes_batches = True
     return Loop(vehicle_class, folder, Simulator(line), line, Housekeeping())
 
 
@@ -21,7 +22,6 @@ def serve(loop: Loop, line: Line, watch: Watch) -> None:
     line.drain()
     while not line.is_wanted:
         loop.turn()
-        armed = loop.autopilot.supervisor.armed
-        line.heeds_knock = not armed
-        watch.pattern = patterns.ARMED if armed else patterns.READY
+        line.heeds_knock = not loop.is_armed
+        watch.pattern = patterns.ARMED if loop.is_armed else patterns.READY
         watch.beats = 0

@@ -38,7 +38,7 @@ def on_board(
         set_clock(mhz)
     line = Line()
     watch = Watch(line)
-    watch.start(led, led_lit_when_low)
+    watch.start(led, led_lit_when_low, bool(mhz))
     if uart is not None:
         UART(uart, baud)
     try:
