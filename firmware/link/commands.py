@@ -34,7 +34,7 @@ _ACT_ONCE = (  # done twice, these would do more than was asked, or be refused t
     mav.CMD_DO_LAND_START,
     mav.CMD_DO_GO_AROUND,
     wire.CMD_EXCITE_LOOP,
-    wire.CMD_REHEARSE,
+    wire.CMD_RUN_IDLE_LOOP,
 )
 _REPEATS_WITHIN_S = 5.0  # of the copy before
 

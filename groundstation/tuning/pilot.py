@@ -110,7 +110,9 @@ class Pilot:
             return ""
         # Noted first, so that it is ended even if the tuning stops before the answer comes.
         before, self._rehearsed = self._rehearsed, loop.name if loop else self._rehearsed
-        command = self._client.command(wire.CMD_REHEARSE, loop.id if loop else -1, self._runway_m)
+        command = self._client.command(
+            wire.CMD_RUN_IDLE_LOOP, loop.id if loop else -1, self._runway_m
+        )
         if refusal := (yield from self._answer(command)):
             self._rehearsed = before
             return "It is idle in this mode" if refusal.endswith("unsupported") else refusal
@@ -166,7 +168,7 @@ class Pilot:
             self.experiment.stop()
         if self._rehearsed:
             self._rehearsed = ""
-            self._client.command(wire.CMD_REHEARSE, -1)
+            self._client.command(wire.CMD_RUN_IDLE_LOOP, -1)
         self._client.watch_loop(None)
 
     def _watch(self, loop: LoopInfo) -> Steps[None]:

@@ -10,16 +10,16 @@ from firmware.params import Params
 from firmware.records import Refused, State, Sticks, new_outputs
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane import modes as mode
-from firmware.vehicles.plane.cascade import RATE_OUTER, Cascade
-from firmware.vehicles.plane.failsafes import Failsafes
-from firmware.vehicles.plane.landing import Landing
-from firmware.vehicles.plane.navigate import flight_path
-from firmware.vehicles.plane.orders import MODE_COMMANDS, Fitting
-from firmware.vehicles.plane.rehearsal import SteeringRun
-from firmware.vehicles.plane.route import MISSION_COMMANDS
-from firmware.vehicles.plane.takeoff import TAKEOFF_IDLE, Takeoff
-from firmware.vehicles.plane.task import Controls
+from firmware.vehicles.plane.commanding import modes as mode
+from firmware.vehicles.plane.commanding.failsafes import Failsafes
+from firmware.vehicles.plane.commanding.idle_loops import SteeringRun
+from firmware.vehicles.plane.commanding.orders import MODE_COMMANDS, Fitting
+from firmware.vehicles.plane.commanding.route import MISSION_COMMANDS
+from firmware.vehicles.plane.control.cascade import RATE_OUTER, Cascade
+from firmware.vehicles.plane.tasks.landing import Landing
+from firmware.vehicles.plane.tasks.navigate import flight_path
+from firmware.vehicles.plane.tasks.takeoff import TAKEOFF_IDLE, Takeoff
+from firmware.vehicles.plane.tasks.task import Controls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

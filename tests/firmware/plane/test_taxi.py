@@ -12,7 +12,7 @@ from firmware.link.clearances import CMD_TAXI_POINT, HOLD_SHORT, STAND, TAKE_OFF
 from firmware.records import Refused
 from firmware.supervisor import LINK_LOST
 from firmware.vehicles.plane import airframe as air
-from firmware.vehicles.plane.modes import MODE_MANUAL
+from firmware.vehicles.plane.commanding.modes import MODE_MANUAL
 from tests.firmware.plane.apron import LARGE, PHASES, Apron
 
 BESIDE = 24j  # too near for TAXI_GAP, yet with 13 m between two light aircraft

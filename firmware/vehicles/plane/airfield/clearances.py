@@ -11,13 +11,13 @@ from firmware.vehicles.plane.airfield.localizer import Intercept
 from firmware.vehicles.plane.airfield.modes import AirfieldModes
 from firmware.vehicles.plane.airfield.taxi import Taxi
 from firmware.vehicles.plane.airfield.taxi_route import TaxiRoute, refusal
-from firmware.vehicles.plane.climb_out import GO_AROUND
-from firmware.vehicles.plane.landing import Landing
-from firmware.vehicles.plane.modes import MODE_INTERCEPT, MODE_TAXI
-from firmware.vehicles.plane.navigate import Navigate
-from firmware.vehicles.plane.orders import Orders
-from firmware.vehicles.plane.takeoff import Takeoff
-from firmware.vehicles.plane.task import Controls
+from firmware.vehicles.plane.commanding.modes import MODE_INTERCEPT, MODE_TAXI
+from firmware.vehicles.plane.commanding.orders import Orders
+from firmware.vehicles.plane.tasks.climb_out import GO_AROUND
+from firmware.vehicles.plane.tasks.landing import Landing
+from firmware.vehicles.plane.tasks.navigate import Navigate
+from firmware.vehicles.plane.tasks.takeoff import Takeoff
+from firmware.vehicles.plane.tasks.task import Controls
 
 
 class Clearances(Orders):

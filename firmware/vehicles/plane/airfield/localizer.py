@@ -6,11 +6,11 @@ from firmware.control.maths import clamp, wrap
 from firmware.geo import Line
 from firmware.records import GRAVITY, Refused, State
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.cascade import RATE_ROLL
-from firmware.vehicles.plane.landing import LAND_CROSS_MAX, LAND_SLOPE, RWY_CROSS, RWY_DIST
-from firmware.vehicles.plane.navigate import Navigate
-from firmware.vehicles.plane.runway import CAPT_DIST_MAX, CAPT_DIST_MIN, CAPT_SLOPE_MAX
-from firmware.vehicles.plane.task import DONE, Controls
+from firmware.vehicles.plane.control.cascade import RATE_ROLL
+from firmware.vehicles.plane.tasks.landing import LAND_CROSS_MAX, LAND_SLOPE, RWY_CROSS, RWY_DIST
+from firmware.vehicles.plane.tasks.navigate import Navigate
+from firmware.vehicles.plane.tasks.runway import CAPT_DIST_MAX, CAPT_DIST_MIN, CAPT_SLOPE_MAX
+from firmware.vehicles.plane.tasks.task import DONE, Controls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

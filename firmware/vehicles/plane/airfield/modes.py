@@ -3,15 +3,15 @@
 from firmware.geo import Line
 from firmware.link import mavlink as mav
 from firmware.records import Refused
-from firmware.vehicles.plane import modes as mode
 from firmware.vehicles.plane.airfield.localizer import ON_HEADING, Intercept
 from firmware.vehicles.plane.airfield.taxi import ROUTE_END, Taxi
 from firmware.vehicles.plane.airfield.taxi_route import TaxiRoute, angle_of
 from firmware.vehicles.plane.airfield.traffic import Traffic
-from firmware.vehicles.plane.landing import TOUCHDOWN, Landing
-from firmware.vehicles.plane.navigate import Navigate
-from firmware.vehicles.plane.takeoff import Takeoff
-from firmware.vehicles.plane.task import TAXI_SPEED, Task
+from firmware.vehicles.plane.commanding import modes as mode
+from firmware.vehicles.plane.tasks.landing import TOUCHDOWN, Landing
+from firmware.vehicles.plane.tasks.navigate import Navigate
+from firmware.vehicles.plane.tasks.takeoff import Takeoff
+from firmware.vehicles.plane.tasks.task import TAXI_SPEED, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from firmware.vehicles.plane.airfield.clearances import Clearances
 from firmware.vehicles.plane.airfield.modes import AirfieldModes
-from firmware.vehicles.plane.orders import Fitting
+from firmware.vehicles.plane.commanding.orders import Fitting
 
 Fitting.modes = AirfieldModes
 Fitting.orders = Clearances

@@ -12,7 +12,7 @@ from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.airfield.lookout import Lookout
 from firmware.vehicles.plane.airfield.taxi_route import TaxiLeg, TaxiRoute, angle_of, refusal
 from firmware.vehicles.plane.airfield.traffic import Traffic
-from firmware.vehicles.plane.task import DONE, STOPPED, TAXI_SPEED, Controls, Task
+from firmware.vehicles.plane.tasks.task import DONE, STOPPED, TAXI_SPEED, Controls, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

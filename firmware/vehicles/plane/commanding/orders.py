@@ -10,14 +10,14 @@ from firmware.mission.item import Item
 from firmware.mission.targets import Turn
 from firmware.records import Refused, State
 from firmware.vehicles.plane import airframe as air
-from firmware.vehicles.plane import modes as mode
-from firmware.vehicles.plane.climb_out import TKOFF_SAFE_HGT
-from firmware.vehicles.plane.landing import Landing
-from firmware.vehicles.plane.loiter import Loiter
-from firmware.vehicles.plane.navigate import Navigate
-from firmware.vehicles.plane.rehearsal import rehearse
-from firmware.vehicles.plane.takeoff import Takeoff
-from firmware.vehicles.plane.task import Controls
+from firmware.vehicles.plane.commanding import modes as mode
+from firmware.vehicles.plane.commanding.idle_loops import run_idle_loop
+from firmware.vehicles.plane.tasks.climb_out import TKOFF_SAFE_HGT
+from firmware.vehicles.plane.tasks.landing import Landing
+from firmware.vehicles.plane.tasks.loiter import Loiter
+from firmware.vehicles.plane.tasks.navigate import Navigate
+from firmware.vehicles.plane.tasks.takeoff import Takeoff
+from firmware.vehicles.plane.tasks.task import Controls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,8 +72,10 @@ class Orders:
             self._change_altitude(item)
         elif command == wire.CMD_PITCH_MODE:
             self._set_pitch_mode(int(_checked("Pitch mode", item.params[0], 0, 3)), item.params[1])
-        elif command == wire.CMD_REHEARSE:
-            rehearse(self._modes, self._controls, self._state, int(item.number(1)), item.number(2))
+        elif command == wire.CMD_RUN_IDLE_LOOP:
+            run_idle_loop(
+                self._modes, self._controls, self._state, int(item.number(1)), item.number(2)
+            )
         else:
             return False
         return True

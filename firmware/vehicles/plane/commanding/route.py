@@ -6,12 +6,12 @@ from firmware.mission.item import Item
 from firmware.mission.rows import Mission
 from firmware.mission.runner import COMMANDS, Runner
 from firmware.vehicles.plane import airframe as air
-from firmware.vehicles.plane.landing import Landing
-from firmware.vehicles.plane.leg import Leg
-from firmware.vehicles.plane.loiter import Loiter
-from firmware.vehicles.plane.runway import find_runway
-from firmware.vehicles.plane.takeoff import Takeoff
-from firmware.vehicles.plane.task import Controls, Task
+from firmware.vehicles.plane.tasks.landing import Landing
+from firmware.vehicles.plane.tasks.leg import Leg
+from firmware.vehicles.plane.tasks.loiter import Loiter
+from firmware.vehicles.plane.tasks.runway import find_runway
+from firmware.vehicles.plane.tasks.takeoff import Takeoff
+from firmware.vehicles.plane.tasks.task import Controls, Task
 
 MISSION_COMMANDS = COMMANDS + (
     mav.CMD_NAV_LOITER_TURNS,

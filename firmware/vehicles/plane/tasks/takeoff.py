@@ -8,8 +8,8 @@ from firmware.link import mavlink as mav
 from firmware.records import Refused, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.climb_out import TAKEOFF_CLIMB, ClimbOut
-from firmware.vehicles.plane.task import STOPPED, Controls, Task
+from firmware.vehicles.plane.tasks.climb_out import TAKEOFF_CLIMB, ClimbOut
+from firmware.vehicles.plane.tasks.task import STOPPED, Controls, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

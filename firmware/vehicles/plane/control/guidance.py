@@ -8,8 +8,8 @@ from firmware.geo import Line, Place
 from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.cascade import Cascade
-from firmware.vehicles.plane.gale import Gale
+from firmware.vehicles.plane.control.cascade import Cascade
+from firmware.vehicles.plane.control.gale import Gale
 
 # fmt: off
 TRACK = declare.loop(

@@ -7,7 +7,7 @@ from firmware.link import wire
 from firmware.mission.targets import Turn
 from firmware.records import State
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.task import Controls, Task
+from firmware.vehicles.plane.tasks.task import Controls, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

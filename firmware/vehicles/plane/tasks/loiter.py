@@ -6,7 +6,7 @@ from firmware.control.maths import wrap
 from firmware.geo import Place
 from firmware.records import State
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.task import DONE, Controls, Task
+from firmware.vehicles.plane.tasks.task import DONE, Controls, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

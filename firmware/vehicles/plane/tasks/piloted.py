@@ -4,7 +4,7 @@ from firmware.link import wire
 from firmware.records import State, Sticks
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.task import Controls, Task
+from firmware.vehicles.plane.tasks.task import Controls, Task
 
 MANUAL = declare.phase("manual", "The sticks move the surfaces.")
 STABILISED = declare.phase("stabilised", "The sticks set bank and pitch.")

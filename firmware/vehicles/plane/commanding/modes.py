@@ -9,17 +9,17 @@ from firmware.mission.rows import Mission
 from firmware.records import Refused, State, Sticks
 from firmware.supervisor import under_fence
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.agenda import Agenda
-from firmware.vehicles.plane.climb_out import TKOFF_HEIGHT
-from firmware.vehicles.plane.glide import Glide
-from firmware.vehicles.plane.landing import LAND_GATE, LAND_SLOPE, Landing
-from firmware.vehicles.plane.loiter import Loiter
-from firmware.vehicles.plane.navigate import Navigate
-from firmware.vehicles.plane.piloted import MANUAL, STABILISED, Piloted
-from firmware.vehicles.plane.route import Route
-from firmware.vehicles.plane.runway import beside_final, check_capture, find_runway
-from firmware.vehicles.plane.takeoff import TKOFF_RUN_MAX, Takeoff
-from firmware.vehicles.plane.task import DONE, STOPPED, Controls, Task
+from firmware.vehicles.plane.commanding.route import Route
+from firmware.vehicles.plane.commanding.task_queue import TaskQueue
+from firmware.vehicles.plane.tasks.climb_out import TKOFF_HEIGHT
+from firmware.vehicles.plane.tasks.glide import Glide
+from firmware.vehicles.plane.tasks.landing import LAND_GATE, LAND_SLOPE, Landing
+from firmware.vehicles.plane.tasks.loiter import Loiter
+from firmware.vehicles.plane.tasks.navigate import Navigate
+from firmware.vehicles.plane.tasks.piloted import MANUAL, STABILISED, Piloted
+from firmware.vehicles.plane.tasks.runway import beside_final, check_capture, find_runway
+from firmware.vehicles.plane.tasks.takeoff import TKOFF_RUN_MAX, Takeoff
+from firmware.vehicles.plane.tasks.task import DONE, STOPPED, Controls, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ _GROUND_MODES = (MODE_MANUAL, MODE_STABILISED, MODE_MISSION, MODE_TAKEOFF, MODE_
 _AIR_MODES = (MODE_NAVIGATE, MODE_RETURN, MODE_LOITER, MODE_GUIDED, MODE_LAND, MODE_INTERCEPT)
 
 
-class Modes(Agenda):
+class Modes(TaskQueue):
     """`airfield/modes.py` extends it, if that part is fitted."""
 
     has_airfield = False

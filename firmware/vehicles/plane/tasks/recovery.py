@@ -11,7 +11,7 @@ from firmware.link import mavlink as mav
 from firmware.records import GRAVITY, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.task import DONE, Controls, Task
+from firmware.vehicles.plane.tasks.task import DONE, Controls, Task
 
 RECOVER = declare.phase("recover", "Levelling the wings and the flight path after an upset.")
 

@@ -8,9 +8,9 @@ from firmware.mission.targets import Speeds
 from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.cascade import Cascade
-from firmware.vehicles.plane.gale import Gale
-from firmware.vehicles.plane.guidance import Guidance
+from firmware.vehicles.plane.control.cascade import Cascade
+from firmware.vehicles.plane.control.gale import Gale
+from firmware.vehicles.plane.control.guidance import Guidance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

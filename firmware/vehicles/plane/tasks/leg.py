@@ -7,7 +7,7 @@ from firmware.geo import Line, Place
 from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.task import DONE, Controls, Task
+from firmware.vehicles.plane.tasks.task import DONE, Controls, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from firmware.link import mavlink as mav
 from firmware.records import State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.approach import LAND_SPEED
-from firmware.vehicles.plane.landing import FLARE, FLARE_HEIGHT, Landing
-from firmware.vehicles.plane.runway import beside_final
-from firmware.vehicles.plane.task import Controls
+from firmware.vehicles.plane.tasks.approach import LAND_SPEED
+from firmware.vehicles.plane.tasks.landing import FLARE, FLARE_HEIGHT, Landing
+from firmware.vehicles.plane.tasks.runway import beside_final
+from firmware.vehicles.plane.tasks.task import Controls
 
 GLIDE_CIRCLE = declare.phase("glide.circle", "Gliding to the final, and losing height beside it.")
 GLIDE_FINAL = declare.phase("glide.final", "Gliding to the runway, or straight ahead.")

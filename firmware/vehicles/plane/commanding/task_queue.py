@@ -2,15 +2,15 @@
 
 from firmware.geo import Line, Place
 from firmware.records import State
-from firmware.vehicles.plane.climb_out import TAKEOFF_CLIMB, ClimbOut
-from firmware.vehicles.plane.landing import Landing
-from firmware.vehicles.plane.piloted import Piloted
-from firmware.vehicles.plane.recovery import RECOVER, Recovery, is_upset
-from firmware.vehicles.plane.takeoff import Takeoff
-from firmware.vehicles.plane.task import Controls, Task
+from firmware.vehicles.plane.tasks.climb_out import TAKEOFF_CLIMB, ClimbOut
+from firmware.vehicles.plane.tasks.landing import Landing
+from firmware.vehicles.plane.tasks.piloted import Piloted
+from firmware.vehicles.plane.tasks.recovery import RECOVER, Recovery, is_upset
+from firmware.vehicles.plane.tasks.takeoff import Takeoff
+from firmware.vehicles.plane.tasks.task import Controls, Task
 
 
-class Agenda:
+class TaskQueue:
     def __init__(self, controls: Controls, state: State) -> None:
         self._controls = controls
         self._state = state

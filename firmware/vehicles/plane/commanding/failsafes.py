@@ -5,14 +5,14 @@ from firmware.records import Refused, State, Sticks
 from firmware.supervisor import FENCE_BREACHED, LINK_LOST
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane import modes as mode
-from firmware.vehicles.plane.cascade import Cascade
-from firmware.vehicles.plane.climb_out import GO_AROUND
-from firmware.vehicles.plane.glide import Glide
-from firmware.vehicles.plane.landing import Landing
-from firmware.vehicles.plane.loiter import CIRCLE
-from firmware.vehicles.plane.piloted import Piloted
-from firmware.vehicles.plane.takeoff import Takeoff
+from firmware.vehicles.plane.commanding import modes as mode
+from firmware.vehicles.plane.control.cascade import Cascade
+from firmware.vehicles.plane.tasks.climb_out import GO_AROUND
+from firmware.vehicles.plane.tasks.glide import Glide
+from firmware.vehicles.plane.tasks.landing import Landing
+from firmware.vehicles.plane.tasks.loiter import CIRCLE
+from firmware.vehicles.plane.tasks.piloted import Piloted
+from firmware.vehicles.plane.tasks.takeoff import Takeoff
 
 ENGINE_WAIT = declare.param(
     "ENGINE_WAIT", 4, 0, 60, "s", "Losing energy at full power for this long is an engine failure."

@@ -5,20 +5,22 @@ from firmware.geo import Line, Place
 from firmware.link import wire
 from firmware.records import Refused, State
 from firmware.vehicles.plane import airframe as air
-from firmware.vehicles.plane.cascade import NOSE
-from firmware.vehicles.plane.guidance import STEER, TRACK
-from firmware.vehicles.plane.modes import MODE_NAVIGATE, MODE_TAKEOFF, Modes
-from firmware.vehicles.plane.navigate import Navigate
-from firmware.vehicles.plane.piloted import Piloted
-from firmware.vehicles.plane.takeoff import TKOFF_CROSS_MAX, TKOFF_DECIDE, Takeoff
-from firmware.vehicles.plane.task import TAXI, TAXI_SPEED, Controls
+from firmware.vehicles.plane.commanding.modes import MODE_NAVIGATE, MODE_TAKEOFF, Modes
+from firmware.vehicles.plane.control.cascade import NOSE
+from firmware.vehicles.plane.control.guidance import STEER, TRACK
+from firmware.vehicles.plane.tasks.navigate import Navigate
+from firmware.vehicles.plane.tasks.piloted import Piloted
+from firmware.vehicles.plane.tasks.takeoff import TKOFF_CROSS_MAX, TKOFF_DECIDE, Takeoff
+from firmware.vehicles.plane.tasks.task import TAXI, TAXI_SPEED, Controls
 
 _RUN_SHARE = 0.65  # of the decision speed: the rudder bites, and the wing cannot lift
 _SLOWING_MPS2 = 1.0  # what the wheels of an aircraft with no brakes give
 
 
-def rehearse(modes: Modes, controls: Controls, state: State, loop_id: int, room_m: float) -> None:
-    """`room_m` is the runway that lies ahead. A negative id ends the rehearsal."""
+def run_idle_loop(
+    modes: Modes, controls: Controls, state: State, loop_id: int, room_m: float
+) -> None:
+    """`room_m` is the runway that lies ahead. A negative id ends the run."""
     task = modes.task
     if loop_id < 0:
         if isinstance(task, SteeringRun):

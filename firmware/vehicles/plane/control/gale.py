@@ -11,7 +11,7 @@ from firmware.control.maths import clamp
 from firmware.link import mavlink as mav
 from firmware.records import State
 from firmware.vehicles.plane import airframe as air
-from firmware.vehicles.plane.cascade import Cascade
+from firmware.vehicles.plane.control.cascade import Cascade
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

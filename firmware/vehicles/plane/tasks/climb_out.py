@@ -5,7 +5,7 @@ from firmware.records import State
 from firmware.supervisor import under_fence
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.task import DONE, Controls, Task
+from firmware.vehicles.plane.tasks.task import DONE, Controls, Task
 
 TAKEOFF_CLIMB = declare.phase("takeoff.climb", "Climbing out along the runway.")
 GO_AROUND = declare.phase("landing.go_around", "Climbing away from an abandoned landing.")

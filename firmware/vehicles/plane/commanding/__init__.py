@@ -1,0 +1,1 @@
+"""What chooses the task: modes, the mission, commands and failsafes."""

@@ -1,0 +1,1 @@
+"""The loops, from a target to the surfaces and the throttle."""

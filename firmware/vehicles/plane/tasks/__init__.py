@@ -1,0 +1,1 @@
+"""The jobs of flying, such as a takeoff, a leg or a landing."""
