@@ -1,14 +1,17 @@
 """Flies circuits on the old gains and the new, and withdraws gains that land worse."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from groundstation.tuning.design import Aim
 from groundstation.tuning.report import Landings, Outcome
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan
 from hil.result import CheckResult, Result
 from hil.scenario.options import Options
 from hil.scenario.scenario import Scenario, load_scenario
+from hil.tuning import tune_in_simulation
 
 WINDS = {"calm": (0, 0), "8 kt from the left": (-45, 8), "8 kt from the right": (45, 8)}
 """Degrees from the runway's heading, and knots."""
@@ -24,11 +27,12 @@ _FROM_THE_CIRCUIT = (
 def check_landings(
     scenario: str | Path,
     options: Options,
+    aim: Aim,
     outcome: Outcome,
     on_flight: Callable[[str], None] = lambda activity: None,
 ) -> Outcome:
-    """The outcome with its landings, and without the cascade that spoils them. If no one cascade
-    does, it has no new gains at all."""
+    """The outcome with its landings. A cascade that spoils them is tuned once more, and failing
+    that withdrawn. If no one cascade does, all are withdrawn."""
     given, circuit = load_scenario(scenario), load_scenario("circuit")
     circuit = given.model_copy(update={key: getattr(circuit, key) for key in _FROM_THE_CIRCUIT})
     unscripted = options.model_copy(update={"scripted": False})
@@ -50,12 +54,30 @@ def check_landings(
         return outcome._replace(landings=_landings(old, new))
     cascades = list(dict.fromkeys(report.cascade for report in outcome.reports if report.changes))
     reason = f"kept as it was, since the new gains land worse: {reason}"
-    for cascade in cascades if len(cascades) > 1 else ():
+    for cascade in cascades:
         rest = outcome.without([cascade], reason)
-        again = fly(f"the new gains but for {cascade}'s cascade", rest.changes, old)
-        if not worse(old, again):
-            return rest._replace(landings=_landings(old, again))
+        label = f"the new gains but for {cascade}'s cascade"
+        without = fly(label, rest.changes, old) if rest.changes else old
+        if worse(old, without):
+            continue
+        on_flight(f"Tuning {cascade}'s cascade again, with its integrators kept strong")
+        if second := _tuned_again(scenario, options, aim, rest, cascade):
+            again = fly("the second gains", second.changes, old)
+            if not worse(old, again):
+                return second._replace(landings=_landings(old, again))
+        return rest._replace(landings=_landings(old, without if rest.changes else new))
     return outcome.without(cascades, reason)._replace(landings=_landings(old, new))
+
+
+def _tuned_again(
+    scenario: str | Path, options: Options, aim: Aim, rest: Outcome, cascade: str
+) -> Outcome | None:
+    """A flare depends on the integrators, which a chirp in level flight has little use for."""
+    names = [each.name for each in rest.reports if each.cascade == cascade and each.new_gains]
+    options = options.model_copy(update={"set": options.set | rest.changes})
+    second = tune_in_simulation(scenario, options, replace(aim, keeps_integrators=True), names)
+    reports = {report.name: report for report in (*rest.reports, *second.reports)}
+    return Outcome(list(reports.values())) if second.passed else None
 
 
 def worse(old: Sequence[Result], new: Sequence[Result]) -> str:

@@ -28,6 +28,7 @@ _CROSSOVER_POWER, _STIFFNESS_POWER = 0.25, 0.5  # how they count beside the erro
 _OUTWARD_WEIGHT = 0.5  # inner loops are there to serve the outer ones
 _HABIT_WEIGHTS = (0.0, 0.6, 0.08)  # on a change of I/P and of D/P
 _WEAKER_I_WEIGHT = 2.4  # more on a fall of I/P: a flare leans on the integrators, and no chirp does
+_KEPT_I_WEIGHT = 8.0  # on a fall of I itself, if the aim is to keep it
 _FIRST_REACH, _LATER_REACH = 25.0, 5.0  # by what factor a gain may move
 _POINTS_A_DECADE = 45
 _PENALTY = 30.0
@@ -40,6 +41,8 @@ class Aim:
 
     phase_deg: float = 45.0
     gain_db: float = 6.0
+    keeps_integrators: bool = False
+    """Give up quickness before lowering any I."""
 
     def __post_init__(self) -> None:
         if not 20 <= self.phase_deg <= 70:
@@ -152,6 +155,8 @@ class Cascade:
             fastest_hz = crossover_hz * _SEPARATION
             own_slowness = _slowness(following[k][:, band], hz, p, crossover_hz)
             slowness += own_slowness * (1 + k * _OUTWARD_WEIGHT) + _novelty(gains[k], stage.habit)
+            if aim.keeps_integrators and stage.habit.i:
+                slowness += _KEPT_I_WEIGHT * _excess(stage.habit.i / i) ** 2
         return slowness + _PENALTY * breach
 
     def _size_at(self, responses: Complexes, frequency_hz: Floats) -> Floats:

@@ -144,8 +144,10 @@ class Outcome(NamedTuple):
         """Where the new gains have been tested. Empty if there are none."""
         if not self.changes:
             return ""
-        speeds = [mps for each in self.reports if each.changes for mps in each.airspeeds_mps or ()]
-        span = f" at {min(speeds):.0f} to {max(speeds):.0f} m/s" if speeds else ""
+        speeds = [
+            each.airspeeds_mps for each in self.reports if each.changes and each.airspeeds_mps
+        ]
+        span = f" at {_in_words(speeds)} m/s" if speeds else ""
         if not self.landings:
             return f"Tested{span} only, and in no takeoff or landing."
         flown, passed, _ = self.landings
@@ -173,3 +175,13 @@ class Outcome(NamedTuple):
         passed = sum(report.result == PASSED for report in self.reports)
         flown_s = sum(report.flown_s for report in self.reports)
         return f"{passed} of {len(self.reports)} loops tuned, in {flown_s:.0f} s of flight."
+
+
+def _in_words(spans: Collection[tuple[float, float]]) -> str:
+    """Spans that do not meet stay apart, since nothing between them was tested."""
+    joined: list[tuple[int, int]] = []
+    for low, high in sorted((round(low), round(high)) for low, high in spans):
+        if joined and low <= joined[-1][1] + 1:
+            low, high = joined[-1][0], max(high, joined.pop()[1])
+        joined.append((low, high))
+    return " and ".join(f"{low}" if low == high else f"{low} to {high}" for low, high in joined)

@@ -48,7 +48,7 @@ class Job:
             outcome = tune_in_simulation(scenario, options, self.aim, self.names, show)
         progress = self._stderr()
         outcome = check_landings(
-            scenario, options, outcome, lambda step: progress.print(Text(step))
+            scenario, options, self.aim, outcome, lambda step: progress.print(Text(step))
         )
         self._show(outcome)
         self._conclude(outcome, accepted=False)
@@ -148,7 +148,11 @@ class Job:
         if self.as_json:
             loops = [report.as_json() for report in outcome.reports]
             verdict = {"passed": outcome.passed, "error": outcome.error, "accepted": accepted}
-            found = {"aim": vars(self.aim), "loops": loops, "changes": outcome.changes}
+            found = {
+                "aim": {"phase_deg": self.aim.phase_deg, "gain_db": self.aim.gain_db},
+                "loops": loops,
+                "changes": outcome.changes,
+            }
             landings = outcome.landings and outcome.landings._asdict()
             click.echo(json.dumps({"format": FORMAT, **verdict, **found, "landings": landings}))
         if self.save and outcome.changes:

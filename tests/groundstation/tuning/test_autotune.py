@@ -85,7 +85,7 @@ def test_the_vehicle_stores_new_gains_only_if_they_are_accepted(accepted, tmp_pa
         client = operator_of(flight)
         tune = fly(flight, Autotune(client, names=["ROLL"]))
         new = tune.outcome.changes["ROLL_P"]
-        assert re.match(r"Tested at \d+ to \d+ m/s only, and in no takeoff", tune.outcome.coverage)
+        assert re.match(r"Tested at [\d to]+ m/s only, and in no takeoff", tune.outcome.coverage)
         assert (tune.state, new > 3) == (State.PROPOSED, True)
         assert p_in_force(flight) == pytest.approx(new, rel=0.05)
         flight.wait(client.fetch_params())

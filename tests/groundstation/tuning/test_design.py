@@ -114,6 +114,16 @@ def test_a_cascade_keeps_its_margins_at_both_outputs():
     assert true_margins(at_outer)[2] > 0.25
 
 
+def test_an_aim_that_keeps_the_integrators_lowers_them_less():
+    strong = Gains(3, 4, 0.3)
+    usual, kept = (
+        choose_gains([stage_of(model_of(ROLL, strong, ROLL_BAND), step=0.3)], Aim(60, 6, keeps))[0]
+        for keeps in (False, True)
+    )
+    assert usual.i < kept.i
+    assert true_margins(pid(kept) * ROLL)[0] > 60
+
+
 def test_an_outer_loop_asks_no_more_than_a_weak_inner_loop_can_follow():
     # It rolls at 0.15 a second at most, from an output of 1: so 2.5 * 0.15 rad/s.
     inner, outer = choose_gains(cascade(0.1), Aim())
