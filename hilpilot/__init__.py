@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from hilpilot.packages import check_packages
 
 if TYPE_CHECKING:
-    from boards.targets.target import SetupError as SetupError
-    from boards.targets.target import TargetError as TargetError
+    from boards.errors import SetupError as SetupError
+    from boards.errors import TargetError as TargetError
     from firmware.controller.api import Controller as Controller
     from groundstation.errors import InputError as InputError
     from hilpilot.api import fly as fly

@@ -9,7 +9,6 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from groundstation.ui.vehicles.plane.airfield.traffic import TrafficPage
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
@@ -24,6 +23,7 @@ from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.logs.page import LogsPage
 from groundstation.ui.simulator import SimulatorPage
 from groundstation.ui.vehicles.heli.kind import ByHand
+from groundstation.ui.vehicles.plane.traffic import TrafficPage
 from groundstation.ui.vehicles.thruster.craft import CraftView
 from hil.report.fleet import fleet_of, overlay
 from hil.report.look import plot_style

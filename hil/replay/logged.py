@@ -11,7 +11,7 @@ from groundstation.client.files.tlog import Log, Stream
 from groundstation.client.logs.blackbox import logged_description
 from groundstation.client.protocol.framing import Packet, mavlink, peek
 from groundstation.client.protocol.mission_item import MissionItem
-from groundstation.client.tracking.mission_listener import Transfer
+from groundstation.client.tracking.mission_listener import MissionListener
 
 _SENSORS = mavlink.MAVLINK_MSG_ID_HIL_SENSOR
 _UPDATED = struct.Struct("<60xI")  # HIL_SENSOR.fields_updated
@@ -90,7 +90,7 @@ class LoggedFlight:
 
     def stored_mission(self) -> list[MissionItem]:
         """The rig reads it out before the flight, unless it uploads another."""
-        transfer = Transfer()
+        transfer = MissionListener()
         streams = self._streams("MISSION_COUNT", "MISSION_ITEM_INT")
         for _, message in self._log.messages(end_s=self._log.start_s + 1e-6, streams=streams):
             transfer.hear(message)

@@ -1,7 +1,6 @@
 import math
 
 import pytest
-from groundstation.ui.vehicles.plane.airfield.traffic import TrafficPage
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -10,6 +9,7 @@ from groundstation.ui.controls.page import ControlsPage
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.plan.page import PlanPage
 from groundstation.ui.simulator import SimulatorPage
+from groundstation.ui.vehicles.plane.traffic import TrafficPage
 from tests.groundstation.ui.handling import LEFT, fits_a_small_screen, scenario
 
 Key = Qt.Key

@@ -1,13 +1,13 @@
 import math
 
 import pytest
-from groundstation.ui.vehicles.plane.airfield.traffic import TrafficPage
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 from groundstation.client.airfield.route_choice import position_of
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.vehicles.kind import kind_of
+from groundstation.ui.vehicles.plane.traffic import TrafficPage
 from tests.groundstation.frames import ListLink, heartbeat, position
 from tests.groundstation.ui.handling import LEFT, drag, scenario
 
