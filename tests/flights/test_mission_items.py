@@ -210,6 +210,14 @@ def test_without_autocontinue_it_stays_down_and_the_rest_is_named(tmp_path):
     assert "Items from 3 on are not flown" in said(result)
 
 
+def test_a_plane_does_not_take_off_again_and_fails_for_it(tmp_path):
+    rows = [(WAYPOINT, -250, 0, 22), (LAND, 1, 0, 0), (TAKEOFF, 0, 0, 30), (WAYPOINT, 600, 0, 40)]
+    on_final = "start = { height_m = 22, along_m = -350 }"
+    result = fly(tmp_path, rows, "trainer", on_final)
+    assert failures(result) == [("mission items not flown", "3 to 4")]
+    assert "Items from 3 on are not flown" in said(result)
+
+
 def test_a_mission_that_a_low_battery_cuts_short_fails(tmp_path):
     rows = [(TAKEOFF, 0, 0, 2), (HOLD, 1, 0, 2, 60), (RETURN, 0, 0, 0)]
     result = fly(tmp_path, rows, plant={"charge": 0.262})

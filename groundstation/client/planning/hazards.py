@@ -8,6 +8,7 @@ from typing import NamedTuple
 from groundstation.client.planning.commands import (
     CHANGE_SPEED,
     DELAY,
+    FRAMES,
     JUMP,
     LAND,
     RETURN,
@@ -108,6 +109,8 @@ class Hazards:
             return
         if item.command == TAKEOFF and outset.lands:  # it climbs to its own height instead
             return
+        if FRAMES.get(item.frame) == "terrain" and not self._known.is_flat:
+            yield Concern(row, "The vehicle has no map, so this height will count from home.")
         depth_m = -height_of(item, outset.home_altitude_m)
         if item.command == LAND and (outset.hovers or depth_m < _BURIED_RUNWAY_M):
             return

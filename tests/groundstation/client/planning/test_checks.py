@@ -67,6 +67,7 @@ SPARE = do(LAND_START, 0, 0)
         ([do(CHANGE_SPEED, 3, 2)], [do(CHANGE_SPEED, 0, 2)], 2, "SPEED_MIN"),
         ([do(RETURN, 0, 0)], [do(RETURN, 0, 0), at(6000, 0)], 3, "never gets to it"),
         ([do(JUMP, 2, 3)], [do(JUMP, 2, -1)], 2, "nothing to fly"),
+        ([at(6000, 0)], [replace(at(6000, 0), frame=10)], 2, "no map"),
         ([at(140_000, 0)], [at(150_000, 0)], 2, "over an hour"),
         ([at(3000, 0)] * 254, [at(3000, 0)] * 255, 256, "holds only 256"),
     ],
