@@ -153,6 +153,14 @@ def test_a_plane_circles_up_to_a_height_that_it_would_miss(tmp_path, item):
     assert ("Item 2: circling to its height" in said(flight)) == (item[0] == WAYPOINT)
 
 
+def test_a_height_that_is_out_of_reach_is_given_up_aloud(tmp_path):
+    rows = [(SPEED, 0, 0, 0, 2, 0.001), (HOLD, 50, 0, 200, 1, 0, 50), (WAYPOINT, 900, 0, HEIGHT_M)]
+    with aloft(tmp_path, "trainer", rows) as flight:
+        begin(flight)
+        flight.run_until(lambda: has_reached(flight, 2), 150)
+    assert sum(text.startswith("Height given up") for text in said(flight)) == 1
+
+
 def test_a_spline_is_a_curve_through_its_waypoints(tmp_path):
     corners = [(30, 0), (30, 30), (0.01, 30)]
     with aloft(tmp_path, "quad", [(SPLINE, *at, HEIGHT_M) for at in corners]) as flight:

@@ -70,7 +70,7 @@ def test_no_sensor_is_blamed_for_delays_that_keep_step_with_it(tmp_path, fresh_t
     spells = f"fresh_ticks = [{fresh_ticks}, {fresh_ticks}], stale_ticks = [3, 3], deaf = true"
     text = f"stale = {{ {spells} }}\n{QUAD}[start]\nheight_m = 10"
     with flying(tmp_path, text, 4, log=False) as flight:
-        assert said(flight) == ["Armed"]
+        assert said(flight) == ["Item 0 is home: not flown", "Armed"]
         assert flight.read("from_spot_m") < 0.3
 
 

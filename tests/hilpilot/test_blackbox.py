@@ -104,7 +104,10 @@ def test_pyulog_reads_it_and_its_values_are_the_flight_s(tmp_path, start, target
     assert compared >= 3
     assert ulog.initial_parameters["SYSID_THISMAV"] == 1
     assert [change[1:] for change in ulog.changed_parameters] == [("ROLL_P", 3.5)]
-    assert ulog.logged_messages[0].message == "Armed"
+    assert [logged.message for logged in ulog.logged_messages[:2]] == [
+        "Item 0 is home: not flown",
+        "Armed",
+    ]
 
 
 def test_no_mode_of_it_nor_a_download_changes_a_flight(tmp_path):

@@ -199,7 +199,7 @@ def test_a_second_flight_forgets_the_first_and_print_is_a_status_text(tmp_path, 
         for _ in range(2):
             with Flight(Plan(write(tmp_path, ALOFT), Options()), firmware) as flight:
                 flight.run(0.2)
-            assert said(flight)[1:] == ["run 1 True", "run 6 False"]
+            assert said(flight)[2:] == ["run 1 True", "run 6 False"]
             assert flight.rig.outputs[0] == pytest.approx(0.1 + 0.2)
 
 

@@ -144,7 +144,10 @@ def test_a_start_in_the_air_holds_its_height_and_speed(aircraft, tmp_path):
             flight.run(1)
             assert flight.read("height_m") == pytest.approx(300, abs=15)
         assert flight.read("airspeed_kt") == pytest.approx(flight.plan.aircraft.cruise_kt, rel=0.05)
-        assert [message.text for message in flight.result().messages] == ["Armed"]
+        assert [message.text for message in flight.result().messages] == [
+            "Item 0 is home: not flown",
+            "Armed",
+        ]
 
 
 @pytest.mark.parametrize("aircraft", ["c172p", *OTHERS])

@@ -4,6 +4,7 @@ from math import pi
 
 from firmware.control.maths import wrap
 from firmware.geo import Place
+from firmware.link import mavlink as mav
 from firmware.records import State
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.tasks.task import DONE, Controls, Task
@@ -38,6 +39,7 @@ class Loiter(Task):
         self.ends_at_altitude = False
         self.exit_course: "Callable[[State], float] | None" = None
         self._waited = 0.0  # turns
+        self._nearest_m, self._fruitless = 1e9, 0.0  # to its altitude, and the turns since
 
     def move_to(self, centre: Place, radius_m: float) -> None:
         self.centre = centre
@@ -66,7 +68,7 @@ class Loiter(Task):
         else:
             is_over = self.ends_at_altitude
         if is_over and self.ends_at_altitude and not self._waited:
-            is_over = abs(state.altitude_m - self.centre.altitude_m) < _AT_ALTITUDE_M
+            is_over = self._is_done_climbing(state, turned)
         if is_over and self.exit_course:
             self._waited += turned  # a place inside the circle never comes ahead
             is_over = abs(wrap(self.exit_course(state) - state.course)) < 0.2 or self._waited > 1.2
@@ -74,6 +76,16 @@ class Loiter(Task):
 
     def report(self, state: State, readouts: "array[float]") -> None:
         readouts[LOITER_DIST] = self.centre.approach_from(state.lat, state.lon)[1]
+
+    def _is_done_climbing(self, state: State, turned: float) -> bool:
+        """It is at its altitude, or two turns have brought it no nearer."""
+        off_m = abs(state.altitude_m - self.centre.altitude_m)
+        self._fruitless += turned
+        if off_m < self._nearest_m - 1:
+            self._nearest_m, self._fruitless = off_m, 0.0
+        if self._fruitless > 2:
+            self.controls.say(mav.SEVERITY_WARNING, "Height given up: %.0f m off" % off_m)
+        return off_m < _AT_ALTITUDE_M or self._fruitless > 2
 
     def _radius(self, state: State) -> float:
         radius_m = self._radius_m or self.param[LOITER_RADIUS]
