@@ -148,10 +148,11 @@ def test_no_integrator_from_the_takeoff_moves_the_rudder_on_landing():
 
 def test_a_bounce_is_flown_down_again(tmp_path):
     """The nose is snatched up at the first contact, so that the aircraft balloons."""
-    with landing(tmp_path, sensors="ideal") as flight:
+    with_speed_to_spare = {"FLARE_PITCH_MIN": -10}
+    with landing(tmp_path, sensors="ideal", set=with_speed_to_spare) as flight:
         accepted(flight, flight.vehicle.set_mode("land"))
         flight.run_until("on_ground > 0")
-        while flight.read("pitch_deg") < 9:
+        while flight.read("pitch_deg") < 6:
             flight.rig.outputs = [0, 0.8, *flight.rig.outputs[2:]]
             flight.step()
         flight.run_until("height_m > 2.2", timeout_s=5)

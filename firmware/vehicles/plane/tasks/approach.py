@@ -1,6 +1,6 @@
 """The speed to fly an approach at, and whether the approach is stabilised on it."""
 
-from math import radians, sqrt
+from math import radians
 
 from firmware.control.maths import clamp
 from firmware.records import State
@@ -41,6 +41,7 @@ class Approach:
     def __init__(self, param: "array[float]") -> None:
         self._param = param
         self.speed_mps = self._gusty_mps = param[LAND_SPEED]
+        self._headwind_mps: "float | None" = None
         self._gust_mps = 0.0  # the usual size of one
         self._fast_mps = self._steep_mps = 0.0
 
@@ -48,13 +49,14 @@ class Approach:
         """As a pilot does, add speed for weight, wind and gusts. The wing tells the weight."""
         param = self._param
         wanted_mps = least_mps = param[LAND_SPEED]
-        north, east = state.north_mps - state.wind_north_mps, state.east_mps - state.wind_east_mps
-        gust_mps = abs(state.true_airspeed_mps - sqrt(north * north + east * east))
-        self._gust_mps += (gust_mps - self._gust_mps) * dt / _GUST_MEMORY_S
+        headwind_mps = state.true_airspeed_mps - state.ground_speed_mps
+        mean_mps = headwind_mps if self._headwind_mps is None else self._headwind_mps
+        self._headwind_mps = mean_mps + (headwind_mps - mean_mps) * dt / _GUST_MEMORY_S
+        self._gust_mps += (abs(headwind_mps - mean_mps) - self._gust_mps) * dt / _GUST_MEMORY_S
         if param[LAND_ALPHA]:
             excess = state.angle_of_attack - radians(param[LAND_ALPHA])
             wanted_mps = state.airspeed_mps * (1 + excess * _SPEED_PER_ALPHA)
-            wanted_mps += (state.true_airspeed_mps - state.ground_speed_mps) * param[LAND_HEADWIND]
+            wanted_mps += headwind_mps * param[LAND_HEADWIND]
         gusty_mps = least_mps * (1 - _HARMLESS_GUST) + _GUST_RESERVE * self._gust_mps
         self._gusty_mps = gusty_mps = clamp(gusty_mps, least_mps, least_mps * _MOST_IN_GUSTS)
         wanted_mps = max(min(wanted_mps, least_mps * _MOST_SPEED), gusty_mps)
@@ -74,7 +76,8 @@ class Approach:
         speed_mps, gust_mps = self._param[LAND_SPEED] * tolerance, self._gust_mps
         if self._fast_mps > speed_mps * _FAST + gust_mps:
             return "too fast"
-        if -self._fast_mps > speed_mps * _SLOW + gust_mps:
+        added_mps = self.speed_mps - self._param[LAND_SPEED]  # a reserve, there to be used
+        if -self._fast_mps - added_mps > speed_mps * _SLOW + gust_mps:
             return "too slow"
         if self._steep_mps > speed_mps * gradient * _STEEP + gust_mps / 2:
             return "sinking too fast"

@@ -50,7 +50,7 @@ LAND_LONG_MAX = declare.param(
 FLARE_HEIGHT = declare.param("FLARE_HEIGHT", 5, 0.2, 50, "m", "Wheel height to flare at.")
 FLARE_SINK = declare.param("FLARE_SINK", 0.4, 0.05, 3, "m/s", "Sink rate to touch down at.")
 FLARE_PITCH_MIN = declare.param(
-    "FLARE_PITCH_MIN", 4, -10, 15, "deg", "Lowest pitch to touch down at: mind the nose wheel."
+    "FLARE_PITCH_MIN", 5, -10, 15, "deg", "Lowest pitch to touch down at: mind the nose wheel."
 )
 FLARE_PITCH_MAX = declare.param("FLARE_PITCH_MAX", 9, 1, 25, "deg", "Highest pitch: mind the tail.")
 FLARE_BANK_MAX = declare.param(
