@@ -1,41 +1,48 @@
 """Asking which file to open or save. Each kind of file remembers its folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from groundstation.ui.page import Page
+from groundstation.ui.widgets import button
 
 
-def ask_to_open(page: Page, kind: str, extensions: Sequence[str]) -> Path | None:
-    patterns = " ".join(f"*{extension}" for extension in extensions)
-    filters = f"{kind} ({patterns});;All files (*)"
-    name, _ = QFileDialog.getOpenFileName(
-        page, f"Open {kind.lower()}", _folder(page, kind), filters
-    )
-    return _remembered(page, kind, name)
+class FileDialogs:
+    def __init__(self, page: Page, kind: str, extensions: Sequence[str]) -> None:
+        self._page, self._kind, self._extensions = page, kind, extensions
+        self._key = f"folders/{kind.lower()}"
 
+    def open_button(self, tip: str, read: Callable[[Path], None]) -> QPushButton:
+        return button("Open…", tip, lambda: self._use(self._ask_to_open(), read), "Ctrl+O")
 
-def ask_to_save(page: Page, kind: str, extensions: Sequence[str]) -> Path | None:
-    """A name with no extension gets that of the chosen filter, before any file is replaced."""
-    dialog = QFileDialog(page, f"Save {kind.lower()}", _folder(page, kind))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    filters = {f"{kind} (*{extension})": extension for extension in extensions}
-    dialog.setNameFilters(list(filters))
-    dialog.setDefaultSuffix(extensions[0])
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    name = dialog.selectedFiles()[0] if dialog.exec() else ""
-    dialog.deleteLater()
-    return _remembered(page, kind, name)
+    def save_button(
+        self, tip: str, write: Callable[[Path], None], shortcut: str = "Ctrl+S"
+    ) -> QPushButton:
+        return button("Save…", tip, lambda: self._use(self._ask_to_save(), write), shortcut)
 
+    def _ask_to_open(self) -> str:
+        patterns = " ".join(f"*{extension}" for extension in self._extensions)
+        title, filters = f"Open {self._kind.lower()}", f"{self._kind} ({patterns});;All files (*)"
+        return QFileDialog.getOpenFileName(self._page, title, self._folder(), filters)[0]
 
-def _folder(page: Page, kind: str) -> str:
-    return str(page.session.settings.value(f"folders/{kind.lower()}", ""))
+    def _ask_to_save(self) -> str:
+        """A name with no extension gets that of the chosen filter, before any file is replaced."""
+        dialog = QFileDialog(self._page, f"Save {self._kind.lower()}", self._folder())
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        filters = {f"{self._kind} (*{extension})": extension for extension in self._extensions}
+        dialog.setNameFilters(list(filters))
+        dialog.setDefaultSuffix(self._extensions[0])
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
+        name = dialog.selectedFiles()[0] if dialog.exec() else ""
+        dialog.deleteLater()
+        return name
 
+    def _folder(self) -> str:
+        return str(self._page.session.settings.value(self._key, ""))
 
-def _remembered(page: Page, kind: str, name: str) -> Path | None:
-    if not name:
-        return None
-    page.session.settings.setValue(f"folders/{kind.lower()}", str(Path(name).parent))
-    return Path(name)
+    def _use(self, name: str, then: Callable[[Path], None]) -> None:
+        if name:
+            self._page.session.settings.setValue(self._key, str(Path(name).parent))
+            then(Path(name))

@@ -9,7 +9,7 @@ from groundstation.client.units import UNITS
 from groundstation.errors import InputError
 from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import Label, NumberField, button, row
+from groundstation.ui.widgets import Label, NumberField, button, drop_down, row
 
 
 class LinkDialog(QDialog):
@@ -58,14 +58,11 @@ class Header(QWidget):
         self._pilot = Pilot.of(session)
         self._listed: list[int] = []
         self.sticks, self.state, self.armed = Label("", "good"), Label(), Label()
-        self.vehicles = QComboBox()
+        self.vehicles = drop_down("The vehicle to show and command")
         self.vehicles.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.vehicles.setToolTip("The vehicle to show and command")
         self.vehicles.activated.connect(lambda index: session.select(self._listed[index]))
-        self.units = QComboBox()
-        self.units.addItems(list(UNITS))
+        self.units = drop_down("The units to show", UNITS)
         self.units.setCurrentText(session.units.name)
-        self.units.setToolTip("The units to show")
         self.units.currentTextChanged.connect(session.set_units)
         session.units_changed.connect(self._show_units)
         for choice in (self.vehicles, self.units):

@@ -75,6 +75,4 @@ def _dart() -> Model:
     return mirrored(loft(sections, [WHITE, TRIM]))
 
 
-MODELS: dict[int, Model] = {}
-"""By the heartbeat's type, to be drawn in place of the shape that the vehicle's kind has."""
 ANY_OTHER = _dart()

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import pyqtgraph as pg
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from groundstation.ui import theme
-from groundstation.ui.widgets import Label, row
+from groundstation.ui.widgets import Label, column, row
 
 MOST_CURVES = len(theme.SERIES)
 
@@ -55,10 +55,8 @@ class PlotStack(QWidget):
         keys.setLayout(row(*self.legend, None, spacing=14))
         keys.setContentsMargins(_AXIS_PX, 0, 0, 0)
         keys.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.addWidget(keys)
-        self._column.addStretch()
+        self._column = column(keys, None)
+        self.setLayout(self._column)
         self._add_plot().hide()
 
     @property

@@ -93,19 +93,22 @@ class Section(QWidget):
 
     def order_by_hand(self, text: str, tip: str) -> QPushButton:
         """One click for the sticks, the manual mode and arming, in that order."""
-        vehicle, pilot = self.vehicle, Pilot.of(self.session)
-
-        def arm(chosen: Request) -> None:
-            if not (chosen.error or vehicle.armed):
-                self.tell(vehicle.arm())
+        pilot = Pilot.of(self.session)
 
         def take_over() -> Request:
             if not pilot.on:
                 pilot.toggle()
             pilot.poll()
-            return vehicle.set_mode("manual").then(arm)
+            return self.arm_in("manual")
 
         return self.order(text, tip, take_over, "primary")
+
+    def arm_in(self, mode: str) -> Request:
+        def arm(chosen: Request) -> None:
+            if not (chosen.error or self.vehicle.armed):
+                self.tell(self.vehicle.arm())
+
+        return self.vehicle.set_mode(mode).then(arm)
 
     def switch(self, name: str, caption: str) -> QPushButton:
         """For a parameter that is 0 or 1."""

@@ -1,7 +1,8 @@
 """What every page gets: the station in view, the settings, and signals for what changes."""
 
+import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
@@ -13,6 +14,7 @@ from groundstation.client.logs.replay import Replay
 from groundstation.client.tracking.station import Station
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import AVIATION, UNITS, Units
+from groundstation.errors import InputError
 from groundstation.ui.traits import VehicleTraits
 
 SETTINGS_FORMAT = 1
@@ -95,6 +97,14 @@ class Session(QObject):
 
     def notify(self, text: str, tone: str = "") -> None:
         self.notified.emit(text, tone)
+
+    @contextlib.contextmanager
+    def reporting(self) -> Iterator[None]:
+        """An InputError ends the block, and goes to the status bar."""
+        try:
+            yield
+        except InputError as error:
+            self.notify(str(error), "bad")
 
     def ask(self, request: R) -> R:
         """If the request fails, its reason goes to the status bar."""

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QPushButton,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -26,7 +25,7 @@ from groundstation.ui.page import Page
 from groundstation.ui.session import Session
 from groundstation.ui.stepper import Stepper
 from groundstation.ui.strip import Strip
-from groundstation.ui.widgets import Card, Label, button, row, set_tone
+from groundstation.ui.widgets import Card, Label, column, drop_down, row, set_tone, toggle
 
 _SPAN_S = 60
 _KNOT_MPS = 1852 / 3600
@@ -51,8 +50,7 @@ class Comparison(Card):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
-        self.figure = Label()
-        self.figure.setFont(theme.font(11, mono=True))
+        self.figure = Label(font=theme.font(11, mono=True))
         self.error = Strip(_SPAN_S, (theme.CAUTION, theme.CAUTION))
         self.both = None if name == "position" else Strip(_SPAN_S, (theme.ACCENT, theme.TEXT))
         self.body.setContentsMargins(10, 6, 8, 0)
@@ -87,16 +85,11 @@ class SimulatorPage(Page):
         self._listed: dict[str, list[str]] = {}
         self._setting: set[str] = set()
         self.state = Label(wrap=True)
-        self._controls = QWidget()
-        column = QVBoxLayout(self._controls)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self._time_card())
-        column.addWidget(self._weather_card())
-        faults = self._faults_card = Card("Faults")
         self._fault_form = QFormLayout()
-        faults.body.addLayout(self._fault_form)
-        faults.body.addStretch()
-        column.addWidget(faults, 1)
+        faults = self._faults_card = Card("Faults").add(self._fault_form, None)
+        self._controls = QWidget()
+        cards = column(self._time_card(), self._weather_card(), faults, grows=faults)
+        self._controls.setLayout(cards)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(self._controls)
         scroll.setFixedWidth(340)
@@ -144,30 +137,19 @@ class SimulatorPage(Page):
         comparison.show_pair(t_s - vehicle.t_s, estimate, truth, unit)
 
     def _time_card(self) -> Card:
-        def toggle() -> None:
+        def pause() -> None:
             self._set("SIM_PAUSE", not self._rig.params.get("SIM_PAUSE"))
 
-        card = Card("Time")
-        self.pause = button("Pause", "Stop the flight where it is, or go on", toggle, "Ctrl+P")
-        self.pause.setCheckable(True)
-        self.speeds = {
-            speed: self._choice(
-                text,
-                f"{speed:g} times real time" if speed else "As fast as it goes",
-                "SIM_SPEED",
-                speed,
-            )
-            for speed, text in _SPEEDS.items()
-        }
-        for choice in self.speeds.values():
-            choice.setStyleSheet("padding: 4px 0")
-        card.body.addLayout(row(self.state, self.pause))
-        card.body.addLayout(row(*self.speeds.values(), spacing=3))
+        self.pause = toggle("Pause", "Stop the flight where it is, or go on", pause, "Ctrl+P")
         self.pause.setFixedWidth(86)
-        return card
+        self.speeds = {}
+        for speed, text in _SPEEDS.items():
+            tip = f"{speed:g} times real time" if speed else "As fast as it goes"
+            self.speeds[speed] = self._choice(text, tip, "SIM_SPEED", speed)
+            self.speeds[speed].setStyleSheet("padding: 4px 0")
+        return Card("Time").add(row(self.state, self.pause), row(*self.speeds.values(), spacing=3))
 
     def _weather_card(self) -> Card:
-        card = Card("Weather")
         self.wind_from = Stepper(
             "Wind from", "Degrees true", lambda deg: self._set("SIM_WIND_DIR", deg), lambda: 0.0
         )
@@ -184,15 +166,12 @@ class SimulatorPage(Page):
             for level, text in enumerate(_TURBULENCE)
         ]
         for stepper in (self.wind_from, self.wind_speed):
-            card.body.addWidget(stepper)
             stepper.answered.connect(lambda error: self.session.notify(error, "bad"))
-        card.body.addLayout(row(Label("Turbulence"), None, *self.turbulence, spacing=3))
-        return card
+        turbulence = row(Label("Turbulence"), None, *self.turbulence, spacing=3)
+        return Card("Weather").add(self.wind_from, self.wind_speed, turbulence)
 
     def _choice(self, text: str, tip: str, name: str, value: float) -> QPushButton:
-        made = button(text, tip, lambda: self._set(name, value))
-        made.setCheckable(True)
-        return made
+        return toggle(text, tip, lambda: self._set(name, value))
 
     def _set(self, name: str, value: float) -> Request:
         self._setting.add(name)
@@ -242,10 +221,9 @@ class SimulatorPage(Page):
 
     def _add_fault(self, name: str, manners: Sequence[str]) -> QComboBox:
         what = name.removeprefix(_FAULT)
-        choice = QComboBox()
-        choice.addItems(list(map(printable, manners)))
+        tip = "The vehicle is not told: the status bar shows what it finds out"
+        choice = drop_down(tip, map(printable, manners))
         choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        choice.setToolTip("The vehicle is not told: the status bar shows what it finds out")
         choice.activated.connect(lambda manner: self._set(name, manner))
         self._fault_form.addRow(label := Label(printable(what.lower())), choice)
         label.setMinimumWidth(110)

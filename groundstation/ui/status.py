@@ -9,21 +9,19 @@ from groundstation.client.tracking.situation import sensor_health
 from groundstation.client.tracking.station import FLIGHT_OVER
 from groundstation.ui import theme
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import Label, plain_tip, row
+from groundstation.ui.widgets import Label, Note, plain_tip, row
 
 _NOTICE_S = 12.0
 _LOSSY = 0.05
 
 
-class Banner(Label):
+class Banner(Note):
     """A line over every page, while something holds that changes what they all mean."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(wrap=True)
+        super().__init__(wrap=True, font=theme.font(13, bold=True))
         self.session = session
-        self.setFont(theme.font(13, bold=True))
         self.setContentsMargins(6, 2, 6, 2)
-        self.hide()
 
     def refresh(self) -> None:
         session, station, vehicle = self.session, self.session.station, self.session.vehicle
@@ -35,7 +33,6 @@ class Banner(Label):
         elif vehicle.is_live:
             text = vehicle.why_read_only
         self.say(printable(text), tone)
-        self.setVisible(bool(text))
 
 
 class StatusBar(QWidget):
@@ -47,9 +44,8 @@ class StatusBar(QWidget):
         self._sensor_row = row(spacing=7)
         self._noticed_s = 0.0
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        layout = row(self.notice, self.load, self.link, self.recording, spacing=18)
-        layout.insertLayout(1, self._sensor_row)
-        layout.setStretch(0, 1)
+        parts = (self.notice, self._sensor_row, self.load, self.link, self.recording)
+        layout = row(*parts, spacing=18, grows=self.notice)
         layout.setContentsMargins(4, 0, 4, 3)
         self.setLayout(layout)
         self.setMinimumWidth(400)
@@ -74,9 +70,8 @@ class StatusBar(QWidget):
         if list(health) != list(self.sensors):
             for label in self.sensors.values():
                 label.setParent(None)
-            self.sensors = {name: Label() for name in health}
+            self.sensors = {name: Label(font=theme.font(10, bold=True)) for name in health}
             for label in self.sensors.values():
-                label.setFont(theme.font(10, bold=True))
                 label.setToolTip("Green while the vehicle trusts this sensor")
                 self._sensor_row.addWidget(label)
         good = "muted" if self.session.station.alarm else "good"

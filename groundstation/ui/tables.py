@@ -36,14 +36,11 @@ class TextTable(QAbstractTableModel):
         raise NotImplementedError
 
     def is_editable(self, row: int, column: str) -> bool:
-        raise NotImplementedError
+        return False
 
     def take(self, row: int, column: str, text: str) -> None:
         """Someone has typed a new text."""
         raise NotImplementedError
-
-    def title(self, column: str) -> str:
-        return column
 
     def cell(self, row: int, column: str) -> QModelIndex:
         return self.index(row, self.columns.index(column))
@@ -65,7 +62,7 @@ class TextTable(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
-            return self.title(self.columns[section])
+            return self.columns[section]
         if orientation == Qt.Orientation.Horizontal and role == Role.TextAlignmentRole:
             return RIGHT if self.columns[section] in self.figures else LEFT
         return None

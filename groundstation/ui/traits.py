@@ -8,7 +8,7 @@ from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.tracking.situation import Runway
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import METRIC
-from groundstation.ui.models import ANY_OTHER, MODELS, Model
+from groundstation.ui.models import ANY_OTHER, Model
 
 
 class Scales(NamedTuple):
@@ -33,8 +33,7 @@ class VehicleTraits:
     scheme: type[Scheme] = Scheme
 
     def model(self, vehicle: Vehicle) -> Model:
-        beat = vehicle.latest("HEARTBEAT")
-        return MODELS.get(beat.type if beat else -1) or self.shape or ANY_OTHER
+        return self.shape or ANY_OTHER
 
     def runways(self, mission: Sequence[MissionItem]) -> list[Runway]:
         """Those that the mission implies."""

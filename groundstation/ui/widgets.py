@@ -2,14 +2,18 @@
 
 import html
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Self, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QFont, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QLineEdit,
     QPushButton,
     QToolTip,
@@ -25,15 +29,14 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _WRAPPED_PX = 60
 
+Part = QWidget | QLayout | None
+"""Of a row or a column. None is a gap that stretches."""
+L = TypeVar("L", bound=QBoxLayout)
+
 
 def plain_tip(text: str) -> str:
     """A tooltip that shows exactly this text. Qt would otherwise guess whether it is HTML."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
-
-
-def plain_caption(text: str) -> str:
-    """For a button or a tab, where one ampersand would mark a shortcut."""
-    return text.replace("&", "&&")
 
 
 def set_tone(widget: QWidget, tone: str) -> None:
@@ -46,8 +49,12 @@ def set_tone(widget: QWidget, tone: str) -> None:
 
 
 class Label(QLabel):
-    def __init__(self, text: str = "", tone: str = "", wrap: bool = False) -> None:
+    def __init__(
+        self, text: str = "", tone: str = "", wrap: bool = False, font: QFont | None = None
+    ) -> None:
         super().__init__()
+        if font is not None:
+            self.setFont(font)
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(wrap)
         if wrap:  # or one long word, such as a file's name, would widen the window
@@ -59,11 +66,19 @@ class Label(QLabel):
         set_tone(self, tone)
 
 
+class Note(Label):
+    """It takes no room while it has nothing to say."""
+
+    def say(self, text: str, tone: str = "") -> None:
+        super().say(text, tone)
+        self.setVisible(bool(text))
+
+
 def button(
     text: str, tip: str, action: Callable[[], object], shortcut: str = "", tone: str = ""
 ) -> QPushButton:
     """The shortcut works while the button is visible, and its tooltip names it."""
-    made = QPushButton(plain_caption(text))
+    made = QPushButton(text.replace("&", "&&"))  # one ampersand would mark a shortcut
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if shortcut:
         made.setShortcut(QKeySequence(shortcut))
@@ -74,30 +89,63 @@ def button(
     return made
 
 
-def row(*parts: QWidget | None, spacing: int = 6) -> QHBoxLayout:
-    """Side by side. None is a gap that stretches."""
-    layout = QHBoxLayout()
+def toggle(
+    text: str, tip: str, action: Callable[[], object], shortcut: str = "", tone: str = ""
+) -> QPushButton:
+    """A button that stays down."""
+    made = button(text, tip, action, shortcut, tone)
+    made.setCheckable(True)
+    return made
+
+
+def drop_down(tip: str, items: Iterable[str] = ()) -> QComboBox:
+    made = QComboBox()
+    made.addItems(list(items))
+    made.setToolTip(tip)
+    return made
+
+
+def row(*parts: Part, spacing: int = 6, grows: Part = None) -> QHBoxLayout:
+    """Side by side. The part that `grows` takes any spare room."""
+    return _fill(QHBoxLayout(), parts, spacing, grows)
+
+
+def column(*parts: Part, spacing: int = 6, grows: Part = None) -> QVBoxLayout:
+    """Likewise, from the top down."""
+    return _fill(QVBoxLayout(), parts, spacing, grows)
+
+
+def _fill(layout: L, parts: Iterable[Part], spacing: int, grows: Part) -> L:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
-    for part in parts:
-        if part is None:
-            layout.addStretch()
-        else:
-            layout.addWidget(part)
+    _append(layout, parts, grows)
     return layout
 
 
+def _append(layout: QBoxLayout, parts: Iterable[Part], grows: Part) -> None:
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, part is grows)
+        else:
+            layout.addWidget(part, part is grows)
+
+
 class Card(QFrame):
-    """A panel with a heading. Add its contents to `body`."""
+    """A panel with a heading."""
 
     def __init__(self, title: str = "") -> None:
         super().__init__()
-        self.body = QVBoxLayout(self)
-        self.body.setContentsMargins(10, 8, 10, 8)
-        self.body.setSpacing(6)
         self.heading = Label(title.upper(), "heading")
-        if title:
-            self.body.addWidget(self.heading)
+        self.body = column(self.heading) if title else column()
+        self.body.setContentsMargins(10, 8, 10, 8)
+        self.setLayout(self.body)
+
+    def add(self, *parts: Part, grows: Part = None) -> Self:
+        """Below what it holds, as in a `column`."""
+        _append(self.body, parts, grows)
+        return self
 
 
 class NumberField(QLineEdit):
@@ -153,3 +201,12 @@ def draw_text(
     left = at.x() - (0 if align == LEFT else 600 if align == RIGHT else 300)
     painter.setPen(theme.colour(colour))
     painter.drawText(QRectF(left, at.y() - 20, 600, 40), align, text)
+
+
+def draw_backing(
+    painter: QPainter, box: QRectF, alpha: int, radius: int = 4, colour: str = theme.BACKGROUND
+) -> None:
+    """A rounded shade, on which figures can be read against any picture."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour(colour, alpha))
+    painter.drawRoundedRect(box, radius, radius)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QTabBar, QWidget
 
 from groundstation.ui import theme
 from groundstation.ui.header import Header
@@ -15,7 +15,7 @@ from groundstation.ui.pages import PAGES
 from groundstation.ui.session import Session
 from groundstation.ui.status import Banner, StatusBar
 from groundstation.ui.vehicles.kind import kind_of, kinds
-from groundstation.ui.widgets import Label, plain_tip, row
+from groundstation.ui.widgets import Label, column, plain_tip, row
 
 FRAME_MS = 30
 
@@ -44,19 +44,13 @@ class Window(QWidget):
             shortcut = QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self)
             shortcut.activated.connect(lambda index=index: self._choose(index))
         self.tabs.currentChanged.connect(self._turn_to)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 2, 6, 0)
-        layout.setSpacing(4)
-        name = Label("hilpilot")
-        name.setFont(theme.font(15, bold=True))
+        name = Label("hilpilot", font=theme.font(15, bold=True))
         name.setContentsMargins(6, 0, 10, 2)
-        top = row(name, self.tabs, self.header)
-        top.setStretch(2, 1)
-        layout.addLayout(top)
-        layout.addWidget(self.banner)
-        layout.addWidget(self._stack, 1)
-        layout.addWidget(self.transport)
-        layout.addWidget(self.status)
+        top = row(name, self.tabs, self.header, grows=self.header)
+        parts = (top, self.banner, self._stack, self.transport, self.status)
+        layout = column(*parts, spacing=4, grows=self._stack)
+        layout.setContentsMargins(6, 2, 6, 0)
+        self.setLayout(layout)
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
         self._restore()
         session.vehicle_changed.connect(self._suit_the_vehicle)

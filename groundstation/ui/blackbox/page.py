@@ -13,20 +13,18 @@ from groundstation.client.commanding.transfers import BlackboxDownload
 from groundstation.client.files.text import printable
 from groundstation.client.files.ulog import read_ulog, write_ulog
 from groundstation.client.logs.blackbox import logged_blackbox
-from groundstation.errors import InputError
 from groundstation.ui.blackbox.charts import Spectra, Traces
 from groundstation.ui.blackbox.picker import TracePicker
-from groundstation.ui.file_dialogs import ask_to_open, ask_to_save
+from groundstation.ui.file_dialogs import FileDialogs
 from groundstation.ui.page import Page
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import Card, Label, button, row
+from groundstation.ui.widgets import Card, Label, button, row, toggle
 
 _MODE = "BBOX_MODE"
 _RING_ONLY = 1
 _LIVE_RECORDS = 4000
 _LIVE_SPAN_S = 10.0
 _FRAMES_A_PLOT = 4
-_KIND, _EXTENSIONS = "Blackbox", [".ulg"]
 
 
 class BlackboxPage(Page):
@@ -45,14 +43,13 @@ class BlackboxPage(Page):
         self._frames, self._heard, self._zero_s = 0, -1, 0.0
         self._analysed: object = None
         tip = f"Have the vehicle send every tick while it is armed: {_MODE} 2"
-        self.stream = button("Stream", tip, self._toggle_stream, tone="primary")
-        self.freeze = button("Freeze", "Stop following, to look at all that has come", self._freeze)
+        self.stream = toggle("Stream", tip, self._toggle_stream, tone="primary")
+        self.freeze = toggle("Freeze", "Stop following, to look at all that has come", self._freeze)
         tip = "Read the last seconds before it was disarmed, from the board's memory"
         self.ring = button("Download ring", tip, self._download_ring)
-        self.load = button("Open…", "Open a ULog, ours or PX4's", self._open, "Ctrl+O")
-        self.save = button("Save…", "Save it as a ULog", self._save, "Ctrl+S")
-        self.stream.setCheckable(True)
-        self.freeze.setCheckable(True)
+        files = FileDialogs(self, "Blackbox", [".ulg"])
+        self.load = files.open_button("Open a ULog, ours or PX4's", self.open_file)
+        self.save = files.save_button("Save it as a ULog", self.save_file)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedHeight(6)
         self.state = Label("", "muted")
@@ -60,14 +57,10 @@ class BlackboxPage(Page):
         self.picker, self.traces, self.spectra = TracePicker(session), Traces(), Spectra()
         self.picker.changed.connect(self._plot)
 
-        side, traces, spectra = Card("Source"), Card(), Card("Spectrum of the stretch in view")
-        side.body.addLayout(row(self.stream, self.freeze))
-        side.body.addLayout(row(self.ring, self.load, self.save))
-        side.body.addWidget(self.progress)
-        side.body.addWidget(self.picker, 1)
-        traces.body.addWidget(self.state)
-        traces.body.addWidget(self.traces, 1)
-        spectra.body.addWidget(self.spectra, 1)
+        sources = (row(self.stream, self.freeze), row(self.ring, self.load, self.save))
+        side = Card("Source").add(*sources, self.progress, self.picker, grows=self.picker)
+        traces = Card().add(self.state, self.traces, grows=self.traces)
+        spectra = Card("Spectrum of the stretch in view").add(self.spectra, grows=self.spectra)
         charts = self.splitter("charts", {traces: 410, spectra: 270}, vertical=True)
         self.setLayout(row(self.splitter("whole", {side: 290, charts: 1060})))
 
@@ -103,11 +96,8 @@ class BlackboxPage(Page):
         self._read(partial(read_ulog, path), path.name)
 
     def save_file(self, path: Path) -> None:
-        try:
+        with self.session.reporting():
             write_ulog(path, self.recording if self._source else self._all_streamed())
-        except InputError as error:
-            self.session.notify(str(error), "bad")
-        else:
             self.session.notify(f"Saved to {path}", "good")
 
     def _about(self) -> str:
@@ -169,10 +159,8 @@ class BlackboxPage(Page):
     def _finish_reading(self) -> None:
         if self._job and self._job[0].done():
             (job, name), self._job = self._job, None
-            try:
+            with self.session.reporting():
                 self._hold(job.result(), name)
-            except InputError as error:
-                self.session.notify(str(error), "bad")
         if self._download and self._download.done:
             download, self._download = self._download, None
             if not download.error:
@@ -199,11 +187,3 @@ class BlackboxPage(Page):
 
     def _download_ring(self) -> None:
         self._download = self.session.ask(self.session.vehicle.download_blackbox())
-
-    def _open(self) -> None:
-        if path := ask_to_open(self, _KIND, _EXTENSIONS):
-            self.open_file(path)
-
-    def _save(self) -> None:
-        if path := ask_to_save(self, _KIND, _EXTENSIONS):
-            self.save_file(path)

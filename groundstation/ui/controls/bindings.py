@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from groundstation.client.input.profiles import Axis, MouseWay, Switch
 from groundstation.ui import theme
 from groundstation.ui.controls.pilot import Pilot
-from groundstation.ui.widgets import Label, NumberField
+from groundstation.ui.widgets import Label, NumberField, drop_down
 
 _MOST_AXES = 16
 _MOST_BUTTONS = 32
@@ -144,10 +144,10 @@ class Bindings(QWidget):
         return editor
 
     def _mouse(self, axis: Axis, does: str) -> QWidget:
-        editor, set_to = QComboBox(), self._setter(axis, "mouse")
-        editor.addItems([way or "none" for way in _MOUSE])
+        tip = f"{does}: the way to move the mouse, once a click on the view has it"
+        editor = drop_down(tip, (way or "none" for way in _MOUSE))
         editor.setCurrentIndex(_MOUSE.index(axis.mouse))
-        editor.setToolTip(f"{does}: the way to move the mouse, once a click on the view has it")
+        set_to = self._setter(axis, "mouse")
         editor.currentIndexChanged.connect(lambda index: set_to(_MOUSE[index]))
         return editor
 
@@ -169,10 +169,9 @@ class Bindings(QWidget):
             axis.axis, axis.buttons = choices[text]
             self.edited.emit()
 
-        editor = QComboBox()
-        editor.addItems(list(choices))
+        tip = "An axis, or a pair of buttons: move it, and see its number on the left"
+        editor = drop_down(tip, choices)
         editor.setCurrentIndex(next((n for n, c in enumerate(choices.values()) if c == now), -1))
-        editor.setToolTip("An axis, or a pair of buttons: move it, and see its number on the left")
         editor.currentTextChanged.connect(bind)
         return editor
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from groundstation.client.input.sticks import THROTTLE
 from groundstation.ui import theme
 from groundstation.ui.controls.pilot import Pilot
-from groundstation.ui.widgets import draw_text
+from groundstation.ui.widgets import draw_backing, draw_text
 
 _FOOT = 22
 _KNOB = 8
@@ -54,9 +54,7 @@ class StickPads(QWidget):
         at = self.pilot.sticks.position
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.colour(theme.BACKGROUND, 200))
-            painter.drawRoundedRect(self.rect(), 6, 6)
+            draw_backing(painter, QRectF(self.rect()), 200, 6)
             for box, pad in zip(self.boxes(), self.pilot.scheme.pads, strict=True):
                 along = 2 * at[THROTTLE] - 1 if pad.along == THROTTLE else at[pad.along]
                 middle, knob = box.center(), QPointF(at[pad.across], -along * pad.up)

@@ -2,18 +2,29 @@
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from groundstation.client.input.profiles import save_profile
 from groundstation.client.input.sticks import THROTTLE, Calibration, Reading
-from groundstation.errors import InputError
 from groundstation.ui import theme
 from groundstation.ui.controls.bindings import Bindings
 from groundstation.ui.controls.pads import StickPads
 from groundstation.ui.controls.pilot import DEFAULT_PROFILE, Pilot
 from groundstation.ui.page import Page
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import LEFT, Card, Label, NumberField, button, draw_text, row
+from groundstation.ui.widgets import (
+    LEFT,
+    Card,
+    Label,
+    Note,
+    NumberField,
+    button,
+    column,
+    draw_text,
+    drop_down,
+    row,
+    toggle,
+)
 
 _NO_JOYSTICK = "Keyboard and mouse only"
 
@@ -56,17 +67,14 @@ class ControlsPage(Page):
         self._calibrations: dict[str, Calibration] = {}
         self._devices: list[str] = []
         self.pads, self._raw = StickPads(pilot), RawReading(pilot)
-        self.send = button(
-            "Send to the vehicle", "Turn the sticks on or off", pilot.toggle, "Ctrl+M"
-        )
-        self.send.setCheckable(True)
-        self.state, self.advice = Label(wrap=True), Label("", "muted", wrap=True)
+        tip = "Turn the sticks on or off"
+        self.send = toggle("Send to the vehicle", tip, pilot.toggle, "Ctrl+M")
+        self.state, self.advice = Label(wrap=True), Note(wrap=True)
         self.mouse_speed = NumberField(0.1, 10)
         self.mouse_speed.setFixedWidth(52)
         self.mouse_speed.setToolTip("How much a movement of the captured mouse does; usually 1")
         self.mouse_speed.committed.connect(self._set_mouse_speed)
-        self.device = QComboBox()
-        self.device.setToolTip("A joystick or gamepad. The keyboard and mouse always work too")
+        self.device = drop_down("A joystick or gamepad. The keyboard and mouse always work too")
         self.device.activated.connect(self._choose_device)
         self.sprung = QCheckBox("The throttle stick springs back")
         self.sprung.setToolTip("As on a gamepad: pushing it moves the throttle, which then stays")
@@ -81,26 +89,16 @@ class ControlsPage(Page):
         self.save = button("Save", "Save these bindings", self._save, "Ctrl+S", "primary")
         self.unsaved = Label()
 
-        sticks, device, self._card = Card("Sticks"), Card("Device"), Card()
-        for widget in (self.pads, self.send, self.state, self.advice):
-            sticks.body.addWidget(widget)
-        device.body.addWidget(self.device)
-        device.body.addLayout(row(Label("Mouse speed"), self.mouse_speed, None, self.calibrate))
-        device.body.addWidget(self.sprung)
-        device.body.addWidget(self._raw, 1)
-        self._title = Label()
-        self._card.body.addLayout(
-            row(self._title, self.profiles, None, self.unsaved, self.name, self.save)
-        )
-        self.bindings = Bindings(pilot)
-        self._card.body.addWidget(self.bindings, 1)
+        sticks = Card("Sticks").add(self.pads, self.send, self.state, self.advice)
+        mouse = row(Label("Mouse speed"), self.mouse_speed, None, self.calibrate)
+        device = Card("Device").add(self.device, mouse, self.sprung, self._raw, grows=self._raw)
+        self._title, self.bindings = Label(), Bindings(pilot)
+        profile = row(self._title, self.profiles, None, self.unsaved, self.name, self.save)
+        self._card = Card().add(profile, self.bindings, grows=self.bindings)
         self._card.body.setSpacing(14)
         left = QWidget()
         left.setFixedWidth(350)
-        column = QVBoxLayout(left)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(sticks)
-        column.addWidget(device, 1)
+        left.setLayout(column(sticks, device, grows=device))
         self.setLayout(row(left, self._card))
         self._show_profile()
         pilot.scheme_changed.connect(self._show_profile)
@@ -150,8 +148,7 @@ class ControlsPage(Page):
         self.name.setText(pilot.profile_name)
         self._title.say(f"{pilot.profile.vehicle.upper()} PROFILE", "heading")
         self.pads.setFixedHeight(330 // len(pilot.scheme.pads) + 22)
-        self.advice.setText(pilot.scheme.advice)
-        self.advice.setVisible(bool(pilot.scheme.advice))
+        self.advice.say(pilot.scheme.advice, "muted")
         self.mouse_speed.set_value(pilot.profile.mouse_speed)
         self.sprung.setChecked(pilot.profile.sprung_throttle)
         self.sprung.setVisible(THROTTLE in pilot.profile.axes)
@@ -205,9 +202,6 @@ class ControlsPage(Page):
 
     def _save(self) -> None:
         name = self.name.text().strip()
-        try:
+        with self.session.reporting():
             save_profile(self.pilot.folder, name, self.pilot.profile)
-        except InputError as error:
-            self.session.notify(str(error), "bad")
-        else:
             self._load(name)

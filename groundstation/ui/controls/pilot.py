@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QKeySequenceEdit, 
 
 from groundstation.client.input.profiles import Profile, read_profile
 from groundstation.client.input.sticks import Reading, Sticks
-from groundstation.errors import InputError
 from groundstation.ui.controls.capture import MouseCapture
 from groundstation.ui.controls.joystick import Joysticks
 from groundstation.ui.session import Session
@@ -74,12 +73,9 @@ class Pilot(QObject):
 
     def load(self, name: str) -> None:
         path, defaults = self.folder / f"{name}.json", self.scheme.defaults()
-        try:
+        with self.session.reporting():
             is_built_in = name == DEFAULT_PROFILE and not path.exists()
             self.profile = defaults if is_built_in else read_profile(path, defaults)
-        except InputError as error:
-            self.session.notify(str(error), "bad")
-        else:
             self.profile_name = name
             self.session.settings.setValue(f"controls/{self._shelf}profile", name)
 

@@ -9,7 +9,7 @@ from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.section import Section
 from groundstation.ui.session import Session
 from groundstation.ui.vehicles.kind import kind_of
-from groundstation.ui.widgets import Card, Label, button, row, set_tone
+from groundstation.ui.widgets import Card, Label, Note, button, row, set_tone, toggle
 
 _MODES_A_ROW = 3
 
@@ -24,20 +24,17 @@ class AutopilotPanel(Card):
         self._phase = ""
         self.arm = button("Arm", "Let the outputs move, or stop them", self._toggle_armed, "Ctrl+K")
         tip = "Send the keyboard, mouse or joystick to the vehicle, for its manual modes"
-        self.sticks = button("Sticks", tip, self._pilot.toggle, "Ctrl+M")
-        self.sticks.setCheckable(True)
+        self.sticks = toggle("Sticks", tip, self._pilot.toggle, "Ctrl+M")
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self.tabs = QTabWidget()
         self.tabs.tabBar().setExpanding(True)
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setDrawBase(False)
-        self.refusal = Label(wrap=True)
-        self.body.addLayout(row(Label("AUTOPILOT", "heading"), None, self.sticks, self.arm))
+        self.refusal = Note(wrap=True)
         self.arm.setFixedWidth(98)
-        self.body.addLayout(self._grid)
-        self.body.addWidget(self.tabs, 1)
-        self.body.addWidget(self.refusal)
+        top = row(Label("AUTOPILOT", "heading"), None, self.sticks, self.arm)
+        self.add(top, self._grid, self.tabs, self.refusal, grows=self.tabs)
         session.vehicle_changed.connect(self._rebuild)
         session.params_changed.connect(self._show_params)
         session.units_changed.connect(self._show_params)
@@ -78,16 +75,14 @@ class AutopilotPanel(Card):
         if not self.modes:
             text = "The modes and settings appear here once a hilpilot vehicle has listed them."
             self.refusal.say(text, "muted")
-            self.refusal.show()
 
     def _mode_button(self, mode: ModeInfo) -> QPushButton:
         vehicle = self.session.vehicle
-        made = button(
+        made = toggle(
             mode.name.replace("_", " ").capitalize(),
             mode.help,
             lambda: self._ask(vehicle.set_mode(mode.number)),
         )
-        made.setCheckable(True)
         made.setStyleSheet("QPushButton { padding: 4px 2px }")
         return made
 
@@ -104,4 +99,3 @@ class AutopilotPanel(Card):
 
     def _tell(self, refusal: str) -> None:
         self.refusal.say(refusal, "caution")
-        self.refusal.setVisible(bool(refusal))

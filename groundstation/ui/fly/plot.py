@@ -11,7 +11,7 @@ from groundstation.ui import theme
 from groundstation.ui.session import Session
 from groundstation.ui.strip import Strip
 from groundstation.ui.vehicles.kind import Chart, kind_of
-from groundstation.ui.widgets import Card, Label, row
+from groundstation.ui.widgets import Card, Label, Note, drop_down, row
 
 _SPAN_S = 60
 _CHART_SPAN_S = 20
@@ -28,19 +28,16 @@ class LivePlot(Card):
         self.session = session
         self._key, self._first_choice = key, first_choice
         self._charts: dict[str, Chart] = {}
-        self.choice = QComboBox()
-        self.choice.setToolTip(
-            "What to plot. Of a loop, the measurement is cyan and the target magenta"
-        )
+        tip = "What to plot. Of a loop, the measurement is cyan and the target magenta"
+        self.choice = drop_down(tip)
         self.choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.choice.setMinimumWidth(90)  # it gives way before the figure does
         self.choice.textActivated.connect(lambda text: session.settings.setValue(self._kept, text))
-        self.figure = Label()
-        self.figure.setFont(theme.font(12, mono=True))
+        self.figure = Label(font=theme.font(12, mono=True))
         self.strip = Strip(_SPAN_S, (theme.ACCENT, theme.TARGET))
         self.chart = Strip(_CHART_SPAN_S, theme.SERIES[:3])
-        self.legend = [Label() for _ in self.chart.curves]
+        self.legend = [Note() for _ in self.chart.curves]
         for label, colour in zip(self.legend, theme.SERIES, strict=False):
             label.setStyleSheet(f"color: {colour}; font-size: 11px")
         self.body.setContentsMargins(6, 6, 8, 2)
@@ -89,8 +86,7 @@ class LivePlot(Card):
         chart = self._charts.get(self.choice.currentText())
         captions = [*(chart.readouts.values() if chart else ()), "", "", ""]
         for label, caption in zip(self.legend, captions, strict=False):
-            label.setText(caption)
-            label.setVisible(bool(caption))
+            label.say(caption)
         self.chart.setVisible(chart is not None)
         for widget in (self.strip, self.figure):
             widget.setVisible(chart is None)

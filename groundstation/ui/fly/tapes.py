@@ -8,22 +8,17 @@ from PySide6.QtGui import QPainter
 from groundstation.client.geo import wrap_deg
 from groundstation.client.units import Unit, round_step
 from groundstation.ui import theme
-from groundstation.ui.widgets import LEFT, RIGHT, draw_text
+from groundstation.ui.widgets import LEFT, RIGHT, draw_backing, draw_text
 
 _POINTS = {0: "N", 90: "E", 180: "S", 270: "W"}
 _COMPASS_PX_PER_DEG = 3.6
+_SHADE = 135
 
 
 def shape(painter: QPainter, corners: list[tuple[float, float]], fill: str, edge: str = "") -> None:
     painter.setPen(theme.pen(edge) if edge else Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(fill) if fill else Qt.BrushStyle.NoBrush)
     painter.drawPolygon([QPointF(*corner) for corner in corners])
-
-
-def _shade(painter: QPainter, box: QRectF) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(theme.BACKGROUND, 135))
-    painter.drawRoundedRect(box, 4, 4)
 
 
 def tape(
@@ -38,7 +33,7 @@ def tape(
     safe: tuple[float, float] = (-math.inf, math.inf),
 ) -> None:
     """Figures are in the vehicle's units. `side` is 1 for ticks on the right edge, and -1 left."""
-    _shade(painter, box)
+    draw_backing(painter, box, _SHADE)
     middle, px_per_si = box.center().y(), box.height() / span
     edge = box.right() if side > 0 else box.left()
 
@@ -82,15 +77,13 @@ def _whole(unit: Unit, si: float) -> str:
 
 
 def _tag(painter: QPainter, at: QPointF, width: float, text: str) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(theme.BACKGROUND, 210))
-    painter.drawRoundedRect(QRectF(at.x() - width / 2, at.y() - 10, width, 20), 4, 4)
+    draw_backing(painter, QRectF(at.x() - width / 2, at.y() - 10, width, 20), 210)
     draw_text(painter, at, text, theme.TARGET)
 
 
 def climb_scale(painter: QPainter, box: QRectF, unit: Unit, climb: float, target: float) -> None:
     """It is finer near zero."""
-    _shade(painter, box)
+    draw_backing(painter, box, _SHADE)
     most = round_step(10.5 * unit.per_si) / unit.per_si
     middle, left = box.center().y(), box.left()
 
@@ -116,7 +109,7 @@ def climb_scale(painter: QPainter, box: QRectF, unit: Unit, climb: float, target
 
 
 def compass(painter: QPainter, box: QRectF, heading: float, target: float, course: float) -> None:
-    _shade(painter, box)
+    draw_backing(painter, box, _SHADE)
     middle, top = box.center().x(), box.top()
 
     def x_of(degrees: float) -> float:
@@ -157,7 +150,7 @@ def diamond(painter: QPainter, x: float, y: float, colour: str, size: float) -> 
 def deviation(painter: QPainter, at: QPointF, way: QPointF, share: float, name: str) -> None:
     """Two dots a side. The diamond is where the path lies; `way` reaches the outer dot."""
     reach = QPointF(abs(way.x()), abs(way.y())) + QPointF(9, 9)
-    _shade(painter, QRectF(at - reach, at + reach))
+    draw_backing(painter, QRectF(at - reach, at + reach), _SHADE)
     painter.setPen(theme.pen(theme.TEXT))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for dot in (-1, -0.5, 0.5, 1):

@@ -11,7 +11,7 @@ from groundstation.ui.scene.chase import ChaseView
 from groundstation.ui.scene.view import View
 from groundstation.ui.session import Session
 from groundstation.ui.vehicles.kind import kind_of
-from groundstation.ui.widgets import button, row
+from groundstation.ui.widgets import row, toggle
 
 _MARGIN_PX = 6
 
@@ -30,8 +30,7 @@ class Views(QWidget):
         self.pads = StickPads(Pilot.of(session))
         self.pads.setParent(self)
         self._bar = QWidget(self)
-        self.wide = button("Wide", "In place of the instruments", self._toggle_wide, "Ctrl+E")
-        self.wide.setCheckable(True)
+        self.wide = toggle("Wide", "In place of the instruments", self._toggle_wide, "Ctrl+E")
         self._row = row(self.wide, spacing=4)
         self._bar.setLayout(self._row)
         self.show_view(ChaseView)
@@ -94,8 +93,7 @@ class Views(QWidget):
             self.session.settings.setValue(self._key("view"), which.title)
             self.show_view(which)
 
-        made = button(which.title, which.tip, choose)
-        made.setCheckable(True)
+        made = toggle(which.title, which.tip, choose)
         made.setCursor(Qt.CursorShape.ArrowCursor)
         return made
 

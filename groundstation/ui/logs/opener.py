@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, QTimer
 
 from groundstation.client.files.tlog import Log
 from groundstation.client.logs.replay import Replay
-from groundstation.errors import InputError
 from groundstation.ui.session import Session
 
 
@@ -48,7 +47,5 @@ class Opener(QObject):
         job = self._job
         if job and job.done():
             self.cancel()
-            try:
+            with self.session.reporting():
                 self.session.show_replay(job.result())
-            except InputError as error:
-                self.session.notify(str(error), "bad")

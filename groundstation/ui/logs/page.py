@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QLineEdit,
@@ -18,7 +18,7 @@ from groundstation.client.files.text import printable
 from groundstation.client.files.tlog import Stream
 from groundstation.client.logs.fields import LogField, plottable
 from groundstation.client.logs.replay import Replay
-from groundstation.ui.file_dialogs import ask_to_open
+from groundstation.ui.file_dialogs import FileDialogs
 from groundstation.ui.logs.opener import Opener
 from groundstation.ui.logs.plots import LogPlots
 from groundstation.ui.page import Page
@@ -52,7 +52,8 @@ class LogsPage(Page):
         self.recordings.setToolTip(plain_tip(f"Click to open. They are kept in {session.logs}"))
         self.recordings.itemClicked.connect(self._open_listed)
         self.recordings.itemActivated.connect(self._open_listed)
-        self.browse = button("Open…", "Open a .tlog from anywhere", self._browse, "Ctrl+O")
+        dialogs = FileDialogs(self, "Logs", [".tlog"])
+        self.browse = dialogs.open_button("Open a .tlog from anywhere", self.open)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedHeight(6)
         self.search = QLineEdit(placeholderText="Search the fields", clearButtonEnabled=True)
@@ -67,14 +68,10 @@ class LogsPage(Page):
         self.plots = LogPlots()
         self.summary = Label("", "muted", wrap=True)
 
-        files, fields, plots = Card(), Card(), Card()
-        files.body.addLayout(row(Label("RECORDINGS", "heading"), None, self.browse))
-        files.body.addWidget(self.recordings)
-        files.body.addWidget(self.progress)
-        fields.body.addLayout(row(self.search, self.clear))
-        fields.body.addWidget(self.tree)
-        plots.body.addWidget(self.summary)
-        plots.body.addWidget(self.plots, 1)
+        title = row(Label("RECORDINGS", "heading"), None, self.browse)
+        files = Card().add(title, self.recordings, self.progress)
+        fields = Card().add(row(self.search, self.clear), self.tree)
+        plots = Card().add(self.summary, self.plots, grows=self.plots)
         left = self.splitter("left", {files: 190, fields: 470}, vertical=True)
         self.setLayout(row(self.splitter("whole", {left: 340, plots: 1010})))
         self._show_log()
@@ -105,10 +102,6 @@ class LogsPage(Page):
 
     def _open_listed(self, item: QListWidgetItem) -> None:
         self.open(item.data(_PATH))
-
-    def _browse(self) -> None:
-        if path := ask_to_open(self, "Logs", [".tlog"]):
-            self.open(path)
 
     def _show_log(self) -> None:
         replay = self._replay = self.session.replay
@@ -157,10 +150,9 @@ class LogsPage(Page):
             self._plot()
 
     def _untick_all(self) -> None:
-        self.tree.blockSignals(True)
-        for field in self._chosen():
-            self.items[field].setCheckState(0, Qt.CheckState.Unchecked)
-        self.tree.blockSignals(False)
+        with QSignalBlocker(self.tree):
+            for field in self._chosen():
+                self.items[field].setCheckState(0, Qt.CheckState.Unchecked)
         self._plot()
 
     def _plot(self) -> None:

@@ -1,13 +1,13 @@
 """The bar under every page while a log is in view."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSlider
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSlider
 
 from groundstation.client.files.text import printable
 from groundstation.client.units import clock
 from groundstation.ui import theme
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import Card, Label, button, plain_tip, row
+from groundstation.ui.widgets import Card, Label, button, drop_down, plain_tip, row, toggle
 
 _STEPS = 100_000
 _SPEEDS = (0.25, 0.5, 1, 2, 5, 10, 30)
@@ -20,29 +20,21 @@ class Transport(Card):
         self.session = session
         self._sought: int | None = None
         self.name = Label("", "caution")
-        self.play = button("Play", "Play the log, or pause it", self._toggle, "Ctrl+Space")
-        self.play.setCheckable(True)
+        self.play = toggle("Play", "Play the log, or pause it", self._toggle, "Ctrl+Space")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_STEPS)
         self.slider.setSingleStep(_STEPS // 500)
         self.slider.setPageStep(_STEPS // 20)
         self.slider.setToolTip("Drag to move through the log")
         self.slider.valueChanged.connect(self._seek_soon)
-        self.time = Label()
-        self.time.setFont(theme.font(12, mono=True))
-        self.speed = QComboBox()
-        self.speed.addItems([f"{speed:g}×" for speed in _SPEEDS])
+        self.time = Label(font=theme.font(12, mono=True))
+        self.speed = drop_down("How fast to play", (f"{speed:g}×" for speed in _SPEEDS))
         self.speed.setCurrentIndex(_SPEEDS.index(1))
-        self.speed.setToolTip("How fast to play")
-        self.leave = button(
-            "Close log", "Go back to the live link", lambda: session.show_replay(None)
-        )
-        layout = row(
-            self.name, self.play, self.slider, self.time, self.speed, self.leave, spacing=10
-        )
-        layout.setStretch(2, 1)
+        tip = "Go back to the live link"
+        self.leave = button("Close log", tip, lambda: session.show_replay(None))
+        parts = (self.name, self.play, self.slider, self.time, self.speed, self.leave)
+        self.add(row(*parts, spacing=10, grows=self.slider))
         self.body.setContentsMargins(10, 4, 4, 4)
-        self.body.addLayout(layout)
         session.vehicle_changed.connect(self.refresh)
         self.hide()
 
@@ -64,9 +56,8 @@ class Transport(Card):
         self.play.setChecked(replay.playing)
         self.time.setText(f"{clock(replay.t_s)} / {clock(replay.log.end_s)}")
         if not self.slider.isSliderDown():
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(_STEPS * (replay.t_s - start_s) / (span_s or 1)))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(_STEPS * (replay.t_s - start_s) / (span_s or 1)))
 
     def _seek_soon(self, step: int) -> None:
         """At the next frame, so that a quick drag costs one seek a frame."""

@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
-from PySide6.QtWidgets import QMenu, QVBoxLayout
+from PySide6.QtWidgets import QMenu
 
 from groundstation.client.tracking.situation import Situation, situation
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.ui.map.map_view import MapView
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import button, row
+from groundstation.ui.widgets import column, row, toggle
 
 _PICK_PX = 13
 
@@ -18,16 +18,14 @@ class FlightMap(MapView):
         super().__init__(session)
         self.now = Situation()
         self.setToolTip("Drag to pan, turn the wheel to zoom, right-click to fly somewhere")
-        self.fit_button = button("Fit", "Keep the mission and the vehicles in view", self._fit)
-        self.follow = button("Follow", "Keep the vehicle in the middle", self._stop_fitting)
+        self.fit_button = toggle("Fit", "Keep the mission and the vehicles in view", self._fit)
+        self.follow = toggle("Follow", "Keep the vehicle in the middle", self._stop_fitting)
         for each in (self.fit_button, self.follow):
-            each.setCheckable(True)
             each.setCursor(Qt.CursorShape.ArrowCursor)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 6, 6, 6)
         self.buttons = row(None, self.fit_button, self.follow, spacing=4)
-        layout.addLayout(self.buttons)
-        layout.addStretch()
+        layout = column(self.buttons, None)
+        layout.setContentsMargins(6, 6, 6, 6)
+        self.setLayout(layout)
 
     def refresh(self) -> None:
         self.fit_button.setChecked(self.auto_fit)

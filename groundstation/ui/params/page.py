@@ -5,26 +5,25 @@ from pathlib import Path
 
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QButtonGroup, QLineEdit
 
 from groundstation.client.files.params import EXTENSIONS, read_params, write_params
 from groundstation.client.parameters.edits import Edit, ParamEdits, Status, tidy
 from groundstation.client.parameters.table import Only, listed
 from groundstation.errors import InputError
-from groundstation.ui.file_dialogs import ask_to_open, ask_to_save
+from groundstation.ui.file_dialogs import FileDialogs
 from groundstation.ui.page import Page
 from groundstation.ui.params.model import ParamModel
 from groundstation.ui.params.status import report
 from groundstation.ui.session import Session
 from groundstation.ui.tables import table_view
-from groundstation.ui.widgets import Card, Label, button, row
+from groundstation.ui.widgets import Card, Label, button, column, row, toggle
 
 _FILTER_TIPS = {
     Only.ALL: "List every parameter",
     Only.NOT_DEFAULT: "List those that differ from this aircraft's own values",
     Only.NOT_AS_FILE: "List those that differ from the open file",
 }
-_KIND = "Parameters"
 _MOST_NAMED = 6
 
 
@@ -51,15 +50,16 @@ class ParamsPage(Page):
         self.search.setToolTip("Every word must match (Ctrl+F)")
         self.search.setFixedWidth(250)
         self.filters = {
-            only: button(only.value, tip, partial(self._show_only, only))
+            only: toggle(only.value, tip, partial(self._show_only, only))
             for only, tip in _FILTER_TIPS.items()
         }
         self.undo = button("Undo", "Take back the last change", self._undo, "Ctrl+Z")
         self.default = button("Default", "Set the selected rows to their defaults", self._default)
         self.reread = button("Read again", "Read all from the vehicle", self._reread, "Ctrl+R")
-        self.load = button("Open…", "Compare with a file; nothing is sent", self._open, "Ctrl+O")
+        files = FileDialogs(self, "Parameters", EXTENSIONS)
+        self.load = files.open_button("Compare with a file; nothing is sent", self.open_file)
         self.apply = button("Apply file", "Send the file's values", self._apply, tone="primary")
-        self.save = button("Save…", "Save every parameter to a file", self._save, "Ctrl+S")
+        self.save = files.save_button("Save every parameter to a file", self.save_file)
         self._lay_out()
         self.search.textChanged.connect(self._show)
         self.table.activated.connect(self._edit_value)
@@ -106,20 +106,13 @@ class ParamsPage(Page):
     def _lay_out(self) -> None:
         group = QButtonGroup(self)
         for each in self.filters.values():
-            each.setCheckable(True)
             group.addButton(each)
         self.filters[self._only].setChecked(True)
         bar = row(self.search, *self.filters.values(), self.count, None, self.undo, self.default)
         bar.addWidget(self.reread)
         bar.addSpacing(16)
         bar.addLayout(row(self.load, self.apply, self.save))
-        card = Card()
-        card.body.addLayout(bar)
-        card.body.addWidget(self.table, 1)
-        card.body.addWidget(self.message)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(card)
+        self.setLayout(column(Card().add(bar, self.table, self.message, grows=self.table)))
 
     def _meet_vehicle(self) -> None:
         if self.session.vehicle is not self._vehicle:
@@ -198,11 +191,3 @@ class ParamsPage(Page):
 
     def _apply(self) -> None:
         self.edits.set(self.model.file)
-
-    def _open(self) -> None:
-        if path := ask_to_open(self, _KIND, EXTENSIONS):
-            self.open_file(path)
-
-    def _save(self) -> None:
-        if path := ask_to_save(self, _KIND, EXTENSIONS):
-            self.save_file(path)

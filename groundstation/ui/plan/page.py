@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QItemSelectionModel, Qt
-from PySide6.QtWidgets import QListWidget, QMessageBox, QVBoxLayout
+from PySide6.QtWidgets import QListWidget, QMessageBox
 
 from groundstation.client.commanding.requests import Request
 from groundstation.client.commanding.transfers import MissionDownload
@@ -12,7 +12,7 @@ from groundstation.client.files.missions import EXTENSIONS
 from groundstation.client.planning.route import duration_s, place_after
 from groundstation.errors import InputError
 from groundstation.ui import theme
-from groundstation.ui.file_dialogs import ask_to_open, ask_to_save
+from groundstation.ui.file_dialogs import FileDialogs
 from groundstation.ui.page import Page
 from groundstation.ui.plan.map import PlanMap
 from groundstation.ui.plan.profile import Profile
@@ -21,9 +21,8 @@ from groundstation.ui.plan.view import PlanView
 from groundstation.ui.session import Session
 from groundstation.ui.tables import table_view
 from groundstation.ui.vehicles.kind import kind_of
-from groundstation.ui.widgets import Card, Label, button, row
+from groundstation.ui.widgets import Card, Label, Note, button, row
 
-_KIND = "Mission"
 _MOST_CONCERNS = 300
 
 
@@ -38,14 +37,15 @@ class PlanPage(Page):
         self.transfer: Request | None = None
         self._stale = True
         self._drawn_s: list[float] = []
-        self.message, self.state, self.summary = Label(wrap=True), Label(), Label(tone="muted")
-        complain = partial(self._say, tone="bad")
+        self.message, self.state, self.summary = Note(wrap=True), Label(), Label(tone="muted")
+        complain = partial(self.message.say, tone="bad")
         self.map, self.profile = PlanMap(view), Profile(view)
         self.model, self.settings = ItemModel(view, complain), ItemSettings(view, complain)
         self.table = table_view(self.model, (38, 140, 92, 100, 76, 54, 40))
         self.checks, self.concerns = Card("Checks"), QListWidget()
-        self.load = button("Open…", "Open a mission file", self._open, "Ctrl+O")
-        self.save = button("Save…", "Save the mission to a file", self._save, "Ctrl+S")
+        files = FileDialogs(self, "Mission", EXTENSIONS)
+        self.load = files.open_button("Open a mission file", self.open_file)
+        self.save = files.save_button("Save the mission to a file", self.save_file)
         self.download = button("Download", "Take the vehicle's mission", self._download, "Ctrl+R")
         self.upload = button(
             "Upload", "Send it to the vehicle", self._upload, "Ctrl+Return", "primary"
@@ -77,7 +77,7 @@ class PlanPage(Page):
             self.view.review()
         busy = transfer is not None and not transfer.done
         if transfer and busy:
-            self._say(f"{transfer.what.capitalize()}: {transfer.progress:.0%}", "caution")
+            self.message.say(f"{transfer.what.capitalize()}: {transfer.progress:.0%}", "caution")
         self.upload.setEnabled(not (busy or vehicle.read_only))
         self.download.setEnabled(vehicle.is_live and not busy)
         clocks_s = [each.t_s for each in self.session.station.vehicles.values()]
@@ -93,7 +93,7 @@ class PlanPage(Page):
         choices = answer.Save | answer.Discard | answer.Cancel
         chosen = QMessageBox.warning(self, "Plan", question, choices, answer.Cancel)
         if chosen == answer.Save:
-            self._save()
+            self.save.click()
         return chosen == answer.Discard or not self.draft.would_be_lost
 
     def open_file(self, path: Path) -> None:
@@ -101,18 +101,20 @@ class PlanPage(Page):
         try:
             self.draft.open(path, notes.append)
         except InputError as error:
-            self._say(str(error), "bad")
+            self.message.say(str(error), "bad")
         else:
-            self._say(" ".join([f"Opened {path.name}.", *notes[:3]]), "caution" if notes else "")
+            self.message.say(
+                " ".join([f"Opened {path.name}.", *notes[:3]]), "caution" if notes else ""
+            )
             self.map.fit_all()
 
     def save_file(self, path: Path) -> None:
         try:
             self.draft.save(path)
         except InputError as error:
-            self._say(str(error), "bad")
+            self.message.say(str(error), "bad")
         else:
-            self._say(f"Saved to {path}", "good")
+            self.message.say(f"Saved to {path}", "good")
 
     def _lay_out(self) -> None:
         for column in ("Command", "Above"):
@@ -121,29 +123,17 @@ class PlanPage(Page):
         self.concerns.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.concerns.setWordWrap(True)
         self.concerns.setSpacing(2)
-        self.checks.body.addWidget(self.concerns)
-        chart, side, items = Card(), Card(), Card()
-        chart.body.addLayout(row(self.undo, self.redo, self.fit, None, self.summary))
-        chart.body.addWidget(self.map, 1)
-        side.body.addWidget(Label("HEIGHT ABOVE HOME", "heading"))
-        side.body.addWidget(self.profile, 1)
-        items.body.addLayout(
-            row(self.load, self.save, None, self.state, self.download, self.upload)
-        )
-        items.body.addWidget(self.message)
-        items.body.addWidget(self.table, 1)
-        items.body.addWidget(self.settings)
-        items.body.addLayout(row(self.add, self.delete, self.earlier, self.later, None, self.clear))
-        self.message.hide()
+        self.checks.add(self.concerns)
+        history = row(self.undo, self.redo, self.fit, None, self.summary)
+        chart = Card().add(history, self.map, grows=self.map)
+        side = Card("Height above home").add(self.profile, grows=self.profile)
+        transfers = row(self.load, self.save, None, self.state, self.download, self.upload)
+        edits = row(self.add, self.delete, self.earlier, self.later, None, self.clear)
+        items = Card().add(transfers, self.message, self.table, grows=self.table)
+        items.add(self.settings, edits)
         left = self.splitter("left", {chart: 490, side: 170}, vertical=True)
         right = self.splitter("right", {items: 490, self.checks: 170}, vertical=True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.splitter("columns", {left: 735, right: 615}))
-
-    def _say(self, text: str, tone: str = "") -> None:
-        self.message.say(text, tone)
-        self.message.setVisible(bool(text))
+        self.setLayout(row(self.splitter("columns", {left: 735, right: 615})))
 
     def _grow_stale(self) -> None:
         self._stale = True
@@ -215,18 +205,10 @@ class PlanPage(Page):
     def _move(self, by: int) -> None:
         self.view.select(self.draft.move(self.view.row, self.view.row + by))
 
-    def _open(self) -> None:
-        if path := ask_to_open(self, _KIND, EXTENSIONS):
-            self.open_file(path)
-
-    def _save(self) -> None:
-        if path := ask_to_save(self, _KIND, EXTENSIONS):
-            self.save_file(path)
-
     def _upload(self) -> None:
         self.view.review()
         if fatal := [concern for concern in self.view.concerns if concern.is_fatal]:
-            self._say(f"Not uploaded. Item {fatal[0].row}: {fatal[0].text}", "bad")
+            self.message.say(f"Not uploaded. Item {fatal[0].row}: {fatal[0].text}", "bad")
             return
         self.transfer = self.session.vehicle.upload_mission(self.draft.items)
         self.session.ask(self.transfer).then(self._on_transferred)
@@ -236,11 +218,11 @@ class PlanPage(Page):
         self.session.ask(self.transfer).then(self._on_transferred)
 
     def _on_transferred(self, transfer: Request) -> None:
-        self._say(transfer.error, "bad")
+        self.message.say(transfer.error, "bad")
         self._stale = True
         if isinstance(transfer, MissionDownload) and not transfer.error:
             try:
                 self.draft.take(self.session.vehicle.plan, "The vehicle's mission")
             except InputError as error:
-                self._say(str(error), "bad")
+                self.message.say(str(error), "bad")
             self.map.fit_all()

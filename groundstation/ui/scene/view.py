@@ -10,7 +10,7 @@ from groundstation.client.tracking.situation import Situation, Smoother, as_seen
 from groundstation.ui import theme
 from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import draw_text
+from groundstation.ui.widgets import draw_backing, draw_text
 
 _DEG_PER_PX = 0.5
 _TRUTH_GLIDE_S = 0.05
@@ -91,9 +91,7 @@ class View(QWidget):
         painter.setFont(theme.font(11, bold=True))
         width = painter.fontMetrics().horizontalAdvance(text) + 20
         box = QRectF((self.width() - width) / 2, 38 + 24 * line, width, 22)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(theme.BACKGROUND, 200))
-        painter.drawRoundedRect(box, 4, 4)
+        draw_backing(painter, box, 200)
         draw_text(painter, box.center(), text, colour)
 
 

@@ -60,9 +60,8 @@ class AutoCard(Card):
         self.progress.setMaximumHeight(6)
         self.status = Label(wrap=True)
         pairs = [part for key in _FIELDS for part in (self.fields[key], self._units[key])]
-        self.body.addLayout(row(self.heading, None, *pairs))
-        self.body.addLayout(row(self.all, self.one, self.stop, self.progress))
-        self.body.addWidget(self.status)
+        buttons = row(self.all, self.one, self.stop, self.progress)
+        self.add(row(self.heading, None, *pairs), buttons, self.status)
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
         session.closed.connect(self.dismiss)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QProgressBar
 from groundstation.client.protocol.description import LoopInfo
 from groundstation.tuning.experiment import Excitation, Experiment, Shape
 from groundstation.ui.tune.charts import shown_as
-from groundstation.ui.widgets import Card, Label, NumberField, button, plain_tip, row
+from groundstation.ui.widgets import Card, Label, NumberField, button, plain_tip, row, toggle
 
 _SHAPES = {
     Shape.STEP: "Move the target and hold it: gives rise time, overshoot and settling time",
@@ -36,12 +36,11 @@ class SignalCard(Card):
         self._loop: LoopInfo | None = None
         self._typed: dict[tuple[str, Shape], dict[str, float]] = {}
         self.shapes = {
-            shape: button(shape.name.capitalize(), tip, partial(self._choose, shape))
+            shape: toggle(shape.name.capitalize(), tip, partial(self._choose, shape))
             for shape, tip in _SHAPES.items()
         }
         group = QButtonGroup(self)
         for each in self.shapes.values():
-            each.setCheckable(True)
             group.addButton(each)
         self.shapes[self.shape].setChecked(True)
         self.fields = {key: NumberField(digits=3) for key in _FIELDS}
@@ -62,10 +61,8 @@ class SignalCard(Card):
         self.progress = QProgressBar(maximum=1000, textVisible=False)
         self.progress.setMaximumHeight(6)
         self.outcome = Label(wrap=True)
-        self.body.addLayout(row(*self.shapes.values()))
-        self.body.addLayout(grid)
-        self.body.addLayout(row(self.run, self.stop, self.progress))
-        self.body.addWidget(self.outcome)
+        buttons = row(self.run, self.stop, self.progress)
+        self.add(row(*self.shapes.values()), grid, buttons, self.outcome)
 
     @property
     def excitation(self) -> Excitation:

@@ -11,7 +11,16 @@ from groundstation.ui import theme
 from groundstation.ui.params.status import TONES, report
 from groundstation.ui.session import Session
 from groundstation.ui.tune.scope import TERM_COLOURS
-from groundstation.ui.widgets import Card, Label, NumberField, button, plain_tip, row, set_tone
+from groundstation.ui.widgets import (
+    Card,
+    Label,
+    Note,
+    NumberField,
+    button,
+    plain_tip,
+    row,
+    set_tone,
+)
 
 
 class GainsCard(Card):
@@ -27,21 +36,20 @@ class GainsCard(Card):
         self.states = {term: Label() for term in TERMS}
         self.less = {t: button("−", "A fifth less", partial(self._nudge, t, -1)) for t in TERMS}
         self.more = {t: button("+", "A quarter more", partial(self._nudge, t, 1)) for t in TERMS}
-        self.reason = Label(wrap=True)
+        self.reason = Note(wrap=True)
         self.undo = button("Undo", "Take back this loop's last change", self._undo, "Ctrl+Z")
         self.reset = button("Reset", "Back to the gains before your changes", self._reset)
         self.defaults = button("Defaults", "Back to this aircraft's own gains", self._defaults)
         grid = QGridLayout()
         grid.setSpacing(4)
         for index, term in enumerate(TERMS):
-            name = Label(term)
-            name.setFont(theme.font(12, bold=True))
+            name = Label(term, font=theme.font(12, bold=True))
             name.setStyleSheet(f"color: {TERM_COLOURS[term]}")
             name.setMinimumWidth(24)
             field = self.fields[term]
             field.setFixedWidth(96)
             field.committed.connect(lambda value, term=term: self._set(term, value))
-            field.rejected.connect(lambda reason: self._explain(reason, "bad"))
+            field.rejected.connect(lambda reason: self.reason.say(reason, "bad"))
             for column, part in enumerate((name, self.less[term], field, self.more[term])):
                 grid.addWidget(part, index, column)
             for step in (self.less[term], self.more[term]):
@@ -50,9 +58,7 @@ class GainsCard(Card):
             self.states[term].setIndent(6)
             grid.addWidget(self.states[term], index, 4)
         grid.setColumnStretch(4, 1)
-        self.body.addLayout(grid)
-        self.body.addWidget(self.reason)
-        self.body.addLayout(row(self.undo, self.reset, self.defaults, None))
+        self.add(grid, self.reason, row(self.undo, self.reset, self.defaults, None))
         session.params_changed.connect(self._show)
 
     def forget(self) -> None:
@@ -101,15 +107,11 @@ class GainsCard(Card):
             else:
                 differs = name in defaults and edits.differences({name: defaults[name]})
                 self.states[term].say(f"default {defaults[name]:g}" if differs else "", "muted")
-        self._explain("\n".join(reasons[:1]), "bad")
+        self.reason.say("\n".join(reasons[:1]), "bad")
         self.undo.setEnabled(bool(edits.undoable))
         self.reset.setEnabled(bool(edits.differences(edits.originals)))
         own_defaults = edits.differences(self._own(defaults))
         self.defaults.setEnabled(bool(own_defaults) and not vehicle.read_only)
-
-    def _explain(self, text: str, tone: str) -> None:
-        self.reason.say(text, tone)
-        self.reason.setVisible(bool(text))
 
     def _own(self, values: dict[str, float]) -> dict[str, float]:
         return {name: values[name] for name in self._names.values() if name in values}

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QStackedLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QStackedLayout, QStackedWidget, QWidget
 
 from groundstation.client.protocol.description import LoopInfo
 from groundstation.client.tracking.vehicle import Vehicle
@@ -22,7 +22,7 @@ from groundstation.ui.tune.gains import GainsCard
 from groundstation.ui.tune.proposal import ProposalCard
 from groundstation.ui.tune.results import BodeCard, StepCard, margin_tones
 from groundstation.ui.tune.scope import Scope
-from groundstation.ui.widgets import Card, Label
+from groundstation.ui.widgets import Card, Label, column
 
 _IN_USE_S = 2.0  # a loop that runs is heard more often than this
 
@@ -94,16 +94,10 @@ class TunePage(Page):
         return self.signal.show_experiment(self.experiment, not vehicle.read_only)
 
     def _lay_out(self) -> None:
-        loops = Card("Cascade")
-        loops.body.addWidget(self.diagram)
-        loops.body.addWidget(self._help)
+        loops = Card("Cascade").add(self.diagram, self._help)
         self.auto.body.addStretch()
         controls = QWidget()
-        column = QVBoxLayout(controls)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(6)
-        for card in (loops, self.gains, self.signal, self.auto):
-            column.addWidget(card, card is self.auto)
+        controls.setLayout(column(loops, self.gains, self.signal, self.auto, grows=self.auto))
         self._controls = scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(controls)
         self._results.addWidget(self.step)

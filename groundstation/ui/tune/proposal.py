@@ -1,19 +1,20 @@
 """What automatic tuning proposes: each loop before and after, and the user's verdict."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHeaderView
 
 from groundstation.client.files.params import EXTENSIONS
-from groundstation.errors import InputError
 from groundstation.tuning.autotune import State
 from groundstation.tuning.report import COLUMNS, PASSED, LoopReport
 from groundstation.tuning.saving import save_gains
 from groundstation.ui import theme
-from groundstation.ui.file_dialogs import ask_to_save
+from groundstation.ui.file_dialogs import FileDialogs
 from groundstation.ui.page import Page
 from groundstation.ui.tables import TextTable, table_view
 from groundstation.ui.tune.automatic import AutoCard
-from groundstation.ui.widgets import Card, Label, button, row
+from groundstation.ui.widgets import Card, Label, Note, button, row
 
 _STATES = {
     State.FLYING: ("New gains fly on trial. No parameter has changed.", "muted"),
@@ -52,9 +53,6 @@ class ReportTable(TextTable):
     def tip(self, row: int) -> str:
         return self.reports[row].result
 
-    def is_editable(self, row: int, column: str) -> bool:
-        return False
-
 
 class ProposalCard(Card):
     chosen = Signal(str)
@@ -69,24 +67,22 @@ class ProposalCard(Card):
         self.view.clicked.connect(
             lambda cell: self.chosen.emit(self.table.text(cell.row(), "Loop"))
         )
-        self.note, self.coverage = Label(), Label()
+        self.note, self.coverage = Label(), Note()
         self.note.setMinimumWidth(1)
         self.accept = button(
             "Accept", "Make these the vehicle's gains", self._accept, "", "primary"
         )
-        self.save = button("Save…", "Write the new gains to a parameter file", self._save)
+        files = FileDialogs(page, "Parameters", EXTENSIONS)
+        self.save = files.save_button("Write the new gains to a parameter file", self._save, "")
         self.dismiss = button("Discard", "Undo what has not been accepted", auto.dismiss)
         parts = (self.heading, self.note, None, self.accept, self.save, self.dismiss)
-        self.body.addLayout(row(*parts, spacing=10))
-        self.body.addWidget(self.view, 1)
-        self.body.addWidget(self.coverage)
+        self.add(row(*parts, spacing=10), self.view, self.coverage, grows=self.view)
 
     def show_tuning(self) -> None:
         if tuning := self._auto.tuning:
             self.table.show_reports(tuning.outcome.reports)
             self.note.say(*_STATES[tuning.state])
             self.coverage.say("" if tuning.is_busy else tuning.outcome.coverage, "caution")
-            self.coverage.setVisible(bool(self.coverage.text()))
             self.accept.setEnabled(tuning.state == State.PROPOSED)
             self.save.setEnabled(not tuning.is_busy and bool(tuning.outcome.changes))
             self.dismiss.setEnabled(not tuning.is_busy)
@@ -97,12 +93,8 @@ class ProposalCard(Card):
         if self._auto.tuning:
             self._auto.tuning.accept()
 
-    def _save(self) -> None:
-        tuning = self._auto.tuning
-        if tuning and (path := ask_to_save(self._page, "Parameters", EXTENSIONS)):
-            try:
+    def _save(self, path: Path) -> None:
+        if tuning := self._auto.tuning:
+            with self._page.session.reporting():
                 save_gains(path, tuning.outcome.changes)
-            except InputError as error:
-                self._page.session.notify(str(error), "bad")
-            else:
                 self._page.session.notify(f"Saved the new gains in {path}", "good")

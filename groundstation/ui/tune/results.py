@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from groundstation.tuning import MIN_COHERENCE, Figure, FrequencyResponse, Margin
 from groundstation.tuning.experiment import ChirpResult, StepResult
 from groundstation.tuning.step import SETTLING_BAND
 from groundstation.ui import theme
 from groundstation.ui.tune.charts import chart, set_range
-from groundstation.ui.widgets import Card, Label, plain_tip, row
+from groundstation.ui.widgets import Card, Label, Note, column, plain_tip, row
 
 # A margin is good from the first figure on, and bad below the second.
 _PHASE_DEG, _GAIN_DB = (45, 30), (6, 3)
@@ -41,16 +41,11 @@ class Tile(QWidget):
     def __init__(self, title: str, pattern: str, tip: str) -> None:
         super().__init__()
         self._pattern = pattern
-        self.value, self.earlier, self.detail = Label(), Label(), Label(wrap=True)
-        self.value.setFont(theme.font(26, bold=True))
-        self.detail.setFont(theme.font(11))
+        self.value, self.earlier = Label(font=theme.font(26, bold=True)), Label()
+        self.detail = Note(wrap=True, font=theme.font(11))
         self.setToolTip(plain_tip(tip))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(Label(title, "muted"))
-        layout.addLayout(row(self.value, None, self.earlier))
-        layout.addWidget(self.detail)
+        figures = row(self.value, None, self.earlier)
+        self.setLayout(column(Label(title, "muted"), figures, self.detail, spacing=0))
 
     def show_figures(self, tries: Sequence[Figure | Margin], tone: str = "") -> None:
         """The latest comes last."""
@@ -65,7 +60,6 @@ class Tile(QWidget):
         if isinstance(now, Margin) and now.uncertainty is not None:
             detail = f"± {max(now.uncertainty, 0.1):.1f} at {now.frequency_hz:.3g} Hz"
         self.detail.say(detail, "muted" if known else "caution")
-        self.detail.setVisible(bool(detail))
 
 
 class _ResultCard(Card):
@@ -78,21 +72,14 @@ class _ResultCard(Card):
             key.setFont(theme.font(11, mono=True))
             key.setStyleSheet(f"color: {colour}")
             key.setMinimumWidth(1)
-        self.charts = QVBoxLayout()
-        self.charts.setSpacing(4)
+        self.charts = column(spacing=4)
         figures = QWidget()
         figures.setFixedWidth(210)
-        column = QVBoxLayout(figures)
-        column.setContentsMargins(8, 0, 0, 0)
-        column.setSpacing(14 if len(tiles) < 4 else 4)
-        for part in (*tiles, self.caution):
-            column.addWidget(part)
-        column.addStretch()
-        both = QHBoxLayout()
-        both.addLayout(self.charts, 1)
-        both.addWidget(figures)
-        self.body.addLayout(row(self.heading, self.latest, self.earlier, None, spacing=18))
-        self.body.addLayout(both, 1)
+        listed = column(*tiles, self.caution, None, spacing=14 if len(tiles) < 4 else 4)
+        listed.setContentsMargins(8, 0, 0, 0)
+        figures.setLayout(listed)
+        both = row(self.charts, figures, grows=self.charts)
+        self.add(row(self.heading, self.latest, self.earlier, None, spacing=18), both, grows=both)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._draw()

@@ -11,7 +11,7 @@ from groundstation.client.protocol.description import LoopInfo
 from groundstation.client.tracking.history import Floats, Trace
 from groundstation.ui import theme
 from groundstation.ui.tune.charts import chart, set_range, shown_as
-from groundstation.ui.widgets import Card, Label, button, plain_tip, row
+from groundstation.ui.widgets import Card, Label, plain_tip, row, toggle
 
 TERM_COLOURS = {"P": theme.CAUTION, "I": theme.GOOD, "D": "#a595ff", "FF": "#c9a57c"}
 
@@ -88,21 +88,17 @@ class Scope(Card):
         super().__init__()
         self.signals, self.terms = _Strip(_SIGNALS, False), _Strip(_TERMS, True)
         self.note = Label(tone="muted")
-        self.hold = button("Hold", "Freeze the curves", lambda: None, "Ctrl+H")
-        self.hold.setCheckable(True)
+        self.hold = toggle("Hold", "Freeze the curves", lambda: None, "Ctrl+H")
         self._span_s = 1.0
         self._turns = False
         self._drawn: tuple[object, ...] | None = None
         self.heading.setMinimumWidth(46)
         self.body.setSpacing(2)
-        self.body.addLayout(
-            row(self.heading, *self.signals.keys.values(), None, self.note, self.hold)
-        )
-        self.body.addWidget(self.signals.plot, 1)
+        top = row(self.heading, *self.signals.keys.values(), None, self.note, self.hold)
+        self.add(top, self.signals.plot, grows=self.signals.plot)
         keys = row(*self.terms.keys.values(), None)
         keys.insertSpacing(0, 52)
-        self.body.addLayout(keys)
-        self.body.addWidget(self.terms.plot, 1)
+        self.add(keys, self.terms.plot, grows=self.terms.plot)
 
     def set_loop(self, loop: LoopInfo) -> None:
         self.heading.setText(loop.name)

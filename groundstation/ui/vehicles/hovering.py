@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from groundstation.client.commanding.requests import Request
 from groundstation.client.tracking.situation import Situation
 from groundstation.client.units import HEADING
 from groundstation.ui.section import Section
@@ -23,7 +22,7 @@ class Hover(Section):
         vehicle = self.vehicle
         self._now = Situation()
         tip = "Arm, climb straight up, and hover"
-        self.start = self.order("Take off", tip, self._take_off, "primary")
+        self.start = self.order("Take off", tip, lambda: self.arm_in("takeoff"), "primary")
         tip = "Stop, and hover here"
         self.stop = self.order("Stop here", tip, lambda: vehicle.set_mode("position_hold"))
         self.land = self.order("Land here", "Come straight down", lambda: vehicle.set_mode("land"))
@@ -47,13 +46,6 @@ class Hover(Section):
             self.heading.show_value(now.readout("TGT_HEADING") % 360, HEADING)
         self.climb_to.setEnabled("TGT_ALT" in now.readouts)
         self.heading.setEnabled("TGT_HEADING" in now.readouts)
-
-    def _take_off(self) -> Request:
-        def arm(chosen: Request) -> None:
-            if not (chosen.error or self.vehicle.armed):
-                self.tell(self.vehicle.arm())
-
-        return self.vehicle.set_mode("takeoff").then(arm)
 
 
 class Limits(Section):

@@ -14,7 +14,7 @@ from groundstation.ui.scene.scene import Scene
 from groundstation.ui.scene.view import CameraView
 from groundstation.ui.vehicles.heli.controls import HeliControls
 from groundstation.ui.vehicles.heli.model import HELICOPTER
-from groundstation.ui.widgets import LEFT, RIGHT, draw_text
+from groundstation.ui.widgets import LEFT, RIGHT, draw_backing, draw_text
 
 _LENS = Lens(focal=0.95, axis=0.36)
 _BEHIND_M, _ABOVE_M = 13.0, 3.8
@@ -31,9 +31,8 @@ class Behind(CameraView):
         scheme, heading_deg = self.pilot.scheme, self.now.heading_deg
         if not (self.pilot.on and isinstance(scheme, HeliControls)):
             return heading_deg + self.orbit_deg, max(-60.0, min(60.0, -self.tilt_deg))
-        return scheme.view_deg if math.isfinite(
-            scheme.view_deg
-        ) else heading_deg, scheme.look_up_deg
+        view_deg = scheme.view_deg if math.isfinite(scheme.view_deg) else heading_deg
+        return view_deg, scheme.look_up_deg
 
     def camera(self, at: Floats) -> Camera:
         heading_deg, up_deg = self.looking()
@@ -67,9 +66,7 @@ class Behind(CameraView):
     def _paint_rotor_bar(self, painter: QPainter) -> None:
         percent, params = self.now.readout("ROTOR"), self.session.vehicle.params
         bar = QRectF(16, self.height() - 38, min(self.width() * 0.42, 300), 10)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.colour(theme.BACKGROUND, 200))
-        painter.drawRoundedRect(bar.adjusted(-10, -24, 10, 22), 6, 6)
+        draw_backing(painter, bar.adjusted(-10, -24, 10, 22), 200, 6)
         painter.fillRect(bar, theme.colour(theme.RAISED))
         painter.setFont(theme.font(10, bold=True))
         draw_text(painter, bar.topLeft() - QPointF(0, 11), "ROTOR", theme.MUTED, LEFT)

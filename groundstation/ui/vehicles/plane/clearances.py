@@ -15,13 +15,13 @@ from groundstation.client.tracking.situation import Situation
 from groundstation.client.units import HEADING
 from groundstation.ui.section import Section
 from groundstation.ui.vehicles.plane.sections import SEA_LEVEL_ALTITUDE, lowest_altitude_m
+from groundstation.ui.widgets import drop_down
 
 _NEAREST = "Nearest runway"
 
 
 def _choice(tip: str) -> QComboBox:
-    made = QComboBox()
-    made.setToolTip(tip)
+    made = drop_down(tip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 

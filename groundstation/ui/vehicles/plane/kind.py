@@ -42,9 +42,8 @@ class PlaneKind(Kind):
 
     def model(self, vehicle: Vehicle) -> Model:
         """By the size that it gives other aircraft."""
-        return BY_EMITTER_TYPE.get(vehicle.params.get("ADSB_EMIT_TYPE", 0)) or super().model(
-            vehicle
-        )
+        sized = BY_EMITTER_TYPE.get(vehicle.params.get("ADSB_EMIT_TYPE", 0))
+        return sized or super().model(vehicle)
 
     def label(self, vehicle: Vehicle) -> tuple[str, bool]:
         phase = vehicle.phase or vehicle.mode_name

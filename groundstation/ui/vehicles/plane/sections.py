@@ -50,12 +50,8 @@ class Takeoff(Section):
 
 
 class Land(Section):
-    title, mode, phases, prefixes = (
-        "Land",
-        "land",
-        ("landing", "intercept"),
-        ("LAND_", "FLARE_", "CAPT_"),
-    )
+    title, mode, phases = "Land", "land", ("landing", "intercept")
+    prefixes = ("LAND_", "FLARE_", "CAPT_")
     captions: ClassVar = {
         "LAND_SPEED": "Approach speed",
         "LAND_SLOPE": "Glide slope",
@@ -136,23 +132,13 @@ class Navigate(Section):
         self.vertical.low = lowest_altitude_m(vehicle) if is_altitude else -math.inf
         self.speed.low = vehicle.params.get("SPEED_MIN", 0.1)
         self.speed.high = vehicle.params.get("SPEED_MAX", math.inf)
-        for stepper, name, unit, settable in (
-            (self.speed, "TGT_SPEED", units.speed, "TGT_SPEED" in now.readouts),
-            (
-                self.heading,
-                "NAV_HEADING" if holding else "TGT_HEADING",
-                HEADING,
-                holding,
-            ),
-            (
-                self.vertical,
-                "NAV_VERTICAL" if holding else "TGT_ALT",
-                vertical.get(self._hold, DEGREES),
-                holding,
-            ),
-        ):
-            stepper.show_value(now.readout(name), unit)
-            stepper.setEnabled(settable)
+        self.speed.show_value(now.readout("TGT_SPEED"), units.speed)
+        self.speed.setEnabled("TGT_SPEED" in now.readouts)
+        self.heading.show_value(now.readout("NAV_HEADING" if holding else "TGT_HEADING"), HEADING)
+        self.heading.setEnabled(holding)
+        target = now.readout("NAV_VERTICAL" if holding else "TGT_ALT")
+        self.vertical.show_value(target, vertical.get(self._hold, DEGREES))
+        self.vertical.setEnabled(holding)
 
     def _toggle(self) -> Request:
         return self.vehicle.set_mode(

@@ -54,9 +54,6 @@ class Strips(TextTable):
     def tip(self, row: int) -> str:
         return "Click to select it. The speed is over the ground, and the height above it"
 
-    def is_editable(self, row: int, column: str) -> bool:
-        return False
-
 
 class TrafficPage(Page):
     title = "Traffic"
@@ -70,16 +67,11 @@ class TrafficPage(Page):
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.clicked.connect(self._select)
         self.route, self.refusal = Label(wrap=True), Label("", "caution", wrap=True)
-        self.messages, self._card, aircraft = (
-            Messages(session),
-            Card("Clearances"),
-            Card("Aircraft"),
-        )
-        self.clearances = Clearances(session)
+        self.messages, self.clearances = Messages(session), Clearances(session)
         self._frames = 0
-        aircraft.body.addWidget(self.table)
-        for widget in (self.route, self.clearances, self.refusal):
-            self._card.body.addWidget(widget, widget is self.clearances)
+        aircraft = Card("Aircraft").add(self.table)
+        self._card = Card("Clearances")
+        self._card.add(self.route, self.clearances, self.refusal, grows=self.clearances)
         side = self.splitter("side", {self._card: 330, self.messages: 350}, vertical=True)
         side.setMinimumWidth(310)
         whole = self.splitter("whole", {aircraft: 322, self.map: 700, side: 326})

@@ -13,7 +13,7 @@ from groundstation.ui import theme
 from groundstation.ui.map.airfield import extent
 from groundstation.ui.map.flight_map import FlightMap
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import button
+from groundstation.ui.widgets import button, toggle
 
 _REACH_PX = 12
 _SHAKE_PX = 4
@@ -26,8 +26,7 @@ class TrafficMap(FlightMap):
         self._pressed_at: QPointF | None = None
         self.setToolTip("Click an aircraft to select it, and a place to find its route there")
         tip = "Find the route between the next two places that you click"
-        self.between = button("Two places", tip, self._toggle_between)
-        self.between.setCheckable(True)
+        self.between = toggle("Two places", tip, self._toggle_between)
         self.ground = button("Airfield", "Bring the airfield alone into view", self._fit_airfield)
         for each in (self.ground, self.between):
             each.setCursor(Qt.CursorShape.ArrowCursor)

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Mapping
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from groundstation.client.protocol.thrusters import Status
 from groundstation.client.tracking.situation import Situation
 from groundstation.client.units import DEGREES, Units
 from groundstation.ui import theme
-from groundstation.ui.widgets import LEFT, RIGHT, draw_text
+from groundstation.ui.widgets import LEFT, RIGHT, draw_backing, draw_text
 
 _LINE_PX, _COLUMN_PX, _MOST_LINES = 16, 122, 12
 _TOP_PX = 60
@@ -103,9 +103,7 @@ def paint_key(painter: QPainter, bottom: float) -> None:
 
 
 def _backing(painter: QPainter, box: QRectF, heading_px: float = 8) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.colour(theme.PANEL, 215))
-    painter.drawRoundedRect(box.adjusted(-8, -heading_px, 8, 6), 6, 6)
+    draw_backing(painter, box.adjusted(-8, -heading_px, 8, 6), 215, 6, theme.PANEL)
 
 
 def _bar(painter: QPainter, box: QRectF, share: float, colour: str = theme.ACCENT) -> None:
