@@ -1,6 +1,6 @@
 """The blackbox: a record of each armed tick, kept in a ring and streamed on request.
 
-A record is a row of 32-bit words, which docs/blackbox.md lays out. It ends with its own size, so
+A record is a row of 32-bit words, which docs/protocol.md lays out. It ends with its own size, so
 that the host can walk the ring backwards from the newest, and the board needs no index.
 """
 

@@ -1,4 +1,4 @@
-"""Arming, failsafes, and the only gate to the outputs. docs/sensors.md has the table."""
+"""Arming, failsafes, and the only gate to the outputs. docs/plane.md has the table."""
 
 from firmware.estimation.health import SENSORS
 from firmware.geo import Place

@@ -1,4 +1,4 @@
-"""Flies the walk-throughs of docs/tuning.md and docs/planning.md, and saves their pictures.
+"""Flies the walk-throughs of the Tune, Plan and Parameters pages, and saves their pictures.
 
 python -m tools.tuning_pictures [FOLDER]
 """

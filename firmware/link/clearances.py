@@ -1,4 +1,4 @@
-"""How a plane is cleared to taxi, beyond the MAVLink standard. docs/airfield.md explains it."""
+"""How a plane is cleared to taxi, beyond the MAVLink standard. docs/protocol.md explains it."""
 
 CMD_TAXI_POINT = 31000  # MAV_CMD_WAYPOINT_USER_1
 MAX_TAXI_POINTS = 40

@@ -1,4 +1,4 @@
-"""The Pico's budget, guarded without a Pico. docs/boards.md gives the figures behind the limits.
+"""The Pico's budget, guarded without a Pico. docs/performance.md has the figures behind the limits.
 
 On the 64-bit unix port most things take twice the bytes that they take on a board.
 """

@@ -1,4 +1,4 @@
-"""The quad's figures, on real sensors with RTK GPS. docs/quad.md lists them."""
+"""The quad's figures, on real sensors with RTK GPS. docs/performance.md lists them."""
 
 import math
 import random

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 STATUS_TUNNEL = 32808
-"""The `payload_type` of the TUNNEL that carries the status. docs/thruster.md has its layout."""
+"""The `payload_type` of the TUNNEL that carries the status. docs/protocol.md has its layout."""
 
 SWITCHES = {
     "AID_COUPLED": "Coupled",

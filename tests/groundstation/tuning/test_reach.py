@@ -113,7 +113,7 @@ def test_every_loop_is_tuned_from_bad_gains(aircraft, factor, seed, record_prope
 @pytest.mark.seeds(0)
 @pytest.mark.parametrize("aircraft", ["c182", "A320"])
 def test_the_docs_lead_a_new_aircraft_to_a_landed_circuit(aircraft, seed, tmp_path):
-    blocks = re.findall(r"```\n(.*?)```", (ROOT / "docs/tuning.md").read_text("utf-8"), re.S)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tuning.md").read_text("utf-8"), re.S)
     (commands,) = [block for block in blocks if f"hangar/{aircraft}.toml" in block]
     (tmp_path / "hil").symlink_to(ROOT / "hil")
     prelude = f'hilpilot() {{ {shlex.quote(sys.executable)} -m hilpilot "$@" --seed {seed}; }}\n'

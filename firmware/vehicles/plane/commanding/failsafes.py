@@ -1,4 +1,4 @@
-"""What a plane does about each failure. docs/sensors.md has the table."""
+"""What a plane does about each failure. docs/plane.md has the table."""
 
 from firmware.estimation import health
 from firmware.records import Refused, State, Sticks
