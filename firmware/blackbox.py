@@ -25,7 +25,12 @@ BBOX_MODE = declare.param(
     "BBOX_MODE", 1, 0, 2, "", "Blackbox: 0 is off, 1 keeps the last seconds, 2 also streams."
 )
 BBOX_EVERY = declare.param(
-    "BBOX_EVERY", 1, 1, 100, "", "In mode 1, keep one tick in this many: the ring lasts longer."
+    "BBOX_EVERY",
+    1,
+    1,
+    100,
+    "",
+    "With BBOX_MODE 1, record one tick in this many, to cover more time.",
 )
 
 _LARGEST_RING = 256_000  # bytes

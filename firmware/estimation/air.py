@@ -17,7 +17,12 @@ if TYPE_CHECKING:
     from array import array
 
 PITOT_ERR_MAX = declare.param(
-    "PITOT_ERR_MAX", 8, 1, 100, "m/s", "The pitot is doubted this far from GPS speed and wind."
+    "PITOT_ERR_MAX",
+    8,
+    1,
+    100,
+    "m/s",
+    "Distrust the pitot when it differs this much from GPS speed and wind.",
 )
 SLIP_FORCE = declare.param(
     "SLIP_FORCE", 0.0045, 1e-5, 1, "1/m", "Side acceleration per radian of slip and airspeed²."

@@ -23,14 +23,28 @@ LAND_FINAL = declare.phase("land.final", "Sinks slowly until it touches.")
 LAND_TOUCHDOWN = declare.phase("land.touchdown", "Lowers the thrust.")
 
 THRUST_RAMP = declare.param(
-    "THRUST_RAMP", 0.4, 0.05, 30, "s", "Between no thrust and a hover's, on the ground."
+    "THRUST_RAMP",
+    0.4,
+    0.05,
+    30,
+    "s",
+    "Time to go between no thrust and hover thrust on the ground.",
 )
-TKOFF_HEIGHT = declare.param("TKOFF_HEIGHT", 5, 0.5, 500, "m", "Of a takeoff that names no height.")
+TKOFF_HEIGHT = declare.param(
+    "TKOFF_HEIGHT", 5, 0.5, 500, "m", "Height to climb to when a takeoff names none."
+)
 RETURN_HEIGHT = declare.param(
-    "RETURN_HEIGHT", 15, 0, 3000, "m", "Above home. A return from lower first climbs to it."
+    "RETURN_HEIGHT",
+    15,
+    0,
+    3000,
+    "m",
+    "Height above home that a return first climbs to, if it is lower.",
 )
 LAND_SINK = declare.param("LAND_SINK", 0.4, 0.1, 2, "m/s", "The sink rate at touchdown.")
-LAND_SLOW_HGT = declare.param("LAND_SLOW_HGT", 2, 0.3, 50, "m", "Below this it sinks at LAND_SINK.")
+LAND_SLOW_HGT = declare.param(
+    "LAND_SLOW_HGT", 2, 0.3, 50, "m", "Below this height a landing slows to LAND_SINK."
+)
 
 _OVERHEAD = 3.0  # radii from home, within which a return does not climb
 

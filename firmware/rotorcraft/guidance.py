@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 SPEED_CRUISE = declare.param("SPEED_CRUISE", 6, 0.2, 60, "m/s", "Speed over the ground on a leg.")
 ACCEL_MAX = declare.param("ACCEL_MAX", 2.5, 0.1, 10, "m/s2", "Planned horizontal acceleration.")
 CLIMB_ACCEL = declare.param("CLIMB_ACCEL", 2, 0.1, 8, "m/s2", "Planned vertical acceleration.")
-WP_RADIUS = declare.param("WP_RADIUS", 1, 0.2, 50, "m", "A place is reached from this near.")
+WP_RADIUS = declare.param(
+    "WP_RADIUS", 1, 0.2, 50, "m", "A waypoint counts as reached within this distance."
+)
 GEAR_HEIGHT = declare.param(
-    "GEAR_HEIGHT", 0.07, 0, 10, "m", "Of the centre of gravity above the ground, at rest."
+    "GEAR_HEIGHT", 0.07, 0, 10, "m", "Height of the centre of gravity above the ground, at rest."
 )
 
 BRAKING = 0.8  # the share of an acceleration that a stop is planned with

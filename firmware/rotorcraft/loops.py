@@ -73,12 +73,16 @@ CLIMB = declare.loop(
 )
 
 HOVER_THRUST = declare.param("HOVER_THRUST", 0.22, 0.05, 0.95, "", "The thrust that holds height.")
-THRUST_MIN = declare.param("THRUST_MIN", 0.04, 0, 0.9, "", "The least that the loops ask for.")
-THRUST_MAX = declare.param("THRUST_MAX", 0.9, 0.1, 1, "", "The most that the loops ask for.")
-TILT_MAX = declare.param("TILT_MAX", 42, 2, 55, "deg", "The steepest lean, but in aerobatics.")
+THRUST_MIN = declare.param(
+    "THRUST_MIN", 0.04, 0, 0.9, "", "The least thrust that the loops ask for."
+)
+THRUST_MAX = declare.param("THRUST_MAX", 0.9, 0.1, 1, "", "The most thrust that the loops ask for.")
+TILT_MAX = declare.param("TILT_MAX", 42, 2, 55, "deg", "The steepest lean, except in aerobatics.")
 TRIM_ROLL = declare.param("TRIM_ROLL", 0, -20, 20, "deg", "The bank of a hover in calm air.")
 TRIM_PITCH = declare.param("TRIM_PITCH", 0, -20, 20, "deg", "The pitch of a hover in calm air.")
-DRAG = declare.param("DRAG", 0.3, 0, 5, "1/s", "Deceleration for each m/s, which is fed forward.")
+DRAG = declare.param(
+    "DRAG", 0.3, 0, 5, "1/s", "Deceleration by drag for each m/s of speed, which is fed forward."
+)
 SPEED_MAX = declare.param("SPEED_MAX", 12, 0.5, 60, "m/s", "The fastest speed over the ground.")
 CLIMB_MAX = declare.param("CLIMB_MAX", 3, 0.2, 20, "m/s", "The fastest climb.")
 SINK_MAX = declare.param("SINK_MAX", 2, 0.2, 20, "m/s", "The fastest descent.")

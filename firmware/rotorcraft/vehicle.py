@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from firmware.vehicles.interface import Stream
 
 HEIGHT = declare.readout(
-    "HEIGHT", "m", "Of the gear, above the ground in sight or else above home."
+    "HEIGHT", "m", "Gear height above the ground if that is measured, or else above home."
 )
 TGT_SPEED = declare.readout("TGT_SPEED", "m/s", "The planned speed over the ground.")
 TGT_ALT = declare.readout("TGT_ALT", "m", "The altitude that is held, above sea level.")
@@ -39,7 +39,7 @@ TGT_ROLL = declare.readout("TGT_ROLL", "deg", "The bank that is held.")
 POS_ERROR = declare.readout("POS_ERROR", "m", "Horizontal distance from where it should be.")
 
 TEST_HEIGHT_MIN = declare.param(
-    "TEST_HEIGHT_MIN", 3, 1, 5000, "m", "A test signal ends below this."
+    "TEST_HEIGHT_MIN", 3, 1, 5000, "m", "A test signal ends below this height."
 )
 
 _ARDUCOPTER_POSHOLD = 16

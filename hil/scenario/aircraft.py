@@ -13,7 +13,7 @@ class Actuator(Table):
     channel: int = Field(ge=0, le=15, description="The output's number.")
     properties: list[str] = Field(min_length=1, description="JSBSim properties to write.")
     gain: float = Field(1, description="The property is this times the output.")
-    offset: float = Field(0, description="And plus this: a trim.")
+    offset: float = Field(0, description="Added after the gain, as a trim.")
     lag_s: float = Field(0, ge=0, description="First-order lag; 0 where the model has its own.")
     rate: float = Field(1000, gt=0, description="Fastest movement, in output units a second.")
     switch: tuple[float, float] | None = Field(

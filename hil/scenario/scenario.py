@@ -32,9 +32,9 @@ class Start(Position):
     heading_deg: float | None = Field(None, description="True; the runway's if left out.")
     airspeed_kt: float | None = Field(None, gt=0, le=700, description="The aircraft's if left out.")
     bank_deg: float = Field(0, ge=-180, le=180, description="In the air, and not for a plane.")
-    pitch_deg: float = Field(0, ge=-90, le=90, description="Likewise.")
+    pitch_deg: float = Field(0, ge=-90, le=90, description="In the air, and not for a plane.")
     rates_dps: tuple[float, float, float] = Field(
-        (0, 0, 0), description="Of roll, pitch and yaw; likewise."
+        (0, 0, 0), description="Of roll, pitch and yaw; in the air, and not for a plane."
     )
 
 

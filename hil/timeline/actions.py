@@ -76,5 +76,5 @@ ACTIONS = {
         "weather",
     ),
     "fail": _own(lambda rigged, step: rigged.fail(step.name or ""), "As `--fail` does.", "name"),
-    "repair": _own(lambda rigged, step: rigged.repair(step.name or ""), "Undo that.", "name"),
+    "repair": _own(lambda rigged, step: rigged.repair(step.name or ""), "Undo a `fail`.", "name"),
 }

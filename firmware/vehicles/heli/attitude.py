@@ -48,7 +48,14 @@ HEADING = declare.loop(
 YAW_MIX_ROLL = declare.param(
     "YAW_MIX_ROLL", 1, 0, 10, "", "The roll torque that turns it as briskly as full yaw torque."
 )
-YAW_MIX_PITCH = declare.param("YAW_MIX_PITCH", 1.33, 0, 10, "", "Likewise the pitch torque.")
+YAW_MIX_PITCH = declare.param(
+    "YAW_MIX_PITCH",
+    1.33,
+    0,
+    10,
+    "",
+    "The pitch torque that turns it as briskly as full yaw torque.",
+)
 
 _STEEP = 0.25  # the square of the pitch's cosine, below which the heading loses its meaning
 

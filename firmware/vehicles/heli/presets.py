@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from array import array
 
 PRESET = declare.param(
-    "PRESET", 0, 0, 3, "", "0 beginner, 1 intermediate, 2 expert, 3 custom: the next five."
+    "PRESET", 0, 0, 3, "", "Handling in manual: 0 beginner, 1 intermediate, 2 expert, 3 custom."
 )
 STICK_TORQUE = declare.param(
     "STICK_TORQUE", 0.7, 0.05, 1, "", "Custom preset: the torque of a full stick."
@@ -16,10 +16,15 @@ UPRIGHT_STIFF = declare.param(
     "UPRIGHT_STIFF", 0.18, 0, 2, "", "Custom preset: the pull to level, times ROLL_P and PITCH_P."
 )
 UPRIGHT_DAMP = declare.param(
-    "UPRIGHT_DAMP", 0.3, 0, 2, "", "Custom preset: its damping, times ROLL_D and PITCH_D."
+    "UPRIGHT_DAMP",
+    0.3,
+    0,
+    2,
+    "",
+    "Custom preset: damping of the pull to level, times ROLL_D and PITCH_D.",
 )
 VIEW_RATE = declare.param(
-    "VIEW_RATE", 80, 1, 360, "deg/s", "Custom preset: the fastest turn after the view."
+    "VIEW_RATE", 80, 1, 360, "deg/s", "Custom preset: how fast the nose may follow the view."
 )
 ROTOR_RISE = declare.param(
     "ROTOR_RISE", 0.2, 0.01, 2, "1/s", "Custom preset: how fast rise and descend move the rotor."

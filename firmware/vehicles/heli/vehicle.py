@@ -18,18 +18,28 @@ if TYPE_CHECKING:
     from array import array
     from collections.abc import Callable
 
-ROTOR_OUTPUT = declare.output("rotor", 0, 1, "Its speed, or the collective where that is governed.")
+ROTOR_OUTPUT = declare.output(
+    "rotor", 0, 1, "Rotor speed, or the collective if the speed is governed."
+)
 ENGINE = declare.output("engine", 0, 1, "1 runs it.")
 
-SPOOL_TIME = declare.param("SPOOL_TIME", 1, 0, 120, "s", "From arming until a takeoff may begin.")
+SPOOL_TIME = declare.param(
+    "SPOOL_TIME", 1, 0, 120, "s", "Time for the rotor to spool up, from arming until a takeoff."
+)
 
 ROTOR = declare.readout("ROTOR", "%", "The rotor's setting.")
-FORCE_FWD = declare.readout("FORCE_FWD", "g", "The force that this gives, level and ahead.")
-FORCE_RIGHT = declare.readout("FORCE_RIGHT", "g", "Likewise to the right.")
-FORCE_UP = declare.readout("FORCE_UP", "g", "Likewise upwards; 1 holds a hover.")
-TORQUE_ROLL = declare.readout("TORQUE_ROLL", "%", "Of the most that it has; positive right.")
-TORQUE_PITCH = declare.readout("TORQUE_PITCH", "%", "Likewise; positive nose up.")
-TORQUE_YAW = declare.readout("TORQUE_YAW", "%", "Likewise; positive nose right.")
+FORCE_FWD = declare.readout("FORCE_FWD", "g", "The rotor's force, level and ahead.")
+FORCE_RIGHT = declare.readout("FORCE_RIGHT", "g", "The rotor's force, level and to the right.")
+FORCE_UP = declare.readout("FORCE_UP", "g", "The rotor's force upwards; 1 holds a hover.")
+TORQUE_ROLL = declare.readout(
+    "TORQUE_ROLL", "%", "Roll torque, as a share of the most; positive right."
+)
+TORQUE_PITCH = declare.readout(
+    "TORQUE_PITCH", "%", "Pitch torque, as a share of the most; positive nose up."
+)
+TORQUE_YAW = declare.readout(
+    "TORQUE_YAW", "%", "Yaw torque, as a share of the most; positive nose right."
+)
 
 
 class Vehicle(Rotorcraft):

@@ -13,9 +13,15 @@ WHEEL_BRAKE = declare.output("wheel_brake", 0, 1, "Of both main wheels.")
 STEERING = declare.output("steering", -1, 1, "The nose wheel; positive turns right.")
 
 SPEED_CRUISE = declare.param("SPEED_CRUISE", 48, 5, 300, "m/s", "Airspeed when no other is set.")
-SPEED_MIN = declare.param("SPEED_MIN", 28, 3, 200, "m/s", "Below this, height is given for speed.")
-SPEED_MAX = declare.param("SPEED_MAX", 62, 5, 400, "m/s", "Above this, the descent is eased.")
-SPEED_CLEAN = declare.param("SPEED_CLEAN", 34, 3, 200, "m/s", "Flaps retract only above this.")
+SPEED_MIN = declare.param(
+    "SPEED_MIN", 28, 3, 200, "m/s", "Lowest airspeed. Below it, height is traded for speed."
+)
+SPEED_MAX = declare.param(
+    "SPEED_MAX", 62, 5, 400, "m/s", "Highest airspeed. Above it, the nose comes up."
+)
+SPEED_CLEAN = declare.param(
+    "SPEED_CLEAN", 34, 3, 200, "m/s", "Lowest airspeed at which the flaps may be up."
+)
 CLIMB_MAX = declare.param("CLIMB_MAX", 3.5, 0.5, 100, "m/s", "Fastest climb.")
 SINK_MAX = declare.param("SINK_MAX", 5, 0.5, 100, "m/s", "Fastest descent.")
 BANK_MAX = declare.param("BANK_MAX", 30, 5, 70, "deg", "Steepest bank in a turn.")

@@ -33,13 +33,15 @@ if TYPE_CHECKING:
 IDLE = declare.phase("idle", "Disarmed.")
 
 HEIGHT = declare.readout(
-    "HEIGHT", "m", "Of the wheels, above the ground in sight or else above home."
+    "HEIGHT", "m", "Wheel height above the ground if that is measured, or else above home."
 )
 FLIGHT_PATH = declare.readout("FLIGHT_PATH", "deg", "Angle of the velocity above the horizon.")
-SIDESLIP = declare.readout("SIDESLIP", "deg", "Positive with the wind on the right cheek.")
+SIDESLIP = declare.readout(
+    "SIDESLIP", "deg", "Sideslip, positive with the air coming from the right."
+)
 TRUE_AIRSPEED = declare.readout("TRUE_AIRSPEED", "m/s", "Speed through the air.")
 WIND_FROM = declare.readout("WIND_FROM", "deg", "Where the wind is estimated to blow from.")
-WIND_SPEED = declare.readout("WIND_SPEED", "m/s", "Its speed.")
+WIND_SPEED = declare.readout("WIND_SPEED", "m/s", "The estimated wind speed.")
 TGT_SPEED = declare.readout("TGT_SPEED", "m/s", "The airspeed that is held.")
 TGT_ALT = declare.readout("TGT_ALT", "m", "The altitude that is held, above sea level.")
 TGT_CLIMB = declare.readout("TGT_CLIMB", "m/s", "The climb rate that is held.")

@@ -11,8 +11,12 @@ if TYPE_CHECKING:
     from array import array
     from collections.abc import Callable
 
-BATT_LOW = declare.param("BATT_LOW", 25, 0, 90, "%", "Return with less charge; 0 is never.")
-BATT_CRITICAL = declare.param("BATT_CRITICAL", 10, 0, 90, "%", "Land with less charge; 0 is never.")
+BATT_LOW = declare.param(
+    "BATT_LOW", 25, 0, 90, "%", "Return when the battery's charge is under this; 0 is never."
+)
+BATT_CRITICAL = declare.param(
+    "BATT_CRITICAL", 10, 0, 90, "%", "Land when the battery's charge is under this; 0 is never."
+)
 
 SOUND, LOW, CRITICAL = 0, 1, 2
 

@@ -72,7 +72,7 @@ HEADING = declare.loop(
     chirp=(0.4, 0.15, 15, 25),
 )
 
-MOTOR_IDLE = declare.param("MOTOR_IDLE", 0.1, 0.02, 0.4, "", "The least output while armed.")
+MOTOR_IDLE = declare.param("MOTOR_IDLE", 0.1, 0.02, 0.4, "", "The least motor output while armed.")
 
 _FASTEST_TILT = 7.0  # rad/s
 _FASTEST_TURN = 3.5

@@ -14,10 +14,15 @@ DTERM_LPF = declare.param(
     "DTERM_LPF", 60, 0, 500, "Hz", "A further low-pass for the rate loops' damping; 0 is none."
 )
 NOTCH_Q = declare.param(
-    "NOTCH_Q", 3, 0, 20, "", "A notch's frequency over its width; 0 is no notches."
+    "NOTCH_Q", 3, 0, 20, "", "A gyro notch's frequency divided by its width; 0 is no notches."
 )
 NOTCH_MIN = declare.param(
-    "NOTCH_MIN", 70, 10, 500, "Hz", "A notch below this would slow the loops, and is left out."
+    "NOTCH_MIN",
+    70,
+    10,
+    500,
+    "Hz",
+    "Lowest frequency for a gyro notch; a lower one would slow the loops.",
 )
 
 

@@ -34,12 +34,29 @@ AID_REACTION = declare.param(
     "AID_REACTION", 1, 0, 1, "", "1 drives the craft to the virtual frame's attitude."
 )
 FRAME_RESPONSE = declare.param(
-    "FRAME_RESPONSE", 4, 0.1, 8, "1/s", "How soon the frame takes up a rate, at a stiffness of 1."
+    "FRAME_RESPONSE",
+    4,
+    0.1,
+    8,
+    "1/s",
+    "Time for the virtual frame to take up a rate, at a STIFFNESS of 1.",
 )
 FRAME_RESET_DEG = declare.param(
-    "FRAME_RESET_DEG", 20, 1, 120, "deg", "The frame is reset to a craft that stays this far off."
+    "FRAME_RESET_DEG",
+    20,
+    1,
+    120,
+    "deg",
+    "Reset the virtual frame if the craft stays this far off it for FRAME_RESET_S.",
 )
-FRAME_RESET_S = declare.param("FRAME_RESET_S", 3, 0.1, 600, "s", "For this long.")
+FRAME_RESET_S = declare.param(
+    "FRAME_RESET_S",
+    3,
+    0.1,
+    600,
+    "s",
+    "Reset the virtual frame if the craft stays FRAME_RESET_DEG off it this long.",
+)
 
 _MOST = 20.0  # rad/s2
 _QUICKEST = 10.0  # a second: with more, the frame would overshoot between two runs of the loops

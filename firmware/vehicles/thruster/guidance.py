@@ -39,7 +39,9 @@ if TYPE_CHECKING:
     from firmware.vehicles.thruster.translation import Translation
 
 WP_SPEED = declare.param("WP_SPEED", 15, 0.1, 300, "m/s", "The speed between waypoints.")
-WP_ACCEL = declare.param("WP_ACCEL", 6, 0.01, 100, "m/s2", "The most acceleration between them.")
+WP_ACCEL = declare.param(
+    "WP_ACCEL", 6, 0.01, 100, "m/s2", "The most acceleration between waypoints."
+)
 
 _BRAKING = 0.6  # of the acceleration at hand
 _LEANING = 0.25  # the most sideways force, as a share of the weight, when it steers by leaning

@@ -20,16 +20,39 @@ MOST_THRUSTERS = 24
 declare.output("gyro", -1, 1, "The gyros' torque in roll, pitch and yaw.", count=GYROS)
 declare.output("thruster", 0, 1, "A share of its rated thrust.", count=MOST_THRUSTERS)
 
-MASS = declare.param("MASS", 1000, 0.1, 1e9, "kg", "With full tanks.")
-INERTIA = declare.param("INERTIA_XX", 1000, 1e-4, 1e14, "kg m2", "About the centre of mass.")
-declare.param("INERTIA_YY", 1000, 1e-4, 1e14, "kg m2", "Likewise in pitch.")
-declare.param("INERTIA_ZZ", 1000, 1e-4, 1e14, "kg m2", "Likewise in yaw.")
-declare.param("INERTIA_XY", 0, -1e14, 1e14, "kg m2", "An entry of the tensor, with its sign.")
-declare.param("INERTIA_XZ", 0, -1e14, 1e14, "kg m2", "Likewise.")
-declare.param("INERTIA_YZ", 0, -1e14, 1e14, "kg m2", "Likewise.")
-GYRO_TORQUE = declare.param("GYRO_TORQUE", 0, 0, 1e12, "N m", "The gyros' most, about each axis.")
-GYRO_MOMENTUM = declare.param("GYRO_MOMENTUM", 0, 0, 1e12, "N m s", "The most that they store.")
-GYRO_LAG = declare.param("GYRO_LAG", 0.05, 0.001, 2, "s", "Their response time.")
+MASS = declare.param("MASS", 1000, 0.1, 1e9, "kg", "Mass with full tanks.")
+INERTIA = declare.param(
+    "INERTIA_XX", 1000, 1e-4, 1e14, "kg m2", "Moment of inertia in roll, about the centre of mass."
+)
+declare.param(
+    "INERTIA_YY", 1000, 1e-4, 1e14, "kg m2", "Moment of inertia in pitch, about the centre of mass."
+)
+declare.param(
+    "INERTIA_ZZ", 1000, 1e-4, 1e14, "kg m2", "Moment of inertia in yaw, about the centre of mass."
+)
+declare.param(
+    "INERTIA_XY", 0, -1e14, 1e14, "kg m2", "The inertia tensor's entry xy, with its sign."
+)
+declare.param(
+    "INERTIA_XZ", 0, -1e14, 1e14, "kg m2", "The inertia tensor's entry xz, with its sign."
+)
+declare.param(
+    "INERTIA_YZ", 0, -1e14, 1e14, "kg m2", "The inertia tensor's entry yz, with its sign."
+)
+GYRO_TORQUE = declare.param(
+    "GYRO_TORQUE",
+    0,
+    0,
+    1e12,
+    "N m",
+    "The most torque of the control moment gyros, about each axis.",
+)
+GYRO_MOMENTUM = declare.param(
+    "GYRO_MOMENTUM", 0, 0, 1e12, "N m s", "The most momentum that the control moment gyros store."
+)
+GYRO_LAG = declare.param(
+    "GYRO_LAG", 0.05, 0.001, 2, "s", "Response time of the control moment gyros."
+)
 THR_TOTAL = declare.param(
     "THR_TOTAL", 0, 0, 1e12, "N", "All the thrust that the power can feed at once; 0 is no limit."
 )
@@ -43,12 +66,12 @@ THRUSTERS = declare.table(
     "THR",
     MOST_THRUSTERS,
     ("X", 0, -1e4, 1e4, "m", "The thruster's place ahead of the centre of mass."),
-    ("Y", 0, -1e4, 1e4, "m", "To the right of it."),
-    ("Z", 0, -1e4, 1e4, "m", "Below it."),
-    ("AZ", 0, -180, 180, "deg", "The way that it pushes, to the right of the nose."),
-    ("EL", 0, -90, 90, "deg", "And upwards."),
-    ("MAX", 0, 0, 1e11, "N", "Its rated thrust."),
-    ("LAG", 0.05, 0.001, 2, "s", "Its response time."),
+    ("Y", 0, -1e4, 1e4, "m", "The thruster's place to the right of the centre of mass."),
+    ("Z", 0, -1e4, 1e4, "m", "The thruster's place below the centre of mass."),
+    ("AZ", 0, -180, 180, "deg", "The thruster's direction of push, to the right of the nose."),
+    ("EL", 0, -90, 90, "deg", "The thruster's direction of push, above the horizontal."),
+    ("MAX", 0, 0, 1e11, "N", "The thruster's rated thrust."),
+    ("LAG", 0.05, 0.001, 2, "s", "The thruster's response time."),
 )
 _ROW = 7
 _LEAST_LIFT = 1.1  # times the weight: with less, it could hover but not steer

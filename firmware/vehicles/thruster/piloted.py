@@ -34,14 +34,21 @@ AID_COUPLED = declare.param(
 )
 AID_TURN = declare.param("AID_TURN", 1, 0, 1, "", "1 slows and banks for a coupled turn.")
 G_LIMIT_BY = declare.param(
-    "G_LIMIT_BY", 0, 0, 1, "", "In a turn the g limit lowers 0 the speed, or 1 the turn rate."
+    "G_LIMIT_BY", 0, 0, 1, "", "What the g limit lowers in a turn: 0 the speed, 1 the turn rate."
 )
 SPEED_LIMIT = declare.param("SPEED_LIMIT", 60, 0.1, 300, "m/s", "The speed at full stick.")
 STIFFNESS = declare.param(
-    "STIFFNESS", 1, 0.3, 2, "", "How sharply it answers a small input. A full one doubles that."
+    "STIFFNESS",
+    1,
+    0.3,
+    2,
+    "",
+    "How sharply the loops answer a small input; a full input doubles it.",
 )
 ROLL_RATE_MAX = declare.param("ROLL_RATE_MAX", 90, 1, 360, "deg/s", "The roll rate at full stick.")
-TURN_RATE_MAX = declare.param("TURN_RATE_MAX", 45, 1, 360, "deg/s", "Likewise in pitch and yaw.")
+TURN_RATE_MAX = declare.param(
+    "TURN_RATE_MAX", 45, 1, 360, "deg/s", "The pitch and yaw rate at full stick."
+)
 TURN_BANK_MAX = declare.param("TURN_BANK_MAX", 70, 0, 85, "deg", "Turn control's steepest bank.")
 
 _TURN_SHARE = 0.85  # of the force, so that some is left to stop a slide

@@ -24,9 +24,13 @@ HEAVE = declare.loop("HEAVE", "Primary control of the velocity downwards", *_SPE
 AID_ANTI_GRAVITY = declare.param(
     "AID_ANTI_GRAVITY", 1, 0, 1, "", "1 cancels gravity and any other steady force."
 )
-AID_G_LIMIT = declare.param("AID_G_LIMIT", 1, 0, 1, "", "1 keeps the load within the two limits.")
+AID_G_LIMIT = declare.param(
+    "AID_G_LIMIT", 1, 0, 1, "", "1 keeps the load within G_VERTICAL and G_HORIZONTAL."
+)
 G_VERTICAL = declare.param("G_VERTICAL", 3, 0.1, 50, "g", "The most load up or down the craft.")
-G_HORIZONTAL = declare.param("G_HORIZONTAL", 2, 0.1, 50, "g", "The most load across that.")
+G_HORIZONTAL = declare.param(
+    "G_HORIZONTAL", 2, 0.1, 50, "g", "The most load ahead, astern or sideways."
+)
 
 PER_G = GRAVITY * 0.97  # the thrusters are not quite as rated
 

@@ -36,15 +36,17 @@ AUTO_LEVEL = declare.phase("auto.level", "Flying level to a place, or holding th
 declare.phase("auto.pointing", "Doing so by turning the best thrust that is left.")
 declare.phase("auto.adrift", "Too little thrust is left, so it holds only its attitude.")
 
-HEIGHT = declare.readout("HEIGHT", "m", "Above home.")
+HEIGHT = declare.readout("HEIGHT", "m", "Height above home.")
 SPEED = declare.readout("SPEED", "m/s", "In all three directions.")
-TGT_SPEED = declare.readout("TGT_SPEED", "m/s", "The virtual frame's.")
-LOAD_VERTICAL = declare.readout("LOAD_VERTICAL", "g", "Positive into the seat.")
-LOAD_HORIZONTAL = declare.readout("LOAD_HORIZONTAL", "g", "Across that.")
-FRAME_ERROR = declare.readout("FRAME_ERROR", "deg", "Between the craft and the virtual frame.")
-FIELD = declare.readout("GRAVITY", "m/s2", "As estimated.")
+TGT_SPEED = declare.readout("TGT_SPEED", "m/s", "The virtual frame's speed.")
+LOAD_VERTICAL = declare.readout("LOAD_VERTICAL", "g", "Vertical load, positive into the seat.")
+LOAD_HORIZONTAL = declare.readout("LOAD_HORIZONTAL", "g", "Load ahead, astern or sideways.")
+FRAME_ERROR = declare.readout(
+    "FRAME_ERROR", "deg", "Angle between the craft and the virtual frame."
+)
+FIELD = declare.readout("GRAVITY", "m/s2", "Gravity, as estimated.")
 OUTSIDE_FORCE = declare.readout("OUTSIDE_FORCE", "m/s2", "The felt force that was not asked for.")
-WP_DISTANCE = declare.readout("WP_DISTANCE", "m", "To the place that it is making for.")
+WP_DISTANCE = declare.readout("WP_DISTANCE", "m", "Distance to the place that it is making for.")
 
 _STATUS_TUNNEL = 32808
 _STATUS_FORMAT = 1

@@ -40,7 +40,7 @@ class Body(Table):
     )
     damping_axes: Axes = Field("body", description="Of that: `body`, or `world`, which stay level.")
     rotational_damping: tuple[Damping, Damping, Damping] = Field(
-        description="Likewise for its rates, always in body axes."
+        description="Damping of its rates, always in body axes."
     )
     skids_m: tuple[Size, Size, Size] = Field(
         description="Their length, the track between them, and their depth."

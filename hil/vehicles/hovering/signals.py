@@ -42,7 +42,9 @@ SIGNALS = {
     ),
     "wall_hits": _judged(lambda judge: judge.wall_hits, "How often it has touched a wall."),
     "rolled_deg": _judged(lambda judge: judge.rolled_deg, "The roll rate's sum since the start."),
-    "pitched_deg": _judged(lambda judge: judge.pitched_deg, "Likewise for the pitch rate."),
+    "pitched_deg": _judged(
+        lambda judge: judge.pitched_deg, "The pitch rate's sum since the start."
+    ),
 }
 
 ACTIONS = {"spot": Action(_note_spot, "Measure `from_spot_m` from where it is now.", asks=False)}

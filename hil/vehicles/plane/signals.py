@@ -18,6 +18,7 @@ def _gap_m(rigged: RiggedAircraft) -> float:
 SIGNALS = {
     "gap_m": Probe(_gap_m, "On an airfield: to the nearest other plane, each taken as a sphere."),
     "fleet_gap_m": Probe(
-        lambda rigged: min(map(_gap_m, rigged.fleet)), "Likewise, between the nearest two of all."
+        lambda rigged: min(map(_gap_m, rigged.fleet)),
+        "On an airfield: between the nearest two of all planes.",
     ),
 }

@@ -12,8 +12,8 @@ class Frame(Table):
     mass_kg: float = Field(ge=0.02, le=100, description="With the battery.")
     arm_m: float = Field(ge=0.02, le=3, description="From the centre of gravity to each motor.")
     roll_inertia: float = Field(ge=1e-6, le=100, description="In kg m2.")
-    pitch_inertia: float = Field(ge=1e-6, le=100, description="Likewise.")
-    yaw_inertia: float = Field(ge=1e-6, le=100, description="Likewise.")
+    pitch_inertia: float = Field(ge=1e-6, le=100, description="In kg m2.")
+    yaw_inertia: float = Field(ge=1e-6, le=100, description="In kg m2.")
     leg_m: float = Field(ge=0.01, le=2, description="From the centre of gravity down to the feet.")
     drag_area_m2: float = Field(ge=0, le=10, description="Area times the drag coefficient.")
 
@@ -31,7 +31,9 @@ class Rotor(Table):
     torque: float = Field(gt=0, le=1, description="Newton metres, over the speed squared.")
     drag: float = Field(ge=0, le=1, description="Newtons, over the speed and the air's m/s across.")
     gyro_shake_dps: float = Field(ge=0, le=200, description="Its vibration's amplitude in a hover.")
-    accel_shake_mps2: float = Field(ge=0, le=50, description="Likewise, at the accelerometer.")
+    accel_shake_mps2: float = Field(
+        ge=0, le=50, description="The accelerometer's vibration in a hover."
+    )
 
 
 class Pack(Table):

@@ -49,18 +49,19 @@ SIGNALS = {
         ThrusterJudge.turned_deg, "From its attitude at the start or the latest `spot`."
     ),
     "velocity_change_mps": _judged(
-        ThrusterJudge.velocity_change_mps, "Likewise from its velocity."
+        ThrusterJudge.velocity_change_mps, "From its velocity at the start or the latest `spot`."
     ),
     "slide_mps": _judged(ThrusterJudge.slide_mps, "Its speed across the line of its nose."),
     "tumble_dps": _judged(
         lambda judge: math.degrees(math.hypot(*judge.craft.body.rates)), "Its rate about any axis."
     ),
     "load_vertical_g": Probe(
-        lambda rigged: -rigged.truth.accel_z / GRAVITY_MPS2, "Positive into the seat."
+        lambda rigged: -rigged.truth.accel_z / GRAVITY_MPS2,
+        "Vertical load, positive into the seat.",
     ),
     "load_horizontal_g": Probe(
         lambda rigged: math.hypot(rigged.truth.accel_x, rigged.truth.accel_y) / GRAVITY_MPS2,
-        "Across that.",
+        "Load ahead, astern or sideways.",
     ),
     "gyro_momentum": _judged(lambda judge: judge.craft.gyros.fullness, "1 when they saturate."),
     "fuel_kg": _judged(lambda judge: judge.craft.fuel_kg, "What is left."),

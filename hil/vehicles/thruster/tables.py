@@ -21,7 +21,7 @@ _FURTHEST_M = 1e4
 class Thruster(Table):
     place_m: Vector = Field(description="Ahead, right and down from the centre of mass.")
     direction: Vector = Field(description="The way that it pushes the craft, at any length.")
-    most_n: float = Field(gt=0, le=1e11, description="Its rated thrust.")
+    most_n: float = Field(gt=0, le=1e11, description="The thruster's rated thrust.")
     response_s: float = Field(0.05, ge=0.001, le=2, description="The time constant of its lag.")
     accuracy: float = Field(
         0.02, ge=0, le=0.5, description="It is off by up to this share, and flickers by half that."
@@ -70,7 +70,7 @@ class Supply(Table):
 
 
 class Craft(HoveringAirframe):
-    mass_kg: float = Field(ge=0.1, le=1e9, description="With full tanks.")
+    mass_kg: float = Field(ge=0.1, le=1e9, description="Mass with full tanks.")
     inertia_kgm2: Matrix = Field(description="The whole tensor, about the centre of mass.")
     radius_m: float = Field(gt=0, le=_FURTHEST_M, description="Of a ball round it, for contact.")
     supply: Supply = Field(description="See below.")
@@ -117,25 +117,25 @@ class MassShift(Table):
 
     lost_share: float = Field(0, ge=0, le=0.9, description="Of the mass without fuel.")
     ahead_m: float = Field(0, ge=-1e3, le=1e3, description="Where the centre of mass now is.")
-    right_m: float = Field(0, ge=-1e3, le=1e3, description="Likewise.")
-    down_m: float = Field(0, ge=-1e3, le=1e3, description="Likewise.")
+    right_m: float = Field(0, ge=-1e3, le=1e3, description="To the right.")
+    down_m: float = Field(0, ge=-1e3, le=1e3, description="Downwards.")
 
 
 class Impact(Table):
     ahead_ns: float = Field(0, ge=-1e9, le=1e9, description="The impulse, in body axes.")
-    right_ns: float = Field(0, ge=-1e9, le=1e9, description="Likewise.")
-    down_ns: float = Field(0, ge=-1e9, le=1e9, description="Likewise.")
+    right_ns: float = Field(0, ge=-1e9, le=1e9, description="Impulse to the right.")
+    down_ns: float = Field(0, ge=-1e9, le=1e9, description="Impulse downwards.")
     ahead_m: float = Field(0, ge=-1e3, le=1e3, description="Where it lands.")
-    right_m: float = Field(0, ge=-1e3, le=1e3, description="Likewise.")
-    down_m: float = Field(0, ge=-1e3, le=1e3, description="Likewise.")
+    right_m: float = Field(0, ge=-1e3, le=1e3, description="To the right.")
+    down_m: float = Field(0, ge=-1e3, le=1e3, description="Downwards.")
 
 
 class Push(Table):
     """A steady force at the centre of mass, in place of any earlier one."""
 
     north_n: float = Field(0, ge=-1e9, le=1e9, description="In the world's axes.")
-    east_n: float = Field(0, ge=-1e9, le=1e9, description="Likewise.")
-    down_n: float = Field(0, ge=-1e9, le=1e9, description="Likewise.")
+    east_n: float = Field(0, ge=-1e9, le=1e9, description="Force to the east.")
+    down_n: float = Field(0, ge=-1e9, le=1e9, description="Force downwards.")
 
 
 class Losses(Table):

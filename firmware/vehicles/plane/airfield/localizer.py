@@ -21,9 +21,21 @@ TURN = declare.phase("intercept.turn", "Turning, so as to roll out on the locali
 ON_LOCALIZER = declare.phase("intercept.track", "On the localizer, waiting for the glide slope.")
 
 LOC_RESERVE = declare.param(
-    "LOC_RESERVE", 0.25, 0, 0.7, "", "The share of BANK_MAX's turn that is kept for a speed change."
+    "LOC_RESERVE",
+    0.25,
+    0,
+    0.7,
+    "",
+    "Share of the tightest turn that a localizer intercept keeps in reserve.",
 )
-LOC_LAG = declare.param("LOC_LAG", 0.5, 0, 5, "s", "How long the bank lags behind its target.")
+LOC_LAG = declare.param(
+    "LOC_LAG",
+    0.5,
+    0,
+    5,
+    "s",
+    "How long the bank lags its target, for planning the turn onto the localizer.",
+)
 LOC_ANGLE_MAX = declare.param(
     "LOC_ANGLE_MAX", 110, 10, 150, "deg", "The steepest heading to intercept the localizer from."
 )

@@ -29,11 +29,18 @@ ROUTE_END = declare.phase("taxi.end", "At the end of the route, waiting for anot
 LINE_UP = declare.phase("taxi.line_up", "Cleared for takeoff, and turning onto the runway.")
 
 TAXI_ACCEL = declare.param(
-    "TAXI_ACCEL", 0.8, 0.1, 2, "m/s²", "How briskly it speeds up, slows down and takes a turn."
+    "TAXI_ACCEL",
+    0.8,
+    0.1,
+    2,
+    "m/s²",
+    "Acceleration while taxiing: in speeding up, braking and turning.",
 )
-TAXI_TURN = declare.param("TAXI_TURN", 15, 1, 100, "m", "The radius to round a right angle with.")
+TAXI_TURN = declare.param(
+    "TAXI_TURN", 15, 1, 100, "m", "Radius with which a taxi route's right angles are rounded."
+)
 TAXI_LOCK = declare.param(
-    "TAXI_LOCK", 9.4, 0.1, 100, "m", "The radius that it turns on with full nose wheel."
+    "TAXI_LOCK", 9.4, 0.1, 100, "m", "Turning radius with the nose wheel at full lock."
 )
 
 TAXI_TO_GO = declare.readout("TAXI_TO_GO", "m", "Distance to the next hold, or the route's end.")

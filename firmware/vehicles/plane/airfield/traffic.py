@@ -19,12 +19,24 @@ if TYPE_CHECKING:
     from firmware.link.link import Link
 
 ADSB_ICAO_ID = declare.param(
-    "ADSB_ICAO_ID", 0, 0, 16777215, "", "Its address; 0 is the system id. The lowest crosses first."
+    "ADSB_ICAO_ID",
+    0,
+    0,
+    16777215,
+    "",
+    "ADS-B address; 0 uses the system id. The lowest has right of way.",
 )
 ADSB_EMIT_TYPE = declare.param(
-    "ADSB_EMIT_TYPE", 1, 0, 19, "", "Its size, as ADS-B has it: 1 light, 2 small, 3 large, 14 UAV."
+    "ADSB_EMIT_TYPE",
+    1,
+    0,
+    19,
+    "",
+    "This aircraft's ADS-B category: 1 light, 2 small, 3 large, 14 UAV.",
 )
-TAXI_GAP = declare.param("TAXI_GAP", 15, 1, 200, "m", "The gap to keep to other aircraft.")
+TAXI_GAP = declare.param(
+    "TAXI_GAP", 15, 1, 200, "m", "The gap to keep to other aircraft while taxiing."
+)
 TAXI_STALE = declare.param(
     "TAXI_STALE", 3.5, 1, 60, "s", "Stop when traffic that may be near has been silent this long."
 )

@@ -50,7 +50,12 @@ SPEED_SCALING = declare.param(
     "SPEED_SCALING", 45, 5, 300, "m/s", "The airspeed at which gains apply as written."
 )
 SPEED_TRIM_MIN = declare.param(
-    "SPEED_TRIM_MIN", 0, 0, 1, "", "SPEED's integrator stays above this, out of any dead band."
+    "SPEED_TRIM_MIN",
+    0,
+    0,
+    1,
+    "",
+    "Least throttle from the SPEED loop's integrator, to clear a dead band.",
 )
 RATE_ROLL = declare.param("RATE_ROLL", 20, 2, 180, "deg/s", "How fast the roll target may move.")
 RATE_PITCH = declare.param("RATE_PITCH", 10, 1, 90, "deg/s", "How fast the pitch target may move.")

@@ -19,10 +19,15 @@ LAND_ALPHA = declare.param(
     0,
     20,
     "deg",
-    "When heavy, add speed to keep this angle of attack; 0 adds none.",
+    "Add approach speed to stay under this angle of attack; 0 adds none.",
 )
 LAND_HEADWIND = declare.param(
-    "LAND_HEADWIND", 0, 0, 1, "", "With LAND_ALPHA: the share of the headwind to add, for gusts."
+    "LAND_HEADWIND",
+    0,
+    0,
+    1,
+    "",
+    "Share of the headwind to add to the approach speed, if LAND_ALPHA is set.",
 )
 
 _SPEED_PER_ALPHA = 1.6  # the share more airspeed that takes a radian off the angle of attack

@@ -16,7 +16,12 @@ TKOFF_HEIGHT = declare.param(
     "TKOFF_HEIGHT", 60, 5, 1000, "m", "A takeoff or a go-around ends this high above the runway."
 )
 TKOFF_SAFE_HGT = declare.param(
-    "TKOFF_SAFE_HGT", 15, 1, 200, "m", "Below this the wings stay level, and gear and flaps down."
+    "TKOFF_SAFE_HGT",
+    15,
+    1,
+    200,
+    "m",
+    "Until this height after takeoff, the wings stay level and gear and flaps down.",
 )
 
 _HASTE = 4.0  # of the throttle's travel, a second

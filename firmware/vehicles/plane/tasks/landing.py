@@ -31,7 +31,7 @@ LAND_AIM = declare.param(
     0,
     1000,
     "m",
-    "The slope ends this short of the touchdown point, for the flare.",
+    "The glide slope aims this far short of the touchdown point, to allow for the flare.",
 )
 LAND_GATE = declare.param(
     "LAND_GATE",
@@ -45,29 +45,68 @@ LAND_CROSS_MAX = declare.param(
     "LAND_CROSS_MAX", 10, 0.5, 100, "m", "Go around if this far off the centreline at the runway."
 )
 LAND_LONG_MAX = declare.param(
-    "LAND_LONG_MAX", 450, 5, 3000, "m", "Go around if still flying this far past the point."
+    "LAND_LONG_MAX",
+    450,
+    5,
+    3000,
+    "m",
+    "Go around if still flying this far past the touchdown point.",
 )
 FLARE_HEIGHT = declare.param("FLARE_HEIGHT", 5, 0.2, 50, "m", "Wheel height to flare at.")
 FLARE_SINK = declare.param("FLARE_SINK", 0.4, 0.05, 3, "m/s", "Sink rate to touch down at.")
 FLARE_PITCH_MIN = declare.param(
-    "FLARE_PITCH_MIN", 5, -10, 15, "deg", "Lowest pitch to touch down at: mind the nose wheel."
+    "FLARE_PITCH_MIN",
+    5,
+    -10,
+    15,
+    "deg",
+    "Lowest pitch at touchdown, so that the main wheels touch first.",
 )
-FLARE_PITCH_MAX = declare.param("FLARE_PITCH_MAX", 9, 1, 25, "deg", "Highest pitch: mind the tail.")
+FLARE_PITCH_MAX = declare.param(
+    "FLARE_PITCH_MAX", 9, 1, 25, "deg", "Highest pitch in the flare, so that the tail stays clear."
+)
 FLARE_BANK_MAX = declare.param(
-    "FLARE_BANK_MAX", 45, 0, 45, "deg", "Most bank at the ground: mind the wing tips and engines."
+    "FLARE_BANK_MAX",
+    45,
+    0,
+    45,
+    "deg",
+    "Most bank at touchdown, so that wing tips and engines stay clear.",
 )
 FLARE_RETARD = declare.param(
-    "FLARE_RETARD", 0.03, 0, 1, "1/s", "How fast the throttle closes; 0 holds the speed instead."
+    "FLARE_RETARD",
+    0.03,
+    0,
+    1,
+    "1/s",
+    "How fast the throttle closes in the flare; 0 holds the speed.",
 )
 FLARE_LIFT = declare.param(
-    "FLARE_LIFT", 0, 0, 5, "s/m", "For quick flaps: more for each m/s of sink, less for a climb."
+    "FLARE_LIFT",
+    0,
+    0,
+    5,
+    "s/m",
+    "Flap added in the flare for each m/s of sink. It needs quick flaps.",
 )
-FLARE_CRAB = declare.param("FLARE_CRAB", 0.5, 0, 20, "deg", "The crab that the de-crab leaves.")
+FLARE_CRAB = declare.param(
+    "FLARE_CRAB", 0.5, 0, 20, "deg", "Crab angle to keep at touchdown in a crosswind."
+)
 FLARE_DECRAB = declare.param(
-    "FLARE_DECRAB", 3.5, 0, 50, "m", "Wheel height to swing the nose straight at."
+    "FLARE_DECRAB",
+    3.5,
+    0,
+    50,
+    "m",
+    "Wheel height at which the rudder lines the nose up with the runway.",
 )
 FLARE_SLIP_BANK = declare.param(
-    "FLARE_SLIP_BANK", 0.35, 0, 3, "", "Bank into the wind, for each degree of sideslip."
+    "FLARE_SLIP_BANK",
+    0.35,
+    0,
+    3,
+    "",
+    "Bank into the wind in the flare, for each degree of sideslip.",
 )
 
 RWY_DIST = declare.readout("RWY_DIST", "m", "Distance to the touchdown point, along the runway.")

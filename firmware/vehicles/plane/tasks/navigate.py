@@ -18,7 +18,9 @@ NAVIGATE = declare.phase("navigate", "Holding the operator's targets.")
 NAV_PITCH_MODE = declare.readout(
     "NAV_PITCH_MODE", "", "What is held: 0 pitch, 1 flight path, 2 climb rate, 3 altitude."
 )
-NAV_VERTICAL = declare.readout("NAV_VERTICAL", "", "Its target, in degrees, m/s or m.")
+NAV_VERTICAL = declare.readout(
+    "NAV_VERTICAL", "", "The target of NAV_PITCH_MODE, in degrees, m/s or m."
+)
 NAV_HEADING = declare.readout("NAV_HEADING", "deg", "The heading that is held.")
 
 

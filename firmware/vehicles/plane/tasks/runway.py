@@ -17,14 +17,45 @@ CAPT_HEIGHT_MIN = declare.param(
     "CAPT_HEIGHT_MIN", 20, 0, 1000, "m", "Least height above the runway to begin a landing."
 )
 CAPT_DIST_MIN = declare.param(
-    "CAPT_DIST_MIN", 2500, 20, 50000, "m", "Least distance to the touchdown point, likewise."
+    "CAPT_DIST_MIN",
+    2500,
+    20,
+    50000,
+    "m",
+    "Least distance from the touchdown point to begin a landing.",
 )
-CAPT_DIST_MAX = declare.param("CAPT_DIST_MAX", 9000, 50, 50000, "m", "Greatest distance, likewise.")
+CAPT_DIST_MAX = declare.param(
+    "CAPT_DIST_MAX",
+    9000,
+    50,
+    50000,
+    "m",
+    "Greatest distance from the touchdown point to begin a landing.",
+)
 CAPT_ANGLE = declare.param(
-    "CAPT_ANGLE", 35, 1, 90, "deg", "Greatest angle of position and course to the runway's heading."
+    "CAPT_ANGLE",
+    35,
+    1,
+    90,
+    "deg",
+    "To begin a landing, position and course must be within this of the runway's line.",
 )
-CAPT_SLOPE_MIN = declare.param("CAPT_SLOPE_MIN", 0.8, 0, 10, "deg", "Flattest glide slope.")
-CAPT_SLOPE_MAX = declare.param("CAPT_SLOPE_MAX", 6.8, 1, 30, "deg", "Steepest glide slope.")
+CAPT_SLOPE_MIN = declare.param(
+    "CAPT_SLOPE_MIN",
+    0.8,
+    0,
+    10,
+    "deg",
+    "Flattest path to the runway from which a landing may begin.",
+)
+CAPT_SLOPE_MAX = declare.param(
+    "CAPT_SLOPE_MAX",
+    6.8,
+    1,
+    30,
+    "deg",
+    "Steepest path to the runway from which a landing may begin.",
+)
 LAND_ELEV_MAX = declare.param(
     "LAND_ELEV_MAX",
     30,

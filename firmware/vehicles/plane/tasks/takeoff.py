@@ -31,10 +31,15 @@ TKOFF_DECIDE = declare.param(
 TKOFF_ROTATE = declare.param("TKOFF_ROTATE", 29, 1, 150, "m/s", "Airspeed to raise the nose at.")
 TKOFF_PITCH = declare.param("TKOFF_PITCH", 8, 1, 25, "deg", "Pitch to rotate to.")
 TKOFF_RUN_MAX = declare.param(
-    "TKOFF_RUN_MAX", 600, 5, 5000, "m", "Reject if the decision speed takes a longer run."
+    "TKOFF_RUN_MAX",
+    600,
+    5,
+    5000,
+    "m",
+    "Reject the takeoff if TKOFF_DECIDE is not reached in this distance.",
 )
 TKOFF_CROSS_MAX = declare.param(
-    "TKOFF_CROSS_MAX", 10, 0.5, 100, "m", "Reject if this far off the centreline."
+    "TKOFF_CROSS_MAX", 10, 0.5, 100, "m", "Reject the takeoff if this far off the centreline."
 )
 
 ROLL_RUN = declare.readout("TKOFF_RUN", "m", "Distance from the start of the roll.")
