@@ -89,7 +89,9 @@ def test_stays_on_the_runway_with_plain_gps(seed, tmp_path, record_property):
     assert [c.passed for c in result.checks if "wheels" in c.name] == [True]
 
 
-@pytest.mark.parametrize("scenario", ["holds", "go-around", "rejected-takeoff"])
+@pytest.mark.parametrize(
+    "scenario", ["holds", "go-around", "rejected-takeoff", "short-final", "final-approach"]
+)
 def test_the_built_in_scenario_passes(scenario, record_property):
     result = hilpilot.fly(scenario)
     for outcome in result.checks[1:]:

@@ -132,8 +132,7 @@ class Vehicle:
             raise Refused("Not armed: the throttle is up")
         if checked and not param[air.SPEED_MIN] < param[air.SPEED_CRUISE] < param[air.SPEED_MAX]:
             raise Refused("Not armed: SPEED_CRUISE is outside MIN to MAX")
-        self._cascade.retune()
-        self._cascade.note_trim(self._state)
+        self._cascade.begin_flight(self._state)
         self._modes.begin_flight()
         self._note_mode()
 

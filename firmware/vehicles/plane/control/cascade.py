@@ -74,6 +74,7 @@ _ENERGY_LAG_S = 1.0
 _ROLL_LAG_S = 0.2
 _STALL_LEAD_S = 0.4
 _UNLOADED = 0.7  # of the lift coefficient at SPEED_MIN: a wing with less is far from the stall
+_FIRST_TRIM = 0.5  # of the throttle, until steady flight has shown the true one
 _THROTTLE_RATE = 1.0  # of its travel, a second
 _FLAP_RATE = 0.15
 
@@ -156,6 +157,12 @@ class Cascade:
         """The outputs and targets are a pilot's or a recovery's: no loop goes on from them."""
         for loop in self.loops:
             loop.active = loop.ran = False
+
+    def begin_flight(self, state: State) -> None:
+        """The attitude is a fair first trim, but the closed throttle of arming is none."""
+        self.retune()
+        self.note_trim(state)
+        self.speed.i = self._least_trim or _FIRST_TRIM
 
     def note_trim(self, state: State) -> None:
         """The outputs hold steady flight, so they are the trim of each loop that is idle."""
