@@ -60,7 +60,7 @@ FLARE_PITCH_MIN = declare.param(
     -10,
     15,
     "deg",
-    "Lowest pitch at touchdown, so that the main wheels touch first.",
+    "Lowest pitch at touchdown, so that the main wheels touch first. Needs FLARE_RETARD above 0.",
 )
 FLARE_PITCH_MAX = declare.param(
     "FLARE_PITCH_MAX", 9, 1, 25, "deg", "Highest pitch in the flare, so that the tail stays clear."
@@ -127,6 +127,7 @@ _LULL = 0.85  # the share of the approach speed at which the throttle is fully o
 _SKIP_SHARE = 0.03  # of the flare's height
 _RISE_M = 3.0  # a bounce or a balloon of this, or of the flare's height, is given up
 _FLOOR_SLOPE = 0.2  # rad less than FLARE_PITCH_MIN, for each flare's height above its gentle part
+_NOSE_CLEAR = 0.005  # rad: just above level
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
 _TRIES_BY_THE_BOOK = 2  # after so many go-arounds, an approach gets half as much room again
 
@@ -244,7 +245,10 @@ class Landing(Task):
         cascade.may_coast, cascade.is_low = False, True
         drag = self.outputs[air.SPEED_BRAKE] if param[LAND_DRAG] else 0.0
         above = max(self.height_m / param[FLARE_HEIGHT] - _GENTLE_SHARE, 0.0)
-        cascade.pitch_floor = radians(param[FLARE_PITCH_MIN]) - above * _FLOOR_SLOPE
+        floor = radians(param[FLARE_PITCH_MIN])
+        if not param[FLARE_RETARD]:  # on a speed that is held, a raised nose would float for ever
+            floor = min(floor, _NOSE_CLEAR)
+        cascade.pitch_floor = floor - above * _FLOOR_SLOPE
         cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
         cascade.force_climb_rate(-sink_mps, state, dt)
         self._work_flaps(state)
