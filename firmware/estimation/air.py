@@ -31,6 +31,7 @@ SLIP_FORCE = declare.param(
 _MPS_PER_ROOT_HPA = 12.7775  # sqrt(200 / 1.225)
 _FLYING_MPS = 8.0  # any slower, and air data says little
 _TURNING = 0.15  # rad of bank
+_STEEP_BANK, _STEEP_PITCH = 1.25, 0.5  # rad: beyond these, heading is no guide to the air's path
 _WIND_MEMORY_S = 25.0
 _HEADING_WEIGHT = 0.1  # beside the pitot's: a degree of heading is a knot or two of wind
 
@@ -100,6 +101,10 @@ class AirData:
         """Least squares with a fading memory: the pitot tells along the path, heading across it."""
         state = self._state
         if state.on_ground and state.ground_speed_mps < _FLYING_MPS:
+            return
+        if abs(state.roll) > _STEEP_BANK or abs(state.pitch) > _STEEP_PITCH:
+            if not self.health.failed:  # widen the pitot's gate, until the triangle closes again
+                self._learned_s = 0.0
             return
         un, ue = self.direction_north, self.direction_east
         along = 0.0 if self.health.failed or self.health.doubted_s > 0.3 else 1.0

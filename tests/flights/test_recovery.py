@@ -93,6 +93,15 @@ def test_a_plane_recovers_from_a_random_hand_back(tmp_path, aircraft, seed, reco
         assert not [text for text in said(flight) if "Failsafe" in text]
 
 
+def test_aerobatics_are_taken_for_neither_a_wind_nor_a_pitot_failure(tmp_path):
+    moves = [(2, {"roll": -0.75, "pitch": -0.5, "yaw": -1}), (2, {"roll": -1, "pitch": 1})]
+    with aloft(tmp_path, "c172p", 900) as flight:
+        handbacks.throw_about(flight, "manual", handbacks.HandBack(moves, "navigate"))
+        flight.run(10)
+        assert "Recovered" in said(flight)
+        assert not [text for text in said(flight) if "Failsafe" in text]
+
+
 @pytest.mark.parametrize("mode", ["loiter", "return", "mission", "guided"])
 def test_every_automatic_mode_begins_with_the_recovery(tmp_path, mode):
     with aloft(tmp_path, "trainer", 300) as flight:
