@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from groundstation.client.protocol.framing import mavlink
 from groundstation.tuning.autotune import Autotune
 from groundstation.tuning.design import Aim
 from groundstation.tuning.report import LoopReport, Outcome
@@ -13,12 +12,12 @@ from hil.flight.plan import Plan
 from hil.scenario.options import Options
 from hil.scenario.scenario import Scenario, Start, load_scenario
 from hil.scenario.weather import Weather
+from hil.timeline.script import ARMING_PATIENCE_S
 
 ALOFT = Start(height_m=400)
 RUNWAY_M = 19_000.0  # of the longest that a scenario may have
 
 _SETTLING_S = 10.0  # for the estimator, and the loops' integrators
-_ARMING_S = 60.0
 
 Watcher = Callable[[Autotune], None]
 
@@ -74,14 +73,8 @@ def on_test_site(scenario: Scenario, start: Start | None, options: Options) -> F
 
 def arm(flight: Flight) -> bool:
     """As soon as its checks allow. False if they never do."""
-
-    def may_arm() -> bool:
-        status = flight.vehicle.latest("SYS_STATUS")
-        healthy = status.onboard_control_sensors_health if status else 0
-        return bool(healthy & mavlink.MAV_SYS_STATUS_PREARM_CHECK)
-
     with contextlib.suppress(TimeoutError):
-        flight.run_until(may_arm, _ARMING_S)
+        flight.run_until(lambda: flight.vehicle.may_arm, ARMING_PATIENCE_S)
     flight.wait(flight.vehicle.arm())
     flight.run(0.1)
     return flight.vehicle.armed

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hilpilot.api import fly as fly
     from hilpilot.api import replay as replay
     from hilpilot.api import start as start
-    from hilpilot.errors import Refused as Refused
+    from hilpilot.flight import Refused as Refused
 
     __version__: str
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _NAMES = {
     "Controller": "firmware.controller.api:Controller",
     "InputError": "groundstation.errors:InputError",
-    "Refused": "hilpilot.errors:Refused",
+    "Refused": "hilpilot.flight:Refused",
     "SetupError": "boards.errors:SetupError",
     "TargetError": "boards.errors:TargetError",
     "__version__": "firmware:VERSION",

@@ -8,13 +8,14 @@ from pydantic import ValidationError
 
 from groundstation.client.blackbox import Recording
 from groundstation.client.files.datafile import unknown
-from groundstation.client.protocol.framing import mavlink
 from groundstation.errors import InputError
 from hil.flight import flight
 from hil.scenario.scenario import Step
-from hilpilot.errors import Refused
+from hil.timeline.script import ARMING_PATIENCE_S
 
-_ARMING_PATIENCE_S = 60
+
+class Refused(Exception):
+    """The vehicle would not do as it was told. The text is its reason."""
 
 
 class Flight(flight.Flight):
@@ -26,8 +27,8 @@ class Flight(flight.Flight):
         """
         step = self._step(action, given, value, values)
         if action == "arm":
-            deadline_s = self.t_s + _ARMING_PATIENCE_S
-            self.run_until(lambda: self._may_arm() or self.t_s >= deadline_s)
+            deadline_s = self.t_s + ARMING_PATIENCE_S
+            self.run_until(lambda: self.vehicle.may_arm or self.t_s >= deadline_s)
         request = self.plan.actions[action].act(self.fleet[0], step)
         if request and self.wait(request).error:
             raise Refused(request.error)
@@ -69,8 +70,3 @@ class Flight(flight.Flight):
         if action == "mode" and given not in modes:
             raise InputError(unknown("mode", given, modes))
         return step
-
-    def _may_arm(self) -> bool:
-        status = self.vehicle.latest("SYS_STATUS")
-        healthy = status.onboard_control_sensors_health if status else 0
-        return bool(healthy & mavlink.MAV_SYS_STATUS_PREARM_CHECK)

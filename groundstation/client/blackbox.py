@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from firmware.link import wire
 from groundstation.client.protocol.description import Description
-from groundstation.client.protocol.framing import Packet
+from groundstation.client.protocol.framing import Packet, tunnel_data
 
 TERMS = ("target", "measured", "output", "p", "i", "d", "ff")
 
@@ -22,7 +22,6 @@ _TAIL_LAYOUT = np.dtype(
     [("gyro", "<f4", 3), ("time_us", "<u8")]
     + [(name, "<u2") for name in ("mode", "phase", "outputs", "size")]
 )
-_TUNNEL = struct.Struct("<HxxBB")  # the payload's type and length, and the piece's mark
 _LONGEST_RECORD = 4096  # bytes
 _SEGMENT = 512  # samples, at most, in each of a spectrum's periodograms
 _SHORTEST_SEGMENT = 16
@@ -99,11 +98,11 @@ class Receiver:
 
     def hear(self, packet: Packet) -> None:
         """Take a TUNNEL of the vehicle's. Those of another payload type are passed over."""
-        payload = packet.payload.ljust(_TUNNEL.size + 127, b"\0")
-        kind, length, mark = _TUNNEL.unpack_from(payload)
-        if kind != wire.TUNNEL_BLACKBOX:
+        piece = tunnel_data(packet, wire.TUNNEL_BLACKBOX)
+        if not piece:
             return
-        number, data = mark & 0x7F, payload[_TUNNEL.size : _TUNNEL.size + length - 1]
+        mark, data = piece[0], piece[1:]
+        number = mark & 0x7F
         follows = number == (self._number + 1) & 0x7F and 0 < len(self._partial) < _LONGEST_RECORD
         self._number = number
         if mark & wire.BLACKBOX_FIRST_PIECE:

@@ -8,22 +8,3 @@ margins(bode).phase_deg.value
 A figure that the data does not support has the value None and a `reason` to show instead.
 Samples that cannot be analysed at all raise InputError.
 """
-
-from groundstation.tuning.frequency import Chirp, FrequencyResponse, frequency_response
-from groundstation.tuning.samples import Samples
-from groundstation.tuning.stability import MIN_COHERENCE, Margin, Margins, margins
-from groundstation.tuning.step import Figure, StepResponse, step_response
-
-__all__ = [
-    "MIN_COHERENCE",
-    "Chirp",
-    "Figure",
-    "FrequencyResponse",
-    "Margin",
-    "Margins",
-    "Samples",
-    "StepResponse",
-    "frequency_response",
-    "margins",
-    "step_response",
-]

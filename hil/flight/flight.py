@@ -6,12 +6,11 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
-from types import TracebackType
-from typing import Self, TypeVar
+from typing import Self
 
 from boards.errors import TargetError
 from boards.targets.target import Target
-from groundstation.client.commanding.requests import Request
+from groundstation.client.commanding.client import R
 from groundstation.client.files.folders import exclusive_folder
 from groundstation.client.files.tlog import TlogWriter
 from groundstation.client.protocol.aircraft_params import aircraft_packets
@@ -27,8 +26,6 @@ from hil.rig.knobs import fault_knobs, world_knobs
 from hil.rig.loop import Loop
 from hil.rig.router import Router
 from hil.rig.world import World
-
-R = TypeVar("R", bound=Request)
 
 
 class Flight:
@@ -68,12 +65,7 @@ class Flight:
             raise
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.close(error)
 
     @property
@@ -241,8 +233,8 @@ class Flight:
         first = self.fleet[0]
         self.rig, self.vehicle, self.judge = first.rig, first.vehicle, first.judge
         self.preflight, self.events = first.preflight, first.events
-        knobs = fault_knobs(self.rig, plan.faults) | plan.vehicle_type.knobs(first)
-        self.world.ground.console.knobs = world_knobs(self.world) | knobs
+        knobs = world_knobs(self.world) | fault_knobs(self.rig, plan.faults)
+        self.world.ground.console.knobs = knobs
 
     def _close_output(self, failure: type[BaseException] | None, *_: object) -> None:
         """The last step of closing. A flight that cannot be written whole replaces nothing."""

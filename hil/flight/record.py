@@ -6,6 +6,9 @@ from collections.abc import Callable
 from boards.errors import TargetError
 from firmware.link import wire
 from groundstation.client.files.text import write_text
+from groundstation.client.files.tlog import Log
+from groundstation.client.files.ulog import write_ulog
+from groundstation.client.logs.blackbox import logged_blackbox
 from hil.flight.flight import Flight
 from hil.flight.output_folder import REPORT, RESULT
 from hil.result import Result
@@ -38,7 +41,7 @@ def fly_and_record(flight: Flight, on_second: Callable[[Flight], None] | None = 
 
 def write_files(flight: Flight) -> None:
     """Beside a flight's log: its blackboxes, its report, and last its result."""
-    from hil.report import write_report  # matplotlib is slow to load
+    from hil.report.page import write_report  # matplotlib is slow to load
 
     result, log_path = flight.result(), flight.log_path
     _write_blackboxes(flight)
@@ -67,14 +70,8 @@ def download_blackboxes(flight: Flight) -> None:
 
 
 def _write_blackboxes(flight: Flight) -> None:
-    from groundstation.client.files.tlog import Log
-    from groundstation.client.files.ulog import write_ulog
-    from groundstation.client.logs.blackbox import logged_blackbox
-
     log = Log.open(flight.log_path) if flight.log_path.stat().st_size else None
     for number, member in enumerate(flight.fleet, 1):
-        path = flight.log_path.with_name(
-            "blackbox.ulg" if number == 1 else f"blackbox-{number}.ulg"
-        )
+        name = "blackbox.ulg" if number == 1 else f"blackbox-{number}.ulg"
         if log and (recording := logged_blackbox(log, member.rig.vehicle_system)).topics:
-            write_ulog(path, recording)
+            write_ulog(flight.log_path.with_name(name), recording)

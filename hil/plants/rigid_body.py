@@ -167,17 +167,6 @@ class RigidBody:
             cr * cp * sh - sr * sp * ch,
         )
 
-    @property
-    def angular_momentum(self) -> Vector:
-        """About the centre of mass, in world axes."""
-        return self.to_world(apply(self.inertia, self.rates))
-
-    @property
-    def energy_j(self) -> float:
-        """Kinetic and potential."""
-        moving = dot(self.velocity, self.velocity) / 2 - self.gravity_mps2 * self.position[2]
-        return self.mass_kg * moving + dot(self.rates, apply(self.inertia, self.rates)) / 2
-
 
 def _invert(inertia: Matrix) -> Matrix:
     x, y, z = inertia

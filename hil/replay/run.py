@@ -4,7 +4,6 @@ import contextlib
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from boards.errors import TargetError
 from boards.launch import open_target
@@ -12,8 +11,8 @@ from boards.targets.connect import EMULATORS
 from boards.targets.target import Target
 from firmware.link import wire
 from groundstation.client.blackbox import output_names
-from groundstation.client.commanding.client import GROUND_SYSTEM, Client
-from groundstation.client.commanding.requests import RETRY_S, Request, single
+from groundstation.client.commanding.client import GROUND_SYSTEM, Client, R
+from groundstation.client.commanding.requests import RETRY_S, single
 from groundstation.client.files.datafile import unknown
 from groundstation.client.files.params import read_params
 from groundstation.client.files.tlog import Log
@@ -30,7 +29,6 @@ from hil.scenario.options import Options
 Progress = Callable[[int, int], None]
 """Takes the ticks replayed so far, and the total, of the aircraft in hand."""
 
-R = TypeVar("R", bound=Request)
 
 _WAIT = mavlink.MAVLink_named_value_int_message(0, b"WAIT", 0)
 _PROGRESS_TICKS = 50

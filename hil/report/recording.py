@@ -1,6 +1,5 @@
 """What the report takes from a flight's log, in the units that it shows."""
 
-import contextlib
 from collections.abc import Container
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,15 +11,14 @@ from firmware.link import wire
 from groundstation.client.airfield.broadcast import AirfieldListener
 from groundstation.client.airfield.layout import Airfield, Strip
 from groundstation.client.blackbox import Topic, output_names
-from groundstation.client.commanding.transfers import item_from
-from groundstation.client.commanding.vehicle_view import VehicleView
 from groundstation.client.files.tlog import Log, Stream
 from groundstation.client.geo import metres_per_degree
-from groundstation.client.logs.blackbox import logged_blackbox
+from groundstation.client.logs.blackbox import logged_blackbox, logged_description
 from groundstation.client.protocol.description import Description, LoopInfo
 from groundstation.client.protocol.framing import mavlink, peek
 from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
 from groundstation.client.protocol.obstacles import ObstacleListener
+from groundstation.client.tracking.mission_listener import MissionListener
 from hil.airfield import Runway
 from hil.units import KNOT_MPS
 
@@ -157,23 +155,19 @@ class Recording:
 
     def mission(self) -> list[Waypoint]:
         """The places of the last mission that passed whole, either way, without its home row."""
-        whole: dict[int, MissionItem] = {}
-        passing: dict[int, MissionItem] = {}
-        count = 0
+        passing = MissionListener()
+        whole: list[MissionItem] = []
         streams = [stream for stream in self._log.streams if stream.type in _MISSION_TYPES]
         for _, message in self._log.messages(streams=streams):
             is_its_own = self._vehicle in (message.get_srcSystem(), message.target_system)
-            if message.mission_type or not is_its_own:
-                continue
-            if message.get_type() == "MISSION_COUNT":
-                passing, count = {}, message.count
-            elif message.seq < count and message.current < 2:
-                passing[message.seq] = item_from(message)
-            if len(passing) == count:
-                whole = passing
+            is_guided = getattr(message, "current", 0) >= 2
+            if is_its_own and not (message.mission_type or is_guided):
+                passing.hear(message)
+                if (items := passing.take()) is not None:
+                    whole = items
         return [
             Waypoint(row, *map(float, self._offset(np.array(item.lat_deg), np.array(item.lon_deg))))
-            for row, item in sorted(whole.items())
+            for row, item in enumerate(whole)
             if item.command <= mavlink.MAV_CMD_NAV_LAST
             and 0 < abs(item.lat_deg) + abs(item.lon_deg) <= 270
             and (row or item.frame not in SEA_LEVEL_FRAMES)
@@ -216,13 +210,7 @@ class Recording:
 
     @cached_property
     def _description(self) -> Description:
-        view = VehicleView()
-        for _, frame in self._log.frames(streams=[self._own("FILE_TRANSFER_PROTOCOL")]):
-            with contextlib.suppress(mavlink.MAVError):
-                view.take(peek(frame), frame)
-            if view.description.vehicle:
-                break
-        return view.description
+        return logged_description(self._log, self._vehicle)
 
     def _loop(self, info: LoopInfo, recorded: Topic | None) -> Loop:
         """From the blackbox if that spans the flight, since telemetry gives it once a second."""

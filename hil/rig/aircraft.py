@@ -1,10 +1,12 @@
 """One aircraft on the rig: all that an action, a signal or a vehicle's judge may use of it."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Protocol
 
 from groundstation.client.commanding.client import Client
+from groundstation.client.geo import wrap_deg
+from hil.airfield import Runway
 from hil.plants.plant import Plant, Truth
 from hil.result import Touchdown
 from hil.rig.rig import Rig
@@ -14,18 +16,41 @@ from hil.scenario.faults import parse_fault
 from hil.scenario.plan import AircraftPlan
 
 
-class Judge(Protocol):
+class Judge(ABC):
     """Judges one aircraft, on the truth alone."""
 
-    outcome: str
-    """Empty while it is under way. `crashed` ends the flight at once."""
-    detail: str
+    def __init__(self) -> None:
+        self.outcome = ""
+        """Empty while it is under way. `crashed` ends the flight at once."""
+        self.detail = ""
+        self._touchdowns: list[Touchdown] = []
 
     @property
-    def touchdown(self) -> Touchdown | None: ...
+    def touchdown(self) -> Touchdown | None:
+        """The first."""
+        return self._touchdowns[0] if self._touchdowns else None
 
+    @abstractmethod
     def watch(self, t_s: float, dt: float) -> None:
         """Called after each tick."""
+
+    def _touch_down(self, t_s: float, truth: Truth, runway: Runway) -> None:
+        along_m, right_m = runway.locate(truth.lat_deg, truth.lon_deg)
+        touchdown = Touchdown(
+            t_s=round(t_s, 3),
+            sink_mps=truth.down_mps,
+            lateral_m=right_m,
+            past_threshold_m=along_m,
+            crab_deg=wrap_deg(math.degrees(truth.heading) - runway.heading_deg),
+            bank_deg=math.degrees(truth.roll),
+            pitch_deg=math.degrees(truth.pitch),
+            airspeed_mps=truth.airspeed_mps,
+        )
+        self._touchdowns.append(touchdown)
+
+    def _crash(self, detail: str) -> None:
+        if self.outcome != "crashed":
+            self.outcome, self.detail = "crashed", detail
 
 
 class RiggedAircraft(ABC):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from firmware.link import wire
 from groundstation.client.protocol.framing import Message, Packet, mavlink
-from groundstation.client.protocol.rig_choices import choices_message
+from groundstation.client.protocol.rig_choices import choices_packet
 
 COMPONENT = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER  # components 1 and up carry the vehicles' truth
 
@@ -37,7 +37,7 @@ class Console:
         if kind == "PARAM_REQUEST_LIST":
             for name, knob in self.knobs.items():
                 if knob.choices:
-                    self._send(choices_message(name, knob.choices))
+                    self._publish(choices_packet(name, knob.choices, COMPONENT))
                 self._report(name)
         elif kind == "PARAM_REQUEST_READ" and 0 <= message.param_index < len(names):
             self._report(names[message.param_index])

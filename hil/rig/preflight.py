@@ -1,17 +1,13 @@
 """Before a flight and after it: the talk with the firmware in which no simulated time passes."""
 
-from typing import TypeVar
-
 from firmware.link import wire
-from groundstation.client.commanding.client import Client
+from groundstation.client.commanding.client import Client, R
 from groundstation.client.commanding.requests import Request, single
 from groundstation.client.protocol.framing import mavlink
 from groundstation.errors import InputError
 from hil.rig.rig import Rig
 from hil.scenario.mission_checks import check_mission
 from hil.scenario.plan import AircraftPlan
-
-R = TypeVar("R", bound=Request)
 
 _EXCHANGE_S = 0.02  # what one batch counts for, towards a request's timeout
 

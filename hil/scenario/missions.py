@@ -50,19 +50,19 @@ def runway_for(items: Sequence[MissionItem], like: Runway, touchdown_m: float) -
     With no land item it lies at home, and points at the first waypoint.
     """
     home = items[0]
-    placed = [i for i in items if i.command <= mavlink.MAV_CMD_NAV_LAST and _is_placed(i)]
+    placed = [i for i in items if i.command <= mavlink.MAV_CMD_NAV_LAST and is_placed(i)]
     if not placed:
         return like
     land = next((i for i in items if i.command == mavlink.MAV_CMD_NAV_LAND), None)
     if land:
-        spot = land if _is_placed(land) else placed[0]
+        spot = land if is_placed(land) else placed[0]
         earlier = [i for i in items[1 : items.index(land)] if i in placed]
         heading = _bearing(spot, reversed(earlier), like.heading_deg + 180) + 180
     else:
         spot = placed[0]
         heading = _bearing(spot, placed, like.heading_deg)
-    elevation_m = home.alt_m if _is_placed(home) else like.elevation_m
-    if land and land.frame in SEA_LEVEL_FRAMES and not _is_placed(home):
+    elevation_m = home.alt_m if is_placed(home) else like.elevation_m
+    if land and land.frame in SEA_LEVEL_FRAMES and not is_placed(home):
         elevation_m = land.alt_m
     back = (-touchdown_m * f(math.radians(heading)) for f in (math.cos, math.sin))
     lat, lon = displace(spot.lat_deg, spot.lon_deg, *back)
@@ -70,7 +70,8 @@ def runway_for(items: Sequence[MissionItem], like: Runway, touchdown_m: float) -
     return Runway.model_validate({**like.model_dump(), **place, "heading_deg": heading % 360})
 
 
-def _is_placed(item: MissionItem) -> bool:
+def is_placed(item: MissionItem) -> bool:
+    """Zero for both latitude and longitude means wherever the vehicle is."""
     return abs(item.lat_deg) + abs(item.lon_deg) > 0
 
 

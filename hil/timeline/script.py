@@ -4,14 +4,14 @@ from collections import deque
 from collections.abc import Mapping
 
 from groundstation.client.commanding.requests import Request
-from groundstation.client.protocol.framing import mavlink
 from hil.judging.signals import Probe, condition
 from hil.rig.aircraft import RiggedAircraft
 from hil.scenario.scenario import Step
 from hil.timeline.actions import Action
 from hil.timeline.laps import Laps
 
-_ARMING_PATIENCE_S = 60
+ARMING_PATIENCE_S = 60
+"""An operator waits so long for the vehicle's checks, and then asks and hears why not."""
 
 
 class Script:
@@ -78,19 +78,13 @@ class Script:
             return False
         if (step.after and step.after not in self.labels) or (holds and not holds(self._rigged)):
             return False
-        return step.do != "arm" or step.refused or self._may_arm(t_s)
+        is_patient = t_s - self._last_step_s <= ARMING_PATIENCE_S
+        return step.do != "arm" or step.refused or self._client.may_arm or not is_patient
 
     def _count_laps(self) -> None:
         if self._laps.count(self._rigged.truth) >= self._laps_wanted:
             self._laps_wanted = 0
             self._client.start_landing_sequence()
-
-    def _may_arm(self, t_s: float) -> bool:
-        """Wait for the vehicle's checks, as an operator would. In the end, ask and hear why not."""
-        status = self._client.latest("SYS_STATUS")
-        healthy = status.onboard_control_sensors_health if status else 0
-        waited_s = t_s - self._last_step_s
-        return bool(healthy & mavlink.MAV_SYS_STATUS_PREARM_CHECK) or waited_s > _ARMING_PATIENCE_S
 
     def _is_answered(self) -> bool:
         if self._asked and self._asked[1].done:

@@ -13,7 +13,6 @@ from hil.judging.signals import Probe
 from hil.plants.plant import Plant
 from hil.result import CheckResult
 from hil.rig.aircraft import Judge, RiggedAircraft
-from hil.rig.console import Knob
 from hil.rig.preflight import Preflight
 from hil.scenario.aircraft import Airframe
 from hil.scenario.faults import COMMON_FAULTS, Faults
@@ -99,10 +98,6 @@ class VehicleType(ABC, Generic[A, S]):
     @abstractmethod
     def checks(self, rigged: RiggedAircraft) -> list[CheckResult]:
         """The judge's, which hold in any scenario."""
-
-    def knobs(self, rigged: RiggedAircraft) -> dict[str, Knob]:
-        """More `SIM_*` parameters, beside one for each fault."""
-        return {}
 
     def fail(self, rigged: RiggedAircraft, what: str, manner: str | None) -> None:
         """Break a part that the rig does not know, or with no manner mend it."""

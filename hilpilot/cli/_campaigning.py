@@ -20,6 +20,7 @@ from hil.campaign.runner import run_campaign
 from hil.campaign.spec import Campaign, Request
 from hil.campaign.summary import Summary, Tally, verdict_of
 from hilpilot.cli import EXIT_BROKEN, EXIT_FAILED_CHECK
+from hilpilot.cli._common import say
 
 _MOST_TOLD = 20  # runs that did not pass, as they end
 _WORST_SHOWN = 5
@@ -67,11 +68,9 @@ def compare_folders(first: Path, second: Path, out: Path | None, as_json: bool) 
     _table(("Input", "First", "Second"), comparison.differences)
     _table(("Limit", "First", "Second"), comparison.limits())
     _table(CHANGE_HEADINGS, [change.row() for change in comparison.changes])
-    _say(
-        f"Of {comparison.shared_seeds} seeds in both, {comparison.same_traces} fly the same trace."
-    )
+    say(f"Of {comparison.shared_seeds} seeds in both, {comparison.same_traces} fly the same trace.")
     if out:
-        _say(f"Report: {out / 'comparison.html'}")
+        say(f"Report: {out / 'comparison.html'}")
 
 
 class _Progress:
@@ -123,13 +122,13 @@ def _show(summary: Summary, out: Path) -> None:
     ]
     _table((*wording.LIMIT_HEADINGS, ""), limits)
     for worst in summary.worst[:_WORST_SHOWN]:
-        _say(f"Seed {worst.run.seed}, {worst.why}:")
-        _say(f"  {worst.run.command}")
+        say(f"Seed {worst.run.seed}, {worst.why}:")
+        say(f"  {worst.run.command}")
     ending = wording.conclusion(summary).lower()
-    _say(f"{summary.name}: {ending}, {summary.runs} of {summary.planned} runs.")
+    say(f"{summary.name}: {ending}, {summary.runs} of {summary.planned} runs.")
     if summary.runs < summary.planned:
-        _say("The same command, without --fresh, goes on from here.")
-    _say(f"Report: {out / 'report.html'}")
+        say("The same command, without --fresh, goes on from here.")
+    say(f"Report: {out / 'report.html'}")
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
@@ -143,7 +142,3 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Non
         if not console.is_terminal:
             console.width = _PIPE_WIDTH
         console.print(table, "")
-
-
-def _say(line: str) -> None:
-    click.echo(printable(line))

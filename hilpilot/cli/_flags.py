@@ -1,20 +1,19 @@
 """The flags that `fly` and `sim` share. `hil.scenario.options` reads their values."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
 from hil.scenario.faults import FAULTS
 from hil.scenario.weather import TURBULENCE
+from hilpilot.cli._common import PATH
 
 
 def _flag(name: str, metavar: str, help: str, **more: Any) -> Callable[[Any], Any]:
     return click.option(name, metavar=metavar or None, help=help, **more)
 
 
-_PATH = click.Path(path_type=Path)
 _FLAGS = [
     click.argument("scenario", default="circuit"),
     _flag("--aircraft", "NAME|PATH", "In place of the scenario's."),
@@ -22,12 +21,12 @@ _FLAGS = [
           "stm32-emu, auto, a port's name or a pyserial URL.", default="python"),
     _flag("--sensors", "", "With ideal, the firmware is handed the truth.",
           type=click.Choice(["real", "ideal"]), default="real"),
-    _flag("--mission", "FILE", "Fly this mission, with the runway at its landing.", type=_PATH),
-    _flag("--params", "FILE", "Set these parameters for this flight.", type=_PATH),
+    _flag("--mission", "FILE", "Fly this mission, with the runway at its landing.", type=PATH),
+    _flag("--params", "FILE", "Set these parameters for this flight.", type=PATH),
     _flag("--set", "NAME=VALUE", "Set one, likewise. Repeatable.", multiple=True),
     _flag("--plant", "NAME=VALUE", "Set a key of the scenario's plant table. Repeatable.",
           multiple=True),
-    _flag("--controller", "FILE", "Fly with this MicroPython file of your own.", type=_PATH),
+    _flag("--controller", "FILE", "Fly with this MicroPython file of your own.", type=PATH),
     _flag("--rate", "HZ", "Ticks a second, for a vehicle that offers a choice.", type=int),
     _flag("--wind", "FROM_DEG/KT", "Such as 80/15."),
     _flag("--turbulence", "", "In place of the scenario's.", type=click.Choice(TURBULENCE)),
@@ -46,8 +45,8 @@ _FLAGS = [
     _flag("--gcs-loss", "SHARE", "Lose this share of a ground station's frames.",
           default="0"),
     _flag("--storage", "DIR", "Where a target with no board keeps its stored parameters and "
-          "mission. Without it, it starts blank.", type=_PATH),
-    _flag("--out", "DIR", "Write flight.tlog, result.json and report.html there.", type=_PATH),
+          "mission. Without it, it starts blank.", type=PATH),
+    _flag("--out", "DIR", "Write flight.tlog, result.json and report.html there.", type=PATH),
     click.option("--json", "as_json", is_flag=True, help="Print the result and nothing else."),
 ]  # fmt: skip
 

@@ -35,7 +35,7 @@ def run(scenario: str, scripted: bool, gui: bool, as_json: bool, **flags: Any) -
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the log is kept
     with contextlib.ExitStack() as stack:
         window = stack.enter_context(_window(*options.gcs)) if gui and options.gcs else None
-        progress = stack.enter_context(_Progress(flight, quiet=as_json))
+        progress = stack.enter_context(contextlib.closing(_Progress(flight, quiet=as_json)))
 
         def on_second(flight: Flight) -> None:
             progress.update()
@@ -55,7 +55,7 @@ def run(scenario: str, scripted: bool, gui: bool, as_json: bool, **flags: Any) -
     return result
 
 
-class _Progress(contextlib.AbstractContextManager["_Progress"]):
+class _Progress:
     """A live line on a terminal, under one line for each phase and message."""
 
     def __init__(self, flight: Flight, quiet: bool) -> None:
@@ -65,9 +65,6 @@ class _Progress(contextlib.AbstractContextManager["_Progress"]):
         self._notices = 0
         self._shown = [(0, 0)] * len(flight.fleet)  # each aircraft's phases and messages
         self._status.start()
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._status.stop()

@@ -4,28 +4,22 @@ from pathlib import Path
 
 import click
 
+from hilpilot.cli._common import PATH, baud_flag, say
+
 _OF_A_VEHICLE = ("HIL_ACTUATOR_CONTROLS", "ATTITUDE", "TUNNEL")
 
 
 @click.command("blackbox")
 @click.argument("source")
-@click.argument("out", type=click.Path(path_type=Path), default="blackbox.ulg")
+@click.argument("out", type=PATH, default="blackbox.ulg")
 @click.option("--system", type=int, metavar="N", help="Of several aircraft, this one.")
-@click.option(
-    "--baud",
-    type=click.IntRange(50, 100_000_000),
-    default=921600,
-    show_default=True,
-    metavar="N",
-    help="For a serial port.",
-)
+@baud_flag
 def command(source: str, out: Path, system: int | None, baud: int) -> None:
     """Save a vehicle's blackbox as ULog, to OUT or else blackbox.ulg.
 
     SOURCE is a .tlog file, or a link to download the last seconds from: a board's serial port, a
     pyserial URL, or udp:HOST:PORT to listen on.
     """
-    from groundstation.client.files.text import printable
     from groundstation.client.files.tlog import Log
     from groundstation.client.files.ulog import is_blackbox, write_ulog
     from groundstation.client.live.blocking import download_blackbox
@@ -52,4 +46,4 @@ def command(source: str, out: Path, system: int | None, baud: int) -> None:
         raise InputError(f"{source} has no blackbox records. {remedy}")
     write_ulog(out, recording)
     t_s = recording.topics["status"].t_s
-    click.echo(printable(f"Wrote {len(t_s)} ticks, from {t_s[0]:g} to {t_s[-1]:g} s, to {out}"))
+    say(f"Wrote {len(t_s)} ticks, from {t_s[0]:g} to {t_s[-1]:g} s, to {out}")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from boards.targets.connect import EMULATORS, start_emulator
-from hilpilot.cli._storage import holding
+from hilpilot.cli._common import holding, storage_flag
 
 _POWER_CUTS = {
     "safe": "Safe",
@@ -23,12 +23,7 @@ _POWER_CUTS = {
     type=click.Choice(EMULATORS),
     help="Run an emulated board until Ctrl-C, and print its port for other programs.",
 )
-@click.option(
-    "--storage",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Where the emulated board keeps its flash between runs.",
-)
+@storage_flag
 def command(emulate: str | None, storage: Path | None) -> None:
     """List the boards that hilpilot knows, how each was verified, and what it can hold."""
     if emulate:

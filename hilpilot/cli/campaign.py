@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from hil.scenario.weather import TURBULENCE
+from hilpilot.cli._common import PATH
 
-_PATH = click.Path(path_type=Path)
 _MOST_JOBS = 256
 
 
@@ -36,10 +36,10 @@ _MOST_JOBS = 256
     help="Workers; one a core if left out.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Fly on this Dask scheduler's workers.")
-@click.option("--out", metavar="DIR", type=_PATH, help="For the results; else campaigns/NAME.")
+@click.option("--out", metavar="DIR", type=PATH, help="For the results; else campaigns/NAME.")
 @click.option("--fresh", is_flag=True, help="Discard the runs that the folder holds.")
 @click.option(
-    "--compare", metavar="DIR DIR", nargs=2, type=_PATH, help="Compare two campaigns; fly none."
+    "--compare", metavar="DIR DIR", nargs=2, type=PATH, help="Compare two campaigns; fly none."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the summary and nothing else.")
 def command(

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import click
 
+from hilpilot.cli._common import PATH, say
+
 
 @click.command()
-@click.argument("source", metavar="IN", type=click.Path(path_type=Path))
-@click.argument("destination", metavar="OUT", type=click.Path(path_type=Path))
+@click.argument("source", metavar="IN", type=PATH)
+@click.argument("destination", metavar="OUT", type=PATH)
 @click.option("--force", is_flag=True, help="Replace OUT, whatever it holds.")
 def command(source: Path, destination: Path, force: bool) -> None:
     """Convert a mission or a parameter file.
@@ -62,4 +64,4 @@ def command(source: Path, destination: Path, force: bool) -> None:
         what = "is the input too" if is_source else "holds something that hilpilot did not write"
         raise InputError(f"{destination} {what}. Name another file, or replace it with --force.")
     write_text(destination, text)
-    click.echo(printable(f"Wrote {content} to {destination}"))
+    say(f"Wrote {content} to {destination}")

@@ -7,17 +7,12 @@ from pathlib import Path
 import click
 
 from hilpilot.cli import EXIT_FAILED_CHECK
-from hilpilot.cli._storage import holding
+from hilpilot.cli._common import PATH, holding, storage_flag
 
 
 @click.command("doctor")
 @click.option("--target", help="One serial port, pyserial URL or emulator.  [default: every board]")
-@click.option(
-    "--storage",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Where an emulated board keeps its flash between runs.",
-)
+@storage_flag
 @click.option(
     "--fly",
     is_flag=True,
@@ -25,7 +20,7 @@ from hilpilot.cli._storage import holding
 )
 @click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="FILE",
     help="The report of --fly.  [default: board-report.json, or the next free number]",
 )

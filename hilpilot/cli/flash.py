@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from hilpilot.cli._common import PATH, holding, storage_flag
+
 
 @click.command("flash")
 @click.option(
@@ -23,22 +25,17 @@ import click
 )
 @click.option(
     "--controller",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="FILE",
     help="Put this controller of your own on it too. Without this flag, one that it holds goes.",
 )
 @click.option(
     "--image",
-    type=click.Path(path_type=Path),
+    type=PATH,
     metavar="FILE",
     help="Install this MicroPython image first. For an STM32, print the command that does.",
 )
-@click.option(
-    "--storage",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="Where an emulated board keeps its flash between runs.",
-)
+@storage_flag
 def command(
     target: str,
     vehicle: str,
@@ -57,7 +54,6 @@ def command(
     from boards.flashing.install import install_image
     from boards.launch import read_controller
     from boards.targets.connect import EMULATORS, connect
-    from hilpilot.cli._storage import holding
 
     check_vehicle(vehicle)
     check_parts(vehicle, parts)

@@ -2,17 +2,12 @@ from pathlib import Path
 
 import click
 
+from hilpilot.cli._common import baud_flag
+
 
 @click.command()
 @click.argument("link", default="udp:127.0.0.1:14550")
-@click.option(
-    "--baud",
-    type=click.IntRange(50, 100_000_000),
-    default=921600,
-    show_default=True,
-    metavar="N",
-    help="For a serial port.",
-)
+@baud_flag
 def command(link: str, baud: int) -> None:
     """Open the ground station.
 

@@ -4,13 +4,15 @@ from pathlib import Path
 
 import click
 
+from hilpilot.cli._common import PATH, say
+
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @click.option(
     "--csv",
     "destination",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="Export: to a .csv file for one --type, or to a folder with a file for each type.",
 )
 @click.option(
@@ -22,7 +24,7 @@ import click
 )
 def command(file: Path, destination: Path | None, types: tuple[str, ...]) -> None:
     """Summarise a telemetry log (.tlog), or export it as CSV."""
-    from groundstation.client.files.text import explaining, printable
+    from groundstation.client.files.text import explaining
     from groundstation.client.files.tlog import Log
     from groundstation.client.logs.csv_export import write_csv
     from groundstation.client.logs.summary import summary
@@ -50,7 +52,7 @@ def command(file: Path, destination: Path | None, types: tuple[str, ...]) -> Non
             destination.mkdir(parents=True, exist_ok=True)
         paths = [destination / f"{name}.csv" for name in chosen]
     for name, path in zip(chosen, paths, strict=True):
-        click.echo(printable(f"Wrote {write_csv(log, name, path)} rows to {path}"))
+        say(f"Wrote {write_csv(log, name, path)} rows to {path}")
 
 
 def _own_modes() -> dict[tuple[int, int], str]:

@@ -6,16 +6,15 @@ from typing import Any
 import click
 
 from hilpilot.cli import EXIT_FAILED_CHECK
-
-_PATH = click.Path(path_type=Path)
+from hilpilot.cli._common import PATH, say
 
 
 @click.command("replay")
-@click.argument("log", type=_PATH)
+@click.argument("log", type=PATH)
 @click.option("--target", default="python", metavar="T", help="What runs the firmware, as for fly.")
-@click.option("--params", type=_PATH, metavar="FILE", help="In place of the log's values.")
+@click.option("--params", type=PATH, metavar="FILE", help="In place of the log's values.")
 @click.option("--set", multiple=True, metavar="NAME=VALUE", help="One, likewise. Repeatable.")
-@click.option("--controller", type=_PATH, metavar="FILE", help="Replay with this file of your own.")
+@click.option("--controller", type=PATH, metavar="FILE", help="Replay with this file of your own.")
 @click.option("--system", type=int, metavar="N", help="Of several aircraft, only this one.")
 @click.option(
     "--tolerance", type=float, default=0.0, metavar="X", help="A difference this small is none."
@@ -29,7 +28,6 @@ def command(log: Path, system: int | None, tolerance: float, as_json: bool, **fl
     from rich.console import Console
     from rich.progress import Progress
 
-    from groundstation.client.files.text import printable
     from hil.replay.run import replay
     from hil.scenario.options import Options
 
@@ -48,5 +46,5 @@ def command(log: Path, system: int | None, tolerance: float, as_json: bool, **fl
     else:
         for comparison in result.aircraft:
             for line in comparison.lines(result.target):
-                click.echo(printable(line))
+                say(line)
     click.get_current_context().exit(0 if result.passed else EXIT_FAILED_CHECK)

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 from groundstation.client.live.links import DEFAULT_BAUD
 from groundstation.errors import InputError
 from hilpilot.cli import EXIT_FAILED_CHECK
+from hilpilot.cli._common import BAUD, PATH
 from hilpilot.cli._flags import flight_flags
 
 _NOT_FOR_TUNING = {"mission", "gcs", "gui", "gcs_loss", "out"}
@@ -23,7 +24,7 @@ _LONGEST_RUNWAY_M = 20_000
 @click.option(
     "--save",
     metavar="FILE",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="Write the new gains to this parameter file. The rest of it stays.",
 )
 @click.option(
@@ -32,11 +33,7 @@ _LONGEST_RUNWAY_M = 20_000
     help="Tune a vehicle that is flying now: udp:HOST:PORT to listen on, or a serial port.",
 )
 @click.option(
-    "--baud",
-    metavar="N",
-    type=click.IntRange(50, 100_000_000),
-    default=DEFAULT_BAUD,
-    help="With --link: for a serial port.",
+    "--baud", metavar="N", type=BAUD, default=DEFAULT_BAUD, help="With --link: for a serial port."
 )
 @click.option("--system", metavar="N", type=int, help="With --link: which vehicle, of several.")
 @click.option(

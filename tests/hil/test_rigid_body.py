@@ -20,6 +20,19 @@ from hil.scenario.start import Start
 from hil.scenario.weather import Weather
 
 LOPSIDED = ((0.02, 0.003, -0.002), (0.003, 0.03, 0.001), (-0.002, 0.001, 0.045))
+
+
+def angular_momentum(body):
+    """About the centre of mass, in world axes."""
+    return body.to_world(np.dot(body.inertia, body.rates))
+
+
+def energy_of(body):
+    """Kinetic and potential, in joules."""
+    moving = np.dot(body.velocity, body.velocity) / 2 - body.gravity_mps2 * body.position[2]
+    return body.mass_kg * moving + np.dot(body.rates, np.dot(body.inertia, body.rates)) / 2
+
+
 CORNERS = [(x, y) for x in (-0.15, 0.15) for y in (-0.15, 0.15)]
 POINTS = [Point(x, y, 0.1, is_foot=True) for x, y in CORNERS]
 POINTS += [Point(x, y, -0.02, radius_m=0.06) for x, y in CORNERS]
@@ -54,13 +67,13 @@ def run(plant, seconds, force=ZERO, rate_hz=100):
 def test_a_free_tumble_conserves_energy_and_angular_momentum(rate_hz):
     body = RigidBody(1.3, LOPSIDED)
     body.rates, body.velocity = (1.0, 7.0, -2.0), (3.0, 0.0, -20.0)
-    momentum, energy_j = body.angular_momentum, body.energy_j
+    momentum, energy_j = angular_momentum(body), energy_of(body)
     spin_j = np.dot(body.rates, np.dot(LOPSIDED, body.rates)) / 2
     for _ in range(10 * rate_hz):
         body.step(0, 0, 0, 0, 0, 0, 1 / rate_hz)
     assert math.dist(body.rates, (1.0, 7.0, -2.0)) > 1
-    assert math.dist(body.angular_momentum, momentum) < 1e-11 * math.hypot(*momentum)
-    assert abs(body.energy_j - energy_j) < 1e-6 * spin_j
+    assert math.dist(angular_momentum(body), momentum) < 1e-11 * math.hypot(*momentum)
+    assert abs(energy_of(body) - energy_j) < 1e-6 * spin_j
 
 
 def test_a_driven_tumble_follows_scipys_solution():
@@ -155,12 +168,12 @@ def test_contact_tells_the_sink_and_what_touched(roll, on_gear):
 def test_it_glances_off_a_thin_wall_and_gains_no_energy(into_mps):
     plant = brick(50, [Obstacle(east_m=1, length_m=100, width_m=0.05, height_m=100)])
     plant.body.velocity = (5.0, into_mps, 0.0)
-    energy_j = plant.body.energy_j
+    energy_j = energy_of(plant.body)
     touches = run(plant, 0.8)
     assert not any(touch.is_floor for touch in touches)
     assert touches[0].speed_mps == pytest.approx(into_mps)
     assert plant.body.position[1] < 1 and plant.body.velocity[1] <= 0
-    assert plant.body.energy_j < energy_j
+    assert energy_of(plant.body) < energy_j
 
 
 def test_it_lands_on_a_roof():

@@ -20,7 +20,6 @@ from groundstation.client.live.links import UdpLink
 from groundstation.client.logs.blackbox import logged_blackbox
 from groundstation.client.protocol.description import Description
 from groundstation.client.protocol.framing import Packet, peek
-from hil import report
 from tests.boards.rack import need_image, need_micropython
 from tests.flights.support import ALOFT, accepted, flying, write
 from tests.hilpilot.test_commands import run
@@ -47,7 +46,7 @@ do = "end"
 
 @pytest.fixture(autouse=True)
 def _no_report(monkeypatch):
-    monkeypatch.setattr(report, "write_report", lambda *_: None)
+    monkeypatch.setattr("hil.report.page.write_report", lambda *_: None)
 
 
 def need(target):

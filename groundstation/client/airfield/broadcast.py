@@ -7,13 +7,17 @@ from pydantic import ValidationError
 
 from firmware.link import wire
 from groundstation.client.airfield.layout import Airfield
-from groundstation.client.protocol.framing import Packet, mavlink, rig_tunnel
+from groundstation.client.protocol.framing import (
+    TUNNEL_BYTES,
+    Packet,
+    rig_tunnel,
+    tunnel_data,
+)
 
 PAYLOAD_TYPE = 0xA1F0  # of those that the standard leaves for local use
 
-_TUNNEL = struct.Struct("<HBBB128s")
 _PIECE = struct.Struct("<IHH")  # the CRC-32 of the whole, this piece's index, and the count
-_PIECE_BYTES = 128 - _PIECE.size
+_PIECE_BYTES = TUNNEL_BYTES - _PIECE.size
 _MOST_PIECES = 1000
 _MOST_BYTES = 1_000_000
 
@@ -25,8 +29,7 @@ def airfield_packets(airfield: Airfield, component: int) -> list[Packet]:
     packets = []
     for index, start in enumerate(starts):
         piece = _PIECE.pack(zlib.crc32(data), index, len(starts)) + data[start:][:_PIECE_BYTES]
-        payload = _TUNNEL.pack(PAYLOAD_TYPE, 0, 0, len(piece), piece)
-        packets.append(rig_tunnel(component, payload))
+        packets.append(rig_tunnel(component, PAYLOAD_TYPE, piece))
     return packets
 
 
@@ -40,17 +43,17 @@ class AirfieldListener:
 
     def hear(self, packet: Packet) -> bool:
         """Takes any packet. True if `airfield` has changed."""
-        if packet.message != mavlink.MAVLINK_MSG_ID_TUNNEL or packet.system != wire.RIG_SYSTEM:
+        piece = tunnel_data(packet, PAYLOAD_TYPE)
+        if len(piece) < _PIECE.size or packet.system != wire.RIG_SYSTEM:
             return False
-        kind, _, _, size, piece = _TUNNEL.unpack_from(packet.payload.ljust(_TUNNEL.size, b"\0"))
         crc, index, count = _PIECE.unpack_from(piece)
-        if kind != PAYLOAD_TYPE or not index < count <= _MOST_PIECES:
+        if not index < count <= _MOST_PIECES:
             return False
         if (crc, count) != self._whole:
             self._whole, self._pieces = (crc, count), {}
         if index in self._pieces:
             return False
-        self._pieces[index] = piece[_PIECE.size : size]
+        self._pieces[index] = piece[_PIECE.size :]
         if len(self._pieces) < count:
             return False
         data = b"".join(self._pieces[index] for index in range(count))

@@ -97,10 +97,9 @@ class MissionUpload(Request):
                 what = f"item {self._furthest}" if self._furthest >= 0 else "the mission"
                 reason = self.channel.complaint or f"{what} refused: {verdict}"
                 if self._furthest >= 0 and message.type == mavlink.MAV_MISSION_UNSUPPORTED:
+                    # A board has no room for the commands' names.
                     name = enum_name("MAV_CMD", self.items[self._furthest].command)
-                    reason += (
-                        f" ({name.upper().replace(' ', '_')})"  # a board has no room for names
-                    )
+                    reason += f" ({name.upper().replace(' ', '_')})"
                 self.finish(reason)
             elif self._furthest == len(self.items) - 1:
                 self.finish()

@@ -10,7 +10,14 @@ from pydantic import ValidationError
 from firmware.link import wire
 from groundstation.client.commanding.transfers import DescriptionReader
 from groundstation.client.protocol.description import Description
-from groundstation.client.protocol.framing import Message, Packet, decode, mavlink, peek
+from groundstation.client.protocol.framing import (
+    Message,
+    Packet,
+    decode,
+    mavlink,
+    peek,
+    tunnel_data,
+)
 from groundstation.client.protocol.other_autopilots import CHECKSUM_PARAM, param_value
 
 # These only ever replace their own last copy, so they are decoded when someone looks.
@@ -37,7 +44,6 @@ _CARGO = {
     mavlink.MAVLINK_MSG_ID_DEBUG_FLOAT_ARRAY: slice(8, 10),
     mavlink.MAVLINK_MSG_ID_TUNNEL: slice(0, 2),
 }
-_TUNNEL_HEAD = 5
 
 _Key = int | tuple[int, int]
 
@@ -146,8 +152,14 @@ class VehicleView:
     def tunnel(self, payload_type: int) -> bytes:
         """What the last TUNNEL of that type carried. Empty if none has come."""
         frame = self._frames.get((mavlink.MAVLINK_MSG_ID_TUNNEL, payload_type))
-        payload = (peek(frame).payload if frame else b"").ljust(_TUNNEL_HEAD + 128, b"\0")
-        return payload[_TUNNEL_HEAD:][: payload[_TUNNEL_HEAD - 1]]
+        return tunnel_data(peek(frame), payload_type) if frame else b""
+
+    @property
+    def may_arm(self) -> bool:
+        """Whether it says that its checks before arming pass."""
+        status = self.latest("SYS_STATUS")
+        healthy = status.onboard_control_sensors_health if status else 0
+        return bool(healthy & mavlink.MAV_SYS_STATUS_PREARM_CHECK)
 
     @property
     def home(self) -> tuple[float, float, float] | None:

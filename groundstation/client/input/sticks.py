@@ -8,22 +8,8 @@ from firmware.link import wire
 from groundstation.client.input.profiles import (
     Axis,
     Profile,
-    Switch,
     clamp,
-    read_profile,
-    save_profile,
 )
-
-__all__ = [
-    "Axis",
-    "Calibration",
-    "Profile",
-    "Reading",
-    "Sticks",
-    "Switch",
-    "read_profile",
-    "save_profile",
-]
 
 THROTTLE = "throttle"
 """The one axis that is a lever, from 0 to 1. Every other springs back, and runs from -1 to 1."""

@@ -8,6 +8,7 @@ import numpy as np
 from pymavlink import mavutil
 from pymavlink.dialects.v20 import all as mavlink
 
+from groundstation.client.commanding.requests import enum_name
 from groundstation.client.files.text import printable
 from groundstation.client.files.tlog import Log, Stream
 
@@ -37,8 +38,8 @@ def _lines(log: Log, names: ModeNames) -> Iterator[str]:
     for system, component in sorted({(each.system, each.component) for each in log.streams}):
         heartbeat = Stream(system, component, "HEARTBEAT")
         kind = "".join(
-            f": {_label('MAV_TYPE', beat.type)}, "
-            f"autopilot {_label('MAV_AUTOPILOT', beat.autopilot)}"
+            f": {enum_name('MAV_TYPE', beat.type)}, "
+            f"autopilot {enum_name('MAV_AUTOPILOT', beat.autopilot)}"
             for _, beat in log.latest(log.end_s, [heartbeat]).values()
         )
         yield from ("", f"System {system}, component {component}{kind}")
@@ -65,10 +66,8 @@ def mode_changes(log: Log, names: ModeNames) -> list[Event]:
         changed = np.append(True, (mode[1:] != mode[:-1]) | (armed[1:] != armed[:-1]))
         for row in np.flatnonzero(changed).tolist():
             beat = log.message(stream, row)
-            if (
-                beat.autopilot != mavlink.MAV_AUTOPILOT_INVALID
-                and beat.type != mavlink.MAV_TYPE_GCS
-            ):
+            is_autopilot = beat.autopilot != mavlink.MAV_AUTOPILOT_INVALID
+            if is_autopilot and beat.type != mavlink.MAV_TYPE_GCS:
                 text = f"{_mode_name(beat, names)}, {'armed' if armed[row] else 'disarmed'}"
                 events.append((float(t_s[row]), stream, text))
     return sorted(events, key=lambda event: event[0])
@@ -95,15 +94,9 @@ def status_texts(log: Log) -> list[Event]:
                 events[begun[text_id]] = (began_s, stream, so_far + text)
             else:
                 begun[text_id] = len(events)
-                events.append((at_s, stream, f"{_label('MAV_SEVERITY', severity)}: {text}"))
+                events.append((at_s, stream, f"{enum_name('MAV_SEVERITY', severity)}: {text}"))
     return sorted(events, key=lambda event: event[0])
 
 
 def _of_type(log: Log, message_type: str) -> list[Stream]:
     return [stream for stream in log.streams if stream.type == message_type]
-
-
-def _label(enum: str, value: int) -> str:
-    entry = mavlink.enums[enum].get(value)
-    name = entry.name.removeprefix(f"{enum}_") if entry else str(value)
-    return str(name).replace("_", " ").lower()

@@ -4,12 +4,17 @@ import math
 import struct
 from collections.abc import Mapping
 
-from groundstation.client.protocol.framing import Packet, mavlink, rig_tunnel
+from groundstation.client.protocol.framing import (
+    TUNNEL_BYTES,
+    Packet,
+    rig_tunnel,
+    tunnel_data,
+)
 
 PAYLOAD_TYPE = 0xA1F3
 
 _FORMAT = 1
-_HEAD = struct.Struct("<HxxBBBHH")  # the payload's type and length; format, system, first, total
+_HEAD = struct.Struct("<BBHH")  # format, system, first, total
 _PARAM = struct.Struct("<16sf")
 _AT_ONCE = 6
 
@@ -20,8 +25,8 @@ def aircraft_packets(system: int, values: Mapping[str, float], component: int) -
     packets = []
     for first in range(0, len(packed) or 1, _AT_ONCE):
         body = b"".join(packed[first : first + _AT_ONCE])
-        head = _HEAD.pack(PAYLOAD_TYPE, 6 + len(body), _FORMAT, system, first, len(packed))
-        packets.append(rig_tunnel(component, head + body))
+        head = _HEAD.pack(_FORMAT, system, first, len(packed))
+        packets.append(rig_tunnel(component, PAYLOAD_TYPE, head + body))
     return packets
 
 
@@ -31,11 +36,9 @@ class AircraftParamsListener:
 
     def hear(self, packet: Packet) -> dict[int, dict[str, float]]:
         """Takes any packet of the rig's. Gives a system's values with the packet that ends them."""
-        if packet.message != mavlink.MAVLINK_MSG_ID_TUNNEL:
-            return {}
-        payload = packet.payload.ljust(_HEAD.size + _AT_ONCE * _PARAM.size, b"\0")
-        kind, _, version, system, first, total = _HEAD.unpack_from(payload)
-        if (kind, version) != (PAYLOAD_TYPE, _FORMAT):
+        payload = tunnel_data(packet, PAYLOAD_TYPE).ljust(TUNNEL_BYTES, b"\0")
+        version, system, first, total = _HEAD.unpack_from(payload)
+        if version != _FORMAT:
             return {}
         heard = self._heard.setdefault(system, {})
         for place in range(min(_AT_ONCE, total - first)):

@@ -17,6 +17,9 @@ __all__ = ["Message", "Packet", "Splitter", "decode", "encode", "mavlink", "peek
 Message = Any
 """A decoded pymavlink message. Ask `get_msgId()` for its kind: some have a field called `id`."""
 
+TUNNEL_BYTES = 128
+
+_TUNNEL = struct.Struct("<HxxB")  # the payload's type and length
 _V2, _V1 = 0xFD, 0xFE
 _MAGIC = re.compile(b"[\xfd\xfe]")
 _HEADER = struct.Struct("<BBBBBBHB")
@@ -71,7 +74,6 @@ class Splitter:
 
     def __init__(self) -> None:
         self._rest = b""
-        self.skipped_bytes = 0
 
     def feed(self, data: bytes) -> list[bytes]:
         data = self._rest + data
@@ -98,12 +100,20 @@ class Splitter:
                 start = end
             else:
                 magic = _MAGIC.search(data, start + 1)
-                following = magic.start() if magic else size
-                self.skipped_bytes += following - start
-                start = following
+                start = magic.start() if magic else size
         self._rest = data[start:]
         return frames
 
 
-def rig_tunnel(component: int, payload: bytes) -> Packet:
+def rig_tunnel(component: int, payload_type: int, data: bytes) -> Packet:
+    payload = _TUNNEL.pack(payload_type, len(data)) + data
     return Packet(mavlink.MAVLINK_MSG_ID_TUNNEL, wire.RIG_SYSTEM, component, payload)
+
+
+def tunnel_data(packet: Packet, payload_type: int) -> bytes:
+    """What a TUNNEL of that type carries. Empty for any other packet."""
+    if packet.message != mavlink.MAVLINK_MSG_ID_TUNNEL:
+        return b""
+    payload = packet.payload.ljust(_TUNNEL.size + TUNNEL_BYTES, b"\0")
+    kind, length = _TUNNEL.unpack_from(payload)
+    return payload[_TUNNEL.size : _TUNNEL.size + length] if kind == payload_type else b""

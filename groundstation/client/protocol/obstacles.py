@@ -7,12 +7,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from groundstation.client.geo import displace, offset_m
-from groundstation.client.protocol.framing import Packet, mavlink, rig_tunnel
+from groundstation.client.protocol.framing import (
+    TUNNEL_BYTES,
+    Packet,
+    rig_tunnel,
+    tunnel_data,
+)
 
 PAYLOAD_TYPE = 0xA1F1
 
 _FORMAT = 1
-_HEAD = struct.Struct("<HxxBBBB")  # the payload's type and length; format, first index and total
+_HEAD = struct.Struct("<BBB")  # format, first index and total
 _BOX = struct.Struct("<ii5f")
 _AT_ONCE = 4
 _LARGEST_M = 1e6
@@ -61,8 +66,8 @@ def obstacle_packets(boxes: Sequence[Box], component: int) -> list[Packet]:
     for first in range(0, len(boxes), _AT_ONCE):
         some = boxes[first : first + _AT_ONCE]
         body = b"".join(_BOX.pack(round(b[0] * 1e7), round(b[1] * 1e7), *b[2:]) for b in some)
-        head = _HEAD.pack(PAYLOAD_TYPE, 3 + len(body), _FORMAT, first, len(boxes))
-        packets.append(rig_tunnel(component, head + body))
+        head = _HEAD.pack(_FORMAT, first, len(boxes))
+        packets.append(rig_tunnel(component, PAYLOAD_TYPE, head + body))
     return packets
 
 
@@ -73,11 +78,9 @@ class ObstacleListener:
 
     def hear(self, packet: Packet) -> None:
         """Takes any packet of the rig's."""
-        if packet.message != mavlink.MAVLINK_MSG_ID_TUNNEL:
-            return
-        payload = packet.payload.ljust(_HEAD.size + _AT_ONCE * _BOX.size, b"\0")
-        kind, _, version, first, total = _HEAD.unpack_from(payload)
-        if (kind, version) != (PAYLOAD_TYPE, _FORMAT):
+        payload = tunnel_data(packet, PAYLOAD_TYPE).ljust(TUNNEL_BYTES, b"\0")
+        version, first, total = _HEAD.unpack_from(payload)
+        if version != _FORMAT:
             return
         self.boxes = {index: box for index, box in self.boxes.items() if index < total}
         for place in range(min(_AT_ONCE, total - first)):

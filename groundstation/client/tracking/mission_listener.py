@@ -22,12 +22,11 @@ class MissionListener:
         self._items: dict[int, MissionItem] = {}
 
     def hear(self, message: Message) -> None:
-        if message.get_msgId() == mavlink.MAVLINK_MSG_ID_MISSION_COUNT:
+        kind = message.get_msgId()
+        if kind == mavlink.MAVLINK_MSG_ID_MISSION_COUNT:
             if message.count != self._count or len(self._items) == self._count:
                 self._count, self._items = message.count, {}
-        elif message.get_msgId() != mavlink.MAVLINK_MSG_ID_MISSION_ACK and message.seq < (
-            self._count or 0
-        ):
+        elif kind != mavlink.MAVLINK_MSG_ID_MISSION_ACK and message.seq < (self._count or 0):
             self._items[message.seq] = item_from(message)
 
     def take(self) -> list[MissionItem] | None:

@@ -8,9 +8,10 @@ import pyqtgraph as pg
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from groundstation.tuning import MIN_COHERENCE, Figure, FrequencyResponse, Margin
 from groundstation.tuning.experiment import ChirpResult, StepResult
-from groundstation.tuning.step import SETTLING_BAND
+from groundstation.tuning.frequency import FrequencyResponse
+from groundstation.tuning.stability import MIN_COHERENCE, Margin
+from groundstation.tuning.step import SETTLING_BAND, Figure
 from groundstation.ui import theme
 from groundstation.ui.tune.charts import chart, set_range
 from groundstation.ui.widgets import Card, Label, Note, column, plain_tip, row

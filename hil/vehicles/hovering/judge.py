@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from groundstation.client.geo import wrap_deg
 from groundstation.client.protocol.mission_item import MissionItem
 from hil.airfield import Runway
 from hil.judging.checks import CRASH_SINK_MPS, at_most
 from hil.plants.plant import Contact, Plant, Truth
 from hil.plants.rigid_plant import RigidPlant
 from hil.plants.vectors import Vector
-from hil.result import CheckResult, Touchdown
+from hil.result import CheckResult
+from hil.rig.aircraft import Judge
 from hil.vehicles.hovering.route import Route
 from hil.vehicles.hovering.tables import PadLimits
 
@@ -20,13 +20,14 @@ _LANDED_AFTER_S = 2.0
 _NEW_HIT_AFTER_S = 0.5
 
 
-class HoverJudge:
+class HoverJudge(Judge):
     """A crash is any contact with a floor but on the feet, or with anything at over 3.05 m/s.
 
     Only the speed into a surface counts, so a vehicle may glance off a wall at any speed along it.
     """
 
     def __init__(self, plant: Plant, pad: Runway, mission: Sequence[MissionItem]) -> None:
+        super().__init__()
         self._plant = plant
         self._pad = pad
         self.place = self.spot = self._locate(plant.truth)
@@ -35,20 +36,12 @@ class HoverJudge:
         start = (along_m, right_m, 0.0 if plant.truth.on_ground else height_m)
         self.route = Route(mission, pad, start)
         self.mark = self.route.mark or start[:2]
-        self.outcome = ""
-        self.detail = ""
         self.wall_hits = 0
         self.rolled_deg = self.pitched_deg = 0.0
-        self._touchdowns: list[Touchdown] = []
         self._in_flight = not plant.truth.on_ground
         self._floor_m = start[2] * plant.truth.on_ground
         self._rested_s = 0.0
         self._on_wall_s = -math.inf
-
-    @property
-    def touchdown(self) -> Touchdown | None:
-        """The first."""
-        return self._touchdowns[0] if self._touchdowns else None
 
     def watch(self, t_s: float, dt: float) -> None:
         plant = self._plant
@@ -98,18 +91,8 @@ class HoverJudge:
         truth = contact.truth
         if self._in_flight:
             self._in_flight = False
-            along_m, right_m, self._floor_m = self._locate(truth)
-            touchdown = Touchdown(
-                t_s=round(t_s, 3),
-                sink_mps=truth.down_mps,
-                lateral_m=right_m,
-                past_threshold_m=along_m,
-                crab_deg=wrap_deg(math.degrees(truth.heading) - self._pad.heading_deg),
-                bank_deg=math.degrees(truth.roll),
-                pitch_deg=math.degrees(truth.pitch),
-                airspeed_mps=truth.airspeed_mps,
-            )
-            self._touchdowns.append(touchdown)
+            self._floor_m = self._locate(truth)[2]
+            self._touch_down(t_s, truth, self._pad)
         if truth.down_mps > CRASH_SINK_MPS:
             self._crash(f"it hit the ground at {truth.down_mps:.1f} m/s")
         elif not contact.on_gear:
@@ -120,7 +103,3 @@ class HoverJudge:
         self._on_wall_s = t_s
         if speed_mps > CRASH_SINK_MPS:
             self._crash(f"it hit an obstacle at {speed_mps:.1f} m/s")
-
-    def _crash(self, detail: str) -> None:
-        if self.outcome != "crashed":
-            self.outcome, self.detail = "crashed", detail

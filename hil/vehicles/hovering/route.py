@@ -14,11 +14,6 @@ from hil.airfield import Runway
 from hil.plants.vectors import Vector
 
 
-def is_placed(item: MissionItem) -> bool:
-    """Zero for both latitude and longitude means wherever the vehicle is."""
-    return abs(item.lat_deg) + abs(item.lon_deg) > 0
-
-
 class Route:
     """Points are metres along the pad's axis, to its right, and above the ground.
 

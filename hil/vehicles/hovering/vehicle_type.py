@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from groundstation.client.files.datafile import Table
 from groundstation.client.files.missions import read_mission
 from groundstation.client.geo import displace
 from groundstation.client.protocol.framing import mavlink
@@ -17,18 +16,17 @@ from hil.result import CheckResult
 from hil.rig import console
 from hil.rig.aircraft import RiggedAircraft
 from hil.scenario.faults import Faults
-from hil.scenario.missions import mission_at
+from hil.scenario.missions import is_placed, mission_at
 from hil.scenario.scenario import Waypoint
 from hil.scenario.start import Start
 from hil.sensors.suite import Sensors, Suite
 from hil.vehicles.hovering.judge import HoverJudge
-from hil.vehicles.hovering.route import is_placed
 from hil.vehicles.hovering.signals import ACTIONS, SIGNALS, judge_of
 from hil.vehicles.hovering.tables import HoveringAirframe, Square, Surroundings
 from hil.vehicles.vehicle_type import VehicleType
 
 A = TypeVar("A", bound=HoveringAirframe)
-S = TypeVar("S", bound=Table)
+S = TypeVar("S", bound=Surroundings)
 
 _PAD = {"heading_deg": 0, "length_m": 10, "width_m": 10}
 
@@ -60,8 +58,7 @@ class HoveringType(VehicleType[A, S]):
             moving = {"bank_deg", "pitch_deg", "rates_dps", "airspeed_kt"}
             for key in sorted(moving & given.model_fields_set):
                 raise self.plan.error(["start", key], "this needs a 'height_m' too")
-        obstacles = self.setup.obstacles if isinstance(self.setup, Surroundings) else []
-        for index, obstacle in enumerate(obstacles):
+        for index, obstacle in enumerate(self.setup.obstacles):
             if obstacle.clearance((0.0, 0.0, -given.height_m))[0] <= 0:
                 raise self.plan.error(["plant", "obstacles", index], "the start lies inside it")
         return super().start()
@@ -101,12 +98,12 @@ class HoveringType(VehicleType[A, S]):
                 *displace(start.lat_deg, start.lon_deg, box.north_m, box.east_m),
                 *(box.heading_deg, box.length_m, box.width_m, box.height_m, box.base_m),
             )
-            for box in (self.setup.obstacles if isinstance(self.setup, Surroundings) else [])
+            for box in self.setup.obstacles
         ]
 
     def _show_obstacles(self, rigged: RiggedAircraft) -> None:
         """To the ground station, which draws those of the first aircraft."""
-        if isinstance(self.setup, Surroundings) and all(each is rigged for each in rigged.fleet):
+        if all(each is rigged for each in rigged.fleet):
             rigged.world.ground.announce(obstacle_packets(self.obstacles(), console.COMPONENT))
 
     def _square(self) -> list[Waypoint]:

@@ -7,7 +7,8 @@ from hil.airfield import Runway
 from hil.judging.checks import CRASH_SINK_MPS, at_least, at_most
 from hil.plants.fixed_wing import FixedWing
 from hil.plants.plant import Contact, Truth
-from hil.result import CheckResult, Touchdown
+from hil.result import CheckResult
+from hil.rig.aircraft import Judge
 from hil.scenario.aircraft import LandingLimits
 from hil.units import KNOT_MPS
 
@@ -15,25 +16,19 @@ _AT_REST_MPS = 0.2
 _ROLLING_MPS = 2.0
 
 
-class PlaneJudge:
+class PlaneJudge(Judge):
+    """Its outcome is landed, rejected or crashed, once the aircraft has come to rest."""
+
     def __init__(self, plant: FixedWing, runway: Runway) -> None:
+        super().__init__()
         self._plant = plant
         self._runway = runway
         # Any lower, and a contact is a skip on the takeoff roll and not a landing.
         self._flying_m = runway.elevation_m + 3 * plant.rest_height_m
         self._flown = self._in_flight = False
         self._rolled: tuple[float, float] | None = None  # the least and most past the threshold
-        self._touchdowns: list[Touchdown] = []
         self._nose_clearances_m: list[float] = []
-        self.outcome = ""
-        """landed, rejected or crashed, once the aircraft has come to rest."""
-        self.detail = ""
         self._widest_m: float | None = None
-
-    @property
-    def touchdown(self) -> Touchdown | None:
-        """The first."""
-        return self._touchdowns[0] if self._touchdowns else None
 
     def watch(self, t_s: float, dt: float) -> None:
         truth, contact = self._plant.truth, self._plant.contact
@@ -92,18 +87,7 @@ class PlaneJudge:
         truth = contact.truth
         if self._in_flight:
             self._in_flight = False
-            along_m, right_m = self._runway.locate(truth.lat_deg, truth.lon_deg)
-            touchdown = Touchdown(
-                t_s=round(t_s, 3),
-                sink_mps=truth.down_mps,
-                lateral_m=right_m,
-                past_threshold_m=along_m,
-                crab_deg=self._crab_deg(truth),
-                bank_deg=math.degrees(truth.roll),
-                pitch_deg=math.degrees(truth.pitch),
-                airspeed_mps=truth.airspeed_mps,
-            )
-            self._touchdowns.append(touchdown)
+            self._touch_down(t_s, truth, self._runway)
             if (clearance_m := self._plant.nose_wheel_clearance_m(truth)) is not None:
                 self._nose_clearances_m.append(clearance_m)
         if not contact.on_gear:
@@ -113,7 +97,7 @@ class PlaneJudge:
 
     def _on_wheels(self, truth: Truth) -> None:
         along_m, right_m = self._runway.locate(truth.lat_deg, truth.lon_deg)
-        crab = math.radians(self._crab_deg(truth))
+        crab = math.radians(wrap_deg(math.degrees(truth.heading) - self._runway.heading_deg))
         sin, cos = math.sin(crab), math.cos(crab)
         widest_m = max(abs(right_m + x * sin + y * cos) for x, y in self._plant.wheels)
         self._widest_m = max(self._widest_m or 0.0, widest_m)
@@ -124,10 +108,3 @@ class PlaneJudge:
         if self.outcome != "crashed":
             at_rest = self._rolled and speed_mps < _AT_REST_MPS
             self.outcome = ("landed" if self._flown else "rejected") if at_rest else ""
-
-    def _crab_deg(self, truth: Truth) -> float:
-        return wrap_deg(math.degrees(truth.heading) - self._runway.heading_deg)
-
-    def _crash(self, detail: str) -> None:
-        if self.outcome != "crashed":
-            self.outcome, self.detail = "crashed", detail

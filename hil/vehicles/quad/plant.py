@@ -11,7 +11,7 @@ from hil.plants.air import atmosphere
 from hil.plants.collisions import Point
 from hil.plants.rigid_body import GRAVITY_MPS2, RigidBody
 from hil.plants.rigid_plant import RigidPlant
-from hil.plants.vectors import ZERO, Vector
+from hil.plants.vectors import ZERO, Vector, diagonal
 from hil.scenario.start import Start
 from hil.vehicles.quad.battery import Battery
 from hil.vehicles.quad.tables import Quadcopter, Setup
@@ -48,8 +48,8 @@ class Quad(RigidPlant):
         self.turned = (0.0,) * 4
         self.mean_rates: Vector = ZERO
         self.battery = Battery(self.aircraft.battery, self._setup.charge)
-        x, y, z = frame.roll_inertia, frame.pitch_inertia, frame.yaw_inertia
-        return RigidBody(mass_kg, ((x, 0.0, 0.0), (0.0, y, 0.0), (0.0, 0.0, z)))
+        inertia = diagonal(frame.roll_inertia, frame.pitch_inertia, frame.yaw_inertia)
+        return RigidBody(mass_kg, inertia)
 
     def fly(self, actuators: Sequence[float], dt: float) -> None:
         rotor, density = self.aircraft.rotor, atmosphere(self.truth.altitude_m)[1]

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from groundstation.tuning import Chirp, Samples
+from groundstation.tuning.frequency import Chirp
+from groundstation.tuning.samples import Samples
 
 s = control.tf("s")
 

@@ -8,8 +8,8 @@ import pytest
 
 from groundstation.client.commanding.vehicle_view import LoopSample
 from groundstation.errors import InputError
-from groundstation.tuning import Chirp
 from groundstation.tuning.design import Aim, Cascade, Stage, bearable_share, choose_gains
+from groundstation.tuning.frequency import Chirp
 from groundstation.tuning.model import Gains, LoopModel, Transfer, identify
 
 s = control.tf("s")

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from groundstation.errors import InputError
-from groundstation.tuning import Chirp, frequency_response, margins
+from groundstation.tuning.frequency import Chirp, frequency_response
+from groundstation.tuning.stability import margins
 
 
 def measure(loop, samples=None):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from groundstation.errors import InputError
-from groundstation.tuning import step_response
+from groundstation.tuning.step import step_response
 
 
 def assert_agree(found, loop, seconds, percent):

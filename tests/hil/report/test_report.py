@@ -19,8 +19,9 @@ from firmware import blackbox
 from groundstation.client.files.tlog import Log, TlogWriter
 from groundstation.client.protocol.framing import Packet, encode
 from hil.flight.plan import Plan
-from hil.report import drawing, write_report
+from hil.report import drawing
 from hil.report.fleet import fleet_of
+from hil.report.page import write_report
 from hil.report.recording import Recording
 from hil.result import CheckResult, Message, Phase, Result, link_figures
 from hil.scenario.options import Options

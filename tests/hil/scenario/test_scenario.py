@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import hilpilot
 from groundstation.errors import InputError
 from hil.built_in import built_in
-from hil.judging.signals import condition
+from hil.judging.signals import PROBES, condition
 from hil.scenario.scenario import load_scenario
 from tests.flights.support import ALOFT, failures, write
 
@@ -86,7 +86,7 @@ def test_a_damaged_file_loads_or_is_refused_by_name(tmp_path_factory, at, cut, j
 @given(st.text(max_size=30))
 def test_a_condition_is_understood_or_refused(text):
     try:
-        assert callable(condition(text))
+        assert callable(condition(text, PROBES))
     except ValueError as error:
         assert "should read like" in str(error) or "unknown signal" in str(error)
 

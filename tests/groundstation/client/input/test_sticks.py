@@ -4,15 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundstation.client.input.sticks import (
-    Axis,
-    Calibration,
-    Profile,
-    Reading,
-    Sticks,
-    read_profile,
-    save_profile,
-)
+from groundstation.client.input.profiles import Axis, Profile, read_profile, save_profile
+from groundstation.client.input.sticks import Calibration, Reading, Sticks
 from groundstation.errors import InputError
 from groundstation.ui.vehicles.thruster.controls import ThrusterControls
 

@@ -52,7 +52,7 @@ def test_obstacles_of_format_1_still_read_and_lie_along_their_heading():
 
 @given(WORDS, st.lists(WORDS, min_size=1, max_size=6))
 def test_the_names_of_a_faults_values_arrive(name, choices):
-    packet = Packet.of(rig_choices.choices_message(name, choices), *RIG)
+    packet = rig_choices.choices_packet(name, choices, RIG[1])
     assert after(packet).rig_choices == {name: choices}
 
 
