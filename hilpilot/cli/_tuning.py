@@ -28,8 +28,8 @@ from groundstation.tuning.report import COLUMNS, PASSED, Outcome
 from groundstation.tuning.saving import save_gains
 from hil.campaign.wording import number
 from hil.scenario.options import Options
-from hil.tuning import tune_in_simulation
-from hil.tuning_landings import check_landings
+from hil.tuning.flights import tune_in_simulation
+from hil.tuning.landings import check_landings
 
 FORMAT = 1
 _TABLES = (COLUMNS[:4], (COLUMNS[0], *COLUMNS[4:-1]))  # each fits a terminal of 80 columns

@@ -152,6 +152,8 @@ def test_a_pause_an_operator_and_what_was_stored_are_replayed(tmp_path):
 
 def test_a_log_of_the_released_version_opens_and_its_loop_ids_are_translated(monkeypatch):
     """It holds a step of 0.1 rad in ROLL, whose id has changed since."""
+    # That version began an air start at idle, and the throttle is not what is compared here.
+    monkeypatch.setattr("firmware.vehicles.plane.control.cascade._FIRST_TRIM", 0.0)
     (found,) = hilpilot.replay(RELEASED, tolerance=0.2).aircraft
     assert (found.ticks, found.first, found.notes) == (51, None, [])
     monkeypatch.setattr("hil.replay.translation._LOOP_COMMANDS", ())

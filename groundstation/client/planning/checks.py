@@ -1,6 +1,6 @@
 """The checks of a plan, for the Plan page and the simulator alike: `concerns` makes them all.
 
-Those of a plane's legs and turns are here, and `plan_hazards` has the rest.
+Those of a plane's legs and turns are here, and `hazards` has the rest.
 The air is taken to be still. A check whose parameters the vehicle lacks is left out.
 """
 

@@ -16,7 +16,7 @@ from groundstation.tuning.model import identify
 from groundstation.tuning.report import PASSED
 from hil.scenario.options import Options
 from hil.scenario.scenario import load_scenario
-from hil.tuning import arm, on_test_site, tune_in_simulation
+from hil.tuning.flights import arm, on_test_site, tune_in_simulation
 from tests.groundstation.aloft import aloft, gains
 
 WEAK = gains("ROLL", 0.8, 0.15, 0.06, 0.3)

@@ -10,7 +10,7 @@ from groundstation.tuning.model import Gains
 from groundstation.tuning.report import PASSED, LoopReport, Outcome
 from hil.judging.checks import at_least, at_most
 from hil.scenario.options import Options
-from hil.tuning_landings import check_landings, worse
+from hil.tuning.landings import check_landings, worse
 
 
 def flown(sink=1.0, past=300, outcome="landed", phases=()):
@@ -46,8 +46,8 @@ def test_what_counts_as_worse(old, new, reason):
 
 
 def test_the_cascade_that_spoils_the_landing_is_withdrawn_and_the_other_stays(monkeypatch):
-    monkeypatch.setattr("hil.tuning_landings.WINDS", {"calm": (0, 0)})
-    monkeypatch.setattr("hil.tuning_landings.tune_in_simulation", lambda *_: Outcome([], "failed"))
+    monkeypatch.setattr("hil.tuning.landings.WINDS", {"calm": (0, 0)})
+    monkeypatch.setattr("hil.tuning.landings.tune_in_simulation", lambda *_: Outcome([], "failed"))
     offered = tuned(PITCH=(40, 1, 0.01), ROLL=(3.3, 0.6, 0.24))
     outcome = check_landings("circuit", Options.of(aircraft="trainer"), Aim(), offered)
     assert set(outcome.changes) == {"ROLL_P", "ROLL_I", "ROLL_D"}
@@ -64,8 +64,8 @@ def test_a_second_tuning_is_offered_only_if_it_lands_no_worse(second_p, offered,
         assert (aim.keeps_integrators, names, options.set["ROLL_P"]) == (True, ["PITCH"], 3)
         return tuned(PITCH=(second_p, 1, 1))
 
-    monkeypatch.setattr("hil.tuning_landings._circuit", circuit)
-    monkeypatch.setattr("hil.tuning_landings.tune_in_simulation", second)
+    monkeypatch.setattr("hil.tuning.landings._circuit", circuit)
+    monkeypatch.setattr("hil.tuning.landings.tune_in_simulation", second)
     outcome = check_landings("circuit", Options(), Aim(), tuned(ROLL=(3, 1, 1), PITCH=(9, 1, 1)))
     assert {n: p for n, p in outcome.changes.items() if "_P" in n} == {"ROLL_P": 3} | offered
     assert outcome.passed == bool(offered)

@@ -19,7 +19,7 @@ from groundstation.tuning.pilot import Pilot
 from groundstation.tuning.report import PASSED, Stability
 from hil.scenario.options import Options
 from hil.scenario.scenario import load_scenario
-from hil.tuning import ALOFT, RUNWAY_M, arm, on_test_site, tune_in_simulation
+from hil.tuning.flights import ALOFT, RUNWAY_M, arm, on_test_site, tune_in_simulation
 
 ROOT = Path(__file__).parents[3]
 SCENARIOS = {"c172p": "circuit", "trainer": "circuit", "quad": "quad-mission"}

@@ -11,7 +11,7 @@ from hil.flight.plan import Plan
 from hil.result import CheckResult, Result
 from hil.scenario.options import Options
 from hil.scenario.scenario import Scenario, load_scenario
-from hil.tuning import tune_in_simulation
+from hil.tuning.flights import tune_in_simulation
 
 WINDS = {"calm": (0, 0), "8 kt from the left": (-45, 8), "8 kt from the right": (45, 8)}
 """Degrees from the runway's heading, and knots."""
