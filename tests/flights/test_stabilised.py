@@ -35,7 +35,7 @@ def test_it_goes_around_when_fast_at_the_gate(tmp_path, knots, expected):
 def test_it_goes_around_when_slow_or_steep(tmp_path, channel, position, reason):
     """A control is held against the autopilot, until it gives up."""
     text = AT_THE_GATE.format(knots=70).replace("-300", "-1300").replace("31", "92")
-    params = {"LAND_GATE": 1300}
+    params = {"LAND_GATE": 1300, "ENGINE_WAIT": 10}  # a throttle held shut is like a dead engine
     with flying(tmp_path, text, settle_s=0.5, set=params, log=False) as flight:
         flight.do("mode", "land")
         until_phase(flight, "landing.approach")
@@ -66,7 +66,7 @@ def test_a_touchdown_too_fast_and_nose_wheel_first_fails(tmp_path):
     scenario = write(tmp_path, 'outcome = "landed"' + AT_THE_GATE.format(knots=100) + LAND)
     failed = dict(failures(hilpilot.fly(scenario, set=params, log=False)))
     assert failed["touchdown airspeed (m/s)"] > 48
-    assert failed["touchdown nose wheel above the main wheels (m)"] < 0
+    assert failed["touchdown nose gear above the main gear (m)"] < 0
 
 
 def test_a_drifting_pitot_does_not_pass_a_737_that_lands_at_200_kt():

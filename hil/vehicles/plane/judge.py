@@ -77,7 +77,7 @@ class PlaneJudge(Judge):
             most_mps = limits.airspeed_kt * KNOT_MPS
             results.append(at_most("touchdown airspeed (m/s)", largest("airspeed_mps"), most_mps))
         if self._nose_clearances_m:
-            name = "touchdown nose wheel above the main wheels (m)"
+            name = "touchdown nose gear above the main gear (m)"
             results.append(at_least(name, min(self._nose_clearances_m), 0))
         if limits.crab_deg is not None:
             results.append(at_most("touchdown crab (deg)", largest("crab_deg"), limits.crab_deg))
