@@ -205,13 +205,15 @@ class Cascade:
         outputs[air.THROTTLE] = approach(outputs[air.THROTTLE], throttle, most)
         outputs[air.SPEED_BRAKE] = approach(outputs[air.SPEED_BRAKE], 0.0, most)
 
-    def hold_altitude(self, altitude_m: float, climb_mps: float, state: State, dt: float) -> None:
-        """`climb_mps` is the rate at which the target itself rises."""
+    def hold_altitude(
+        self, altitude_m: float, climb_mps: float, state: State, dt: float, least_mps: float = -1e3
+    ) -> None:
+        """`climb_mps` is the rate at which the target rises; `least_mps` bounds the descent."""
         loop = self.altitude
         if not loop.active:
             loop.engage(state.climb_mps)
         climb = loop.update(altitude_m, state.altitude_m, dt, rate=state.climb_mps, ahead=climb_mps)
-        self.hold_climb_rate(climb, state, dt)
+        self.hold_climb_rate(max(climb, least_mps), state, dt)
 
     def hold_flight_path(self, angle: float, state: State, dt: float) -> None:
         self.hold_climb_rate(state.ground_speed_mps * tan(angle), state, dt)

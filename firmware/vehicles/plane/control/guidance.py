@@ -70,7 +70,7 @@ class Guidance:
         full_speed = self._param[STEER_SPEED]
         speed = max(state.ground_speed_mps, full_speed)
         loop.integrating = state.ground_speed_mps > full_speed * 0.3
-        if loop.integrating:  # tyres slip in a crosswind, and a compass is never quite true
+        if loop.integrating and state.on_ground:  # tyres slip, and a compass is never quite true
             self._skid += (wrap(state.heading - state.course) - self._skid) * dt / _SKID_LAG_S
         back = clamp(line.cross_track_m / (speed * self._param[STEER_AHEAD]), -0.2, 0.2)
         heading = line.course + clamp(self._skid, -0.06, 0.06) - back

@@ -52,6 +52,9 @@ LAND_LONG_MAX = declare.param(
     "m",
     "Go around if still flying this far past the touchdown point.",
 )
+LAND_RUN_PITCH = declare.param(
+    "LAND_RUN_PITCH", 0, -10, 10, "deg", "Pitch after touchdown; below 0 presses the wheels down."
+)
 FLARE_HEIGHT = declare.param("FLARE_HEIGHT", 5, 0.2, 50, "m", "Wheel height to flare at.")
 FLARE_SINK = declare.param("FLARE_SINK", 0.4, 0.05, 3, "m/s", "Sink rate to touch down at.")
 FLARE_PITCH_MIN = declare.param(
@@ -120,13 +123,15 @@ RWY_ANGLE = declare.readout("RWY_ANGLE", "deg", "Course, right of the runway's h
 _FUNNEL_SIDEWAYS = 0.05
 _FUNNEL_VERTICAL = 0.025
 _FUNNEL_COURSE = 0.35  # rad
+_STEEPEST = 1.55  # times the slope's sink: a steeper return to it would not be stabilised
 _GENTLE_SHARE = 0.2  # the last of the flare, flown at the touchdown sink
 _LOW_FLARES = 3.0  # the approach is low within so many times the flare's height
 _FLAP_LEAD_S = 0.08
 _LULL = 0.85  # the share of the approach speed at which the throttle is fully open
-_SKIP_SHARE = 0.03  # of the flare's height
+_SKIP_SHARE = 0.07  # of the flare's height
 _RISE_M = 3.0  # a bounce or a balloon of this, or of the flare's height, is given up
 _FLOOR_SLOPE = 0.2  # rad less than FLARE_PITCH_MIN, for each flare's height above its gentle part
+_FULL_CRAB, _CRABBED_FLOOR = 0.2, 0.4  # rad, and the share of FLARE_PITCH_MIN that is left then
 _NOSE_CLEAR = 0.005  # rad: just above level
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
 _TRIES_BY_THE_BOOK = 2  # after so many go-arounds, an approach gets half as much room again
@@ -218,15 +223,18 @@ class Landing(Task):
 
     def touchdown(self, state: State, dt: float) -> int:
         self._locate(state)
-        self.guidance.roll_along(self.runway, state, dt)
-        if state.on_ground or self.height_m < self._flare_height_m * _SKIP_SHARE:
+        skip_m = self.param[FLARE_HEIGHT] * _SKIP_SHARE
+        if state.on_ground or (self.guidance.steer.active and self.height_m < skip_m):
             self._lowest_m = 0.0
-            self.cascade.hold_pitch(0.0, state, dt)
+            self.guidance.roll_along(self.runway, state, dt)
+            self.cascade.hold_pitch(radians(self.param[LAND_RUN_PITCH]), state, dt)
             return STOPPED if self.brake_to_rest(state, dt) else TOUCHDOWN
         self.cascade.climb.active = True  # a bounce: fly it down on the trim that the flare found
         self._settle(self.param[FLARE_SINK], state, dt)
-        self.cascade.hold_roll(0.0, state, dt)
+        self._decrab(state, dt)
         self.outputs[air.WHEEL_BRAKE] = 0.0
+        if self.height_m < self.param[FLARE_HEIGHT] * _GENTLE_SHARE:  # power would only prolong it
+            self.outputs[air.THROTTLE] = 0.0
         return self.go_around("bounced") if self._has_risen(state) else TOUCHDOWN
 
     def report(self, state: State, readouts: "array[float]") -> None:
@@ -246,7 +254,9 @@ class Landing(Task):
         drag = self.outputs[air.SPEED_BRAKE] if param[LAND_DRAG] else 0.0
         above = max(self.height_m / param[FLARE_HEIGHT] - _GENTLE_SHARE, 0.0)
         floor = radians(param[FLARE_PITCH_MIN])
-        if not param[FLARE_RETARD]:  # on a speed that is held, a raised nose would float for ever
+        if param[FLARE_RETARD]:  # a low wing puts its wheel down first, and the rudder needs speed
+            floor *= blend(abs(self._crab), 0.0, _FULL_CRAB, 1.0, _CRABBED_FLOOR)
+        else:  # on a speed that is held, a raised nose would float for ever
             floor = min(floor, _NOSE_CLEAR)
         cascade.pitch_floor = floor - above * _FLOOR_SLOPE
         cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
@@ -315,7 +325,8 @@ class Landing(Task):
             cascade.hold_altitude(state.altitude_m + to_level_m, 0.0, state, dt)
         else:
             climb_mps = -state.ground_speed_mps * self._gradient
-            cascade.hold_altitude(state.altitude_m + to_slope_m, climb_mps, state, dt)
+            least_mps = climb_mps * _STEEPEST if self.phase == APPROACH else -1e3
+            cascade.hold_altitude(state.altitude_m + to_slope_m, climb_mps, state, dt, least_mps)
         self._hold_speed(self._approach.update(self._gradient, state, dt), state, dt)
         self.guidance.follow(self.runway, 0.0, state, dt)
         cascade.hold_sideslip(0.0, state, dt)
