@@ -58,7 +58,7 @@ else:
 
 def new_ring(wanted_bytes: int) -> "memoryview[float]":
     """It outlasts a flight, since a heap that has been used may have no gap for another."""
-    return memoryview(array("f", bytes(_ring_size(wanted_bytes) // 4 * 4)))
+    return memoryview(array("f", range(_ring_size(wanted_bytes) // 4)))  # made in one piece
 
 
 class Blackbox:

@@ -12,7 +12,6 @@ GARBAGE_PER_TICK = 10_000
 _GARBAGE_PER_FAST_TICK = 5_000  # in any shorter one, where the slower loops take turns
 
 _LONGEST_WAIT_US = 240_000
-_LAST_CHANCES = 2  # ticks, before the heap may be full
 _MARGIN_US = 500
 _MESSAGES_PER_COLLECTION = 3
 _COLLECTIONS_PER_SURVEY = 16
@@ -46,7 +45,7 @@ class Housekeeping(Collector):
         if wants_survey and is_light and (self._survey_us < spare_us or self._never_fits()):
             return self._survey()
         left, fits = self._ticks_left(), self._collection_us < spare_us
-        if left <= 0 or (fits and load.collection_is_due) or (left <= _LAST_CHANCES and is_light):
+        if left <= 0 or (fits and load.collection_is_due) or (left == 1 and is_light):
             self.collect()
             load.record_collection(self._collection_us)
             return self._collection_us

@@ -12,7 +12,6 @@ import sys
 from time import ticks_diff, ticks_ms
 
 from firmware.link import wire
-from firmware.speed import native
 
 _ROOM = 300  # bytes: more than a frame
 _UP_TO_THE_TAG = 4
@@ -28,6 +27,8 @@ class Line:
     def __init__(self) -> None:
         self.takes_batches = False  # set if the rig's frames are the firmware's clock
         self.is_blocked = self._is_padding = False  # in reading one
+        self._in_lockstep = False  # one has just come, so the next frame is taken to begin another
+        self._is_ready = False  # a byte has come
         self.heeds_knock = True
         self.is_wanted = False  # a tool has asked for the prompt, or the line is gone
         self._read_into = sys.stdin.buffer.readinto  # type: ignore[union-attr]
@@ -46,23 +47,35 @@ class Line:
     def wait(self, timeout_ms: int) -> bool:
         if self._backlog:
             self.write(b"")
+        self._is_ready = False
         for _ in self._readable(timeout_ms):
-            return True
-        return False
+            self._is_ready = True
+        if self._in_lockstep:
+            if self._is_ready:
+                self._heard_ms = ticks_ms()
+            elif ticks_diff(ticks_ms(), self._heard_ms) >= _KNOCK_SILENCE_MS // 2:
+                self._in_lockstep = False
+        return self._is_ready
 
     def read(self, least: int) -> bytes:
         """`least` is zero between frames."""
+        if self._in_lockstep and self._is_ready and not least:
+            self._is_ready = False
+            first = self._read(1) or b""
+            self._in_lockstep = first == b"\xfd"
+            return self._read_batch(first) if self._in_lockstep else first
         silent_ms = ticks_diff(ticks_ms(), self._heard_ms)
         if self._knock or (silent_ms >= _KNOCK_SILENCE_MS and self.heeds_knock and not least):
             return self._read_knock(silent_ms)
-        buffer, has_come = self._buffer, False
+        has_come = False
         if self.takes_batches and not least and self._count < _UP_TO_THE_TAG:
             has_come = self._fill(_UP_TO_THE_TAG)
-            if self._count and buffer[0] == wire.MAGIC:
+            if self._count and self._buffer[0] == wire.MAGIC:
                 least = _UP_TO_THE_TAG
-                if self._count == least and buffer[3]:
-                    return self._read_batch()
+                if self._count == least and self._buffer[3]:
+                    return self._read_batch(self._take())
         has_come |= self._fill(min(self._count + _BYTES_A_TURN, _ROOM))
+        self._in_lockstep &= not has_come
         if not has_come and silent_ms >= _STALLED_MS:
             return self._take() + bytes(least)  # the rest never came: zeros fail the checksum
         return self._take() if self._count >= least else b""
@@ -72,7 +85,7 @@ class Line:
         if self._backlog:
             data = self._backlog + data if len(self._backlog) < _LONGEST_BACKLOG else self._backlog
         written = 0
-        for _ in self._writable(0):
+        for _ in (True,) if self._in_lockstep else self._writable(0):  # a rig waits for its answer
             written = self._write(data) or 0
         self._backlog = data[written:] if written < len(data) else b""
 
@@ -87,11 +100,11 @@ class Line:
             self._is_padding = True
             os.dupterm(io.BytesIO(bytes(_ROOM)))
 
-    @native
-    def _read_batch(self) -> bytes:
-        """To its end, as the headers give it."""
+    def _read_batch(self, data: bytes) -> bytes:
+        """From its first bytes to its end, as the headers give it."""
         self.is_blocked, read, start = True, self._read, 0
-        data = self._take() + (read(wire.HEADER_SIZE - _UP_TO_THE_TAG) or b"")
+        data += read(wire.HEADER_SIZE - len(data)) or b""
+        self._in_lockstep = len(data) > 3 and data[3] != 0
         while len(data) == start + wire.HEADER_SIZE and data[start] == wire.MAGIC:
             more = 0 < data[start + 3] < wire.TAG_LAST and start < _LONGEST_BATCH
             size = data[start + 1] + 2
@@ -130,7 +143,6 @@ class Line:
         self._count, self._heard_ms = count, ticks_ms()
         return True
 
-    @native
     def _gather(self, count: int, most: int) -> int:
         readable, read_into = self._readable, self._read_into
         buffer, octet = self._buffer, self._octet
