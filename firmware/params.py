@@ -23,9 +23,12 @@ class Params:
     def __init__(self, table: bytes) -> None:
         self._table = table
         self.count = len(table) // PARAM_SIZE
-        self.values = array("f", [self._entry(index)[1] for index in range(self.count)])
+        # Filled in place: lists of them would take a small heap's last large gaps.
+        self.values = array("f", range(self.count))
+        self._kept = array("f", self.values)
+        for index in range(self.count):
+            self.values[index], self._kept[index] = self._entry(index)[1], _UNSET
         self.revision = 0
-        self._kept = array("f", [_UNSET] * self.count)
         self._foreign = b""
         self.unsaved = False
 
