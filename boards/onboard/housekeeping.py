@@ -42,7 +42,12 @@ class Housekeeping(Collector):
         is_light = tick_us <= self._usual_us
         spare_us = load.deadline_us - tick_us - _MARGIN_US
         wants_survey = self._ticks == 1 and self._unsurveyed >= _COLLECTIONS_PER_SURVEY
-        if wants_survey and is_light and (self._survey_us < spare_us or self._never_fits()):
+        is_overdue = self._unsurveyed >= 2 * _COLLECTIONS_PER_SURVEY
+        if (
+            wants_survey
+            and (is_light or is_overdue)
+            and (self._survey_us < spare_us or self._never_fits())
+        ):
             return self._survey()
         left, fits = self._ticks_left(), self._collection_us < spare_us
         if left <= 0 or (fits and load.collection_is_due) or (left == 1 and is_light):
