@@ -15,6 +15,7 @@ from boards.bundler.argument_names import number_arguments
 from boards.bundler.controller_file import ControllerFile, Fitting
 from boards.bundler.description import describe, vehicle_class
 from boards.bundler.folding import Folded, Sources, board_name
+from boards.bundler.private_names import share_private_names
 from boards.bundler.vehicles import part_module
 from boards.catalog import LINK_BAUD, Board
 from boards.errors import SetupError
@@ -106,7 +107,7 @@ def part_file(vehicle: str, part: str) -> str:
 def _built_in(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> Bundle:
     description = describe(vehicle)  # first, since that makes all the declarations
     modules = _folded(vehicle, arch, parts)
-    code = _compiled(number_arguments(modules, [_ENTRIES]), arch)
+    code = _compiled(_with_fewer_names(modules, [_ENTRIES]), arch)
     return Bundle(vehicle, code, (*modules,), description, parts)
 
 
@@ -126,7 +127,7 @@ def _with_controller(
         vehicle=loaded[-1][0], fitted=fitted, runner=runner, layout=layout, file=controller.name
     )
     modules = dict(loaded) | added | {"hp_fitted": Folded("hp_fitted.py", glue, (), {}, set())}
-    modules = number_arguments(modules | dict([serve]), [_ENTRIES, controller.text])
+    modules = _with_fewer_names(modules | dict([serve]), [_ENTRIES, controller.text])
     user = sources.fold(_CONTROLLER[1]).constants["USER_MODULE"]
     code = _compiled(
         modules | {user: Folded(controller.name, controller.text, (), {}, set())}, arch
@@ -143,6 +144,10 @@ def _folded(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> dict[str,
     roots = [_START, *last, *(part_module(vehicle, part) for part in parts)]
     modules = [m for m in load_order(sources, roots) if m not in last] + last
     return {board_name(module): sources.fold(module) for module in modules}
+
+
+def _with_fewer_names(modules: dict[str, Folded], callers: list[str]) -> dict[str, Folded]:
+    return share_private_names(number_arguments(modules, callers), callers)
 
 
 def _compiled(modules: dict[str, Folded], arch: str | None) -> dict[str, bytes]:
