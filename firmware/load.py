@@ -1,4 +1,24 @@
-"""How hard the processor works. The loop measures; telemetry reports."""
+"""How hard the processor works. The loop measures; telemetry reports.
+
+Only the loop reads the processor's clock. Flight code has `dt`.
+"""
+
+import sys
+import time
+
+TYPE_CHECKING = False
+
+if not TYPE_CHECKING and sys.implementation.name == "micropython":
+    ticks_us = time.ticks_us
+    ticks_diff = time.ticks_diff
+else:
+
+    def ticks_us() -> int:
+        return int(time.perf_counter() * 1e6)  # type: ignore[attr-defined, unused-ignore]
+
+    def ticks_diff(later: int, earlier: int) -> int:
+        return later - earlier
+
 
 DEADLINE_US = 20_000  # at the lowest rate
 

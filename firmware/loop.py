@@ -2,12 +2,10 @@
 
 from firmware.autopilot import Autopilot
 from firmware.blackbox import new_ring
-from firmware.clock import ticks_diff, ticks_us
 from firmware.io import RESET
 from firmware.link import mavlink as mav
 from firmware.link.link import Link
-from firmware.load import Load
-from firmware.speed import native
+from firmware.load import Load, ticks_diff, ticks_us
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +57,6 @@ class Loop:
         self._idled_us = ticks_us()
         self._build()
 
-    @native
     def turn(self) -> None:
         """Wait, read, tick, write, publish, collect. If no tick is due, only serve the link."""
         io, link = self._io, self.link

@@ -5,14 +5,12 @@ from math import radians
 from firmware.control.maths import angles_of, half_matrix_of
 from firmware.geo import on_earth
 from firmware.records import State
-from firmware.speed import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
-@native
 def take_ideal_state(state: State, fields: "tuple[Any, ...]", sideslip_deg: float) -> bool:
     """Copy in a HIL_STATE_QUATERNION. False if it is nonsense."""
     _, w, x, y, z, p, q, r, lat, lon, up, north, east, down, indicated, true, _, _, _ = fields

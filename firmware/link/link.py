@@ -68,7 +68,6 @@ class Link:
         """Tell the operator, in at most 50 characters."""
         self.send(mav.STATUSTEXT, severity, text.encode()[:50], 0, 0)
 
-    @native
     def answer(self, dt: float) -> bool:
         """Do the chores for `dt` of the firmware's time, and send what there is. True if any."""
         for chore in self.chores:
@@ -125,7 +124,6 @@ class Link:
         self.port.write(self._answer)
         return False
 
-    @native
     def _act(self, batch: "list[tuple[int, Fields, int]]") -> bool:
         for message, fields, sender in batch:
             addressee = INBOUND[message][3]
