@@ -52,6 +52,7 @@ class Autopilot:
         self._load = load
         self._schedule = Schedule()
         self._revision = -1
+        self.dt = 0.0  # of the last tick
 
         link.system = int(params.values[SYSID])
         link.heartbeat = self.telemetry.heartbeat
@@ -64,12 +65,13 @@ class Autopilot:
         CommandProtocol(link, supervisor, self.telemetry, self.storage, params)
         FileProtocol(link, folder, self.blackbox)
 
-    def tick(self, dt: float, period_us: int) -> "array[float]":
+    def tick(self, elapsed_us: int, period_us: int) -> "array[float]":
         """Estimate, supervise, fly, record, and let the outputs through if that is safe."""
         if period_us != self._schedule.period_us or self._revision != self._params.revision:
             self._plan(period_us)
+        self.dt = dt = elapsed_us * 1e-6
         self.estimator.update(dt)
-        self._schedule.run(dt)
+        self._schedule.run(elapsed_us)
         self.supervisor.watch()
         if self.tuner.trying:
             self.tuner.guard_trial(self.supervisor)

@@ -72,21 +72,21 @@ class Loop:
         if due == RESET:
             self._reset()
         autopilot, readings = self.autopilot, io.readings
-        dt = self._advance(readings.time_us)
+        elapsed_us = self._advance(readings.time_us)
 
-        outputs = autopilot.tick(dt, io.period_us)
+        outputs = autopilot.tick(elapsed_us, io.period_us)
 
         self.is_armed = armed = autopilot.supervisor.armed
         io.write(outputs, armed)
         autopilot.telemetry.publish(readings.time_us)
-        link.answer(dt)
+        link.answer(autopilot.dt)
 
         self._ticked_us = self._idled_us = ticks_us()
         tick_us = self._reading_us + ticks_diff(self._ticked_us, began_us)
         self._reading_us = 0
         if autopilot.storage.has_written:  # only while disarmed, and no measure of a tick
             autopilot.storage.has_written = False
-        elif dt:
+        elif elapsed_us:
             self.load.record(tick_us, self._collector.after_tick(tick_us))
 
     def make_safe(self, reason: str) -> None:
@@ -98,15 +98,13 @@ class Loop:
         link.say(mav.SEVERITY_CRITICAL, reason)
         link.answer(0.0)
 
-    def _advance(self, time_us: int) -> float:
-        """Move the firmware's clock on, and return the tick's `dt`."""
+    def _advance(self, time_us: int) -> int:
+        """Move the firmware's clock on, and return the time that the tick covers."""
         link = self.link
         elapsed_us = time_us - link.time_us
         link.time_us = time_us
         self.load.deadline_us = self._io.period_us
-        if elapsed_us > _LONGEST_TICK_US:
-            elapsed_us = _LONGEST_TICK_US
-        return elapsed_us * 1e-6 if elapsed_us > 0 else 0.0
+        return max(0, min(elapsed_us, _LONGEST_TICK_US))
 
     def _between_ticks(self, began_us: int) -> None:
         """Answer any message. Once ticks stop coming, keep the link alive by the wall clock."""

@@ -36,9 +36,9 @@ class Schedule:
         ]
 
     @native
-    def run(self, dt: float) -> None:
+    def run(self, elapsed_us: int) -> None:
         """If ticks were missed, each of their tasks runs once now."""
-        elapsed_us, period_us = int(dt * 1e6 + 0.5), self.period_us
+        period_us = self.period_us
         if not elapsed_us:
             return
         step_us = (elapsed_us + (period_us >> 1)) // period_us * period_us or period_us

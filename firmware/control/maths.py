@@ -11,6 +11,12 @@ def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
 
+def is_within(vector: "tuple[float, ...]", low: float, high: float) -> bool:
+    """False too for what is no number."""
+    x, y, z = vector
+    return low < x < high and low < y < high and low < z < high
+
+
 def wrap(angle: float) -> float:
     """The same direction between -pi and pi, so that a turn goes the short way."""
     return (angle + pi) % _TURN - pi
@@ -34,9 +40,9 @@ def approach(value: float, target: float, most: float) -> float:
     return target
 
 
-def angles_of(matrix: "tuple[float, ...]", size: float) -> "tuple[float, float, float]":
-    """Roll, pitch and heading, from a rotation matrix that is scaled by `size`, row by row."""
-    pitch = asin(clamp(-matrix[6] / size, -1.0, 1.0))
+def angles_of(matrix: "tuple[float, ...]", scale: float) -> "tuple[float, float, float]":
+    """Roll, pitch and heading, from a rotation matrix divided by `scale`, row by row."""
+    pitch = -asin(clamp(matrix[6] * scale, -1.0, 1.0))
     return atan2(matrix[7], matrix[8]), pitch, atan2(matrix[3], matrix[0])
 
 

@@ -2,7 +2,7 @@
 
 from math import atan2, cos, sin, sqrt
 
-from firmware.control.maths import clamp, wrap
+from firmware.control.maths import clamp, is_within, wrap
 from firmware.estimation import health
 from firmware.estimation.aiding import Barometer, Compass, Gps, HardIron, turned_since
 from firmware.estimation.air import AirData
@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
+_LARGEST_FORCE = 150.0  # m/s2 on any axis: more is no reading
+_LARGEST_RATE = 20.0  # rad/s
 _SETTLE_S = 2.0
 _RECKONING_PACE = 0.1  # gusts make the air a poor guide to the ground
 _AT_REST_MPS = 0.3
@@ -56,7 +58,7 @@ class Estimator:
         state, readings = self._state, self._readings
         state.on_ground = readings.weight_on_wheels
         force = readings.force
-        if force and abs(force[0]) + abs(force[1]) + abs(force[2]) < 200:
+        if force and is_within(force, -_LARGEST_FORCE, _LARGEST_FORCE):
             state.force = force
         was_known, ideal = state.is_known, readings.ideal_state
         if ideal and take_ideal_state(state, ideal, readings.ideal_sideslip_deg):
@@ -176,7 +178,7 @@ class Estimator:
             inertial.adopt_attitude()
             gps.drop_anchor()
         gyro = readings.gyro
-        if gyro and self._imu.is_new(gyro) and abs(gyro[0]) + abs(gyro[1]) + abs(gyro[2]) < 30:
+        if gyro and self._imu.is_new(gyro) and is_within(gyro, -_LARGEST_RATE, _LARGEST_RATE):
             self._imu.doubted_s = 0.0
             self._gyro = gyro
         elif self._imu.failed:
@@ -194,7 +196,8 @@ class Estimator:
 
     def _derive_rates(self, state: State) -> None:
         p, q, r = state.body_rates
-        state.sin_roll, state.cos_roll = sin_roll, cos_roll = sin(state.roll), cos(state.roll)
+        state.sin_roll = sin_roll = sin(state.roll)
+        state.cos_roll = cos_roll = cos(state.roll)
         state.pitch_rate = q * cos_roll - r * sin_roll
         state.heading_rate = (q * sin_roll + r * cos_roll) / max(cos(state.pitch), 0.1)
         state.roll_rate = p + state.heading_rate * sin(state.pitch)

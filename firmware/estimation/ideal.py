@@ -18,7 +18,7 @@ def take_ideal_state(state: State, fields: "tuple[Any, ...]", sideslip_deg: floa
     size = abs(w) + abs(x) + abs(y) + abs(z) + abs(p) + abs(q) + abs(r) + abs(sideslip_deg)
     if not (size < 300 and on_earth(lat, lon, altitude_m)):
         return False
-    state.roll, state.pitch, state.heading = angles_of(half_matrix_of(w, x, y, z), 0.5)
+    state.roll, state.pitch, state.heading = angles_of(half_matrix_of(w, x, y, z), 2.0)
     state.body_rates = (p, q, r)
     state.lat = lat
     state.lon = lon

@@ -124,4 +124,4 @@ class Inertial:
         )
         self._half_matrix = matrix = half_matrix_of(w, x, y, z)
         state = self._state
-        state.roll, state.pitch, state.heading = angles_of(matrix, 0.5)
+        state.roll, state.pitch, state.heading = angles_of(matrix, 2.0)

@@ -106,7 +106,8 @@ class Link:
         position = tag & wire.TAG_POSITION
         parity = tag & wire.TAG_PARITY
         if position == 1:
-            self._batch = []
+            if self._batch:
+                self._batch = []
             self._batch_parity = parity
         batch = self._batch
         is_next = position == len(batch) + 1 and parity == self._batch_parity
@@ -153,5 +154,5 @@ class Link:
             framed = frame(message, payload, tag, self._sequence, self.system)
             frames = frames + framed if frames else framed
             self._sequence = (self._sequence + 1) & 0xFF
-        self.outbox = []
+        self.outbox.clear()
         return frames

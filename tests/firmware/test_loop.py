@@ -147,7 +147,7 @@ def runs_of(every_ms, at_ms, steps_ms):
     schedule, runs = Schedule(), {}
     schedule.adopt(((lambda dt: runs.update({tick: round(dt * 1000)}), every_ms, at_ms),), 20_000)
     for tick, step_ms in enumerate(steps_ms, 1):  # noqa: B007
-        schedule.run(step_ms / 1000)
+        schedule.run(step_ms * 1000)
     return runs
 
 

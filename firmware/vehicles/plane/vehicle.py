@@ -110,7 +110,9 @@ class Vehicle:
         # fmt: on
 
     def update(self, dt: float, watched: bool) -> None:
-        self._unflown_s = dt = self._unflown_s + dt
+        if self._unflown_s:
+            dt += self._unflown_s
+        self._unflown_s = dt
         if not watched:
             if self.mode == mode.MODE_TAXI and not self._taxi_is_due:
                 return

@@ -40,8 +40,8 @@ if TYPE_CHECKING:
 
 
 # The jobs of a tick, as bits.
-SOLVE = 1  # nothing but the budget
-UPKEEP = 2  # the inspection, the gyros' momentum, the route and guidance
+TEND = 1  # the inspection, and the gyros' momentum
+PLAN = 2  # the route and guidance
 FLY = 4  # the loops
 
 _HELD_S = 0.025  # the mean age of the loops' latest demand
@@ -68,21 +68,25 @@ class Control:
         self.propulsion = Propulsion(layout, parts.outputs, say)
         self.able = Capability(self.propulsion, say)
         self._lag_s = sum(layout.lags_s) / layout.count + _HELD_S
-        self._unflown_s = self._untended_s = 0.0  # each job's `dt`
-        self._is_urgent = False
+        self._unflown_s = self._untended_s = self._unplanned_s = 0.0  # each job's `dt`
+        self._is_urgent = self._is_tended = False
 
     def update(self, jobs: int, dt: float) -> None:
         state, propulsion = self._state, self.propulsion
         self._unflown_s += dt
         self._untended_s += dt
+        self._unplanned_s += dt
         self._is_urgent |= propulsion.sense(state.force, state.body_rates, dt)
-        if not jobs:
+        self._is_tended |= jobs & TEND != 0
+        if not (jobs and self._is_tended):  # the gyros' bounds come first
             return
-        if jobs & UPKEEP:
+        if jobs & TEND:
             propulsion.is_calm = self._parts.frame.error_rad + length(state.body_rates) < _CALM
             propulsion.tend(self._estimate.rotation, self._untended_s)
-            self._plan(self._untended_s)
             self._untended_s = 0.0
+        if jobs & PLAN:
+            self._plan(self._unplanned_s)
+            self._unplanned_s = 0.0
         if jobs & FLY:
             self._fly(self._unflown_s)
             self._unflown_s = 0.0

@@ -10,7 +10,7 @@ from firmware.params import Params
 from firmware.records import GRAVITY, State, Sticks, new_outputs
 from firmware.vehicles.thruster import declare
 from firmware.vehicles.thruster.capability import LEVEL
-from firmware.vehicles.thruster.control import FLY, SOLVE, UPKEEP, Control
+from firmware.vehicles.thruster.control import FLY, PLAN, TEND, Control
 from firmware.vehicles.thruster.estimator import Estimator
 from firmware.vehicles.thruster.frame import Frame
 from firmware.vehicles.thruster.guidance import Guidance
@@ -98,11 +98,11 @@ class Vehicle:
         return (
             # task                 every ms  at ms
             (estimator.use_pose,   100,      0),
-            (collect,              100,      0),
+            (self._release_plan,   100,      0),
+            (collect,              100,      0),  # if it fits: a round nearly fills a Pico's heap
             (self._release_loops,  100,      20),
-            (self._release_solver, 100,      40),
-            (collect,              100,      40),  # a round's garbage would fill a Pico's heap
-            (self._release_upkeep, 100,      60),
+            (collect,              100,      40),
+            (self._release_tend,   100,      60),
             (supervise,            100,      60),
             (self._release_loops,  100,      80),
         )
@@ -172,14 +172,14 @@ class Vehicle:
     def clearance_m(self) -> float:
         return 0.0
 
-    def _release_solver(self, dt: float) -> None:
-        self._jobs |= SOLVE
+    def _release_plan(self, dt: float) -> None:
+        self._jobs |= PLAN
 
     def _release_loops(self, dt: float) -> None:
         self._jobs |= FLY
 
-    def _release_upkeep(self, dt: float) -> None:
-        self._jobs |= UPKEEP
+    def _release_tend(self, dt: float) -> None:
+        self._jobs |= TEND
 
     def _height_m(self) -> float:
         state = self._state
