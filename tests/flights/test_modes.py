@@ -171,7 +171,7 @@ def reach(flight, phase):
     elif phase.startswith("glide"):
         flight.rig.set_fault("engine", "silent")
     if phase == "landing.go_around":
-        until_phase(flight, "landing.approach")
+        flight.run_until("height_m < 50")  # from any higher, it has no climb to fly
         vehicle.go_around()
     until_phase(flight, phase)
 
