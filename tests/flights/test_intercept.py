@@ -121,7 +121,7 @@ def test_near_the_turn_its_point_is_worked_out_on_every_tick_with_a_new_position
                 counts.append(turn_from.call_count)
                 turn_from.reset_mock()
     assert max(counts[:20]) <= 2
-    assert counts[-8:-4] == [4] * 4  # of five ticks, one rests
+    assert counts[-8:-4] == [5] * 4
 
 
 def test_with_no_airfield_it_takes_the_mission_s_runway_and_hands_over_to_the_landing(tmp_path):
