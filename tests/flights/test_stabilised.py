@@ -73,3 +73,26 @@ def test_a_drifting_pitot_does_not_pass_a_737_that_lands_at_200_kt():
     result = hilpilot.fly(aircraft="737", fail=["pitot:drift@250"], seed=1, log=False)
     touchdown = result.touchdown
     assert not result.passed or (touchdown.airspeed_mps < 95 and touchdown.pitch_deg > 0)
+
+
+def test_an_aircraft_that_holds_its_speed_lands_on_the_default_least_pitch(tmp_path):
+    start = "[start]\nalong_m = -260\nheight_m = 27\n[params]\nCAPT_DIST_MIN = 50\n"
+    scenario = write(tmp_path, 'outcome = "landed"\nduration_s = 60\n' + start + LAND)
+    result = hilpilot.fly(scenario, aircraft="trainer", set={"FLARE_PITCH_MIN": 5}, log=False)
+    assert (failures(result), reasons(result)) == ([], [])
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("from_deg", [260, 80])
+def test_the_f16_stays_upright_after_a_forced_landing_in_20_kt_across(
+    tmp_path, from_deg, seed, record_property
+):
+    text = 'aircraft = "f16"\n[start]\nalong_m = -4500\nheight_m = 700\nairspeed_kt = 220\n'
+    weather = {"wind": (from_deg, 20), "turbulence": "light", "seed": seed + 3}
+    with flying(tmp_path, text, settle_s=0, fail=["engine@1"], log=False, **weather) as flight:
+        flight.run_until("on_ground > 0")
+        bank_deg = abs(flight.record("bank_deg", 10)).max()
+        flight.run_until(lambda: flight.judge.outcome)
+        record_property("f16 forced landing: most bank after touchdown (deg)", bank_deg)
+        assert flight.judge.outcome == "landed"
+        assert bank_deg < 15
