@@ -22,6 +22,7 @@ LAST_COMPLETE = "last-complete-flight"
 
 _FLIGHT_FILE = re.compile(r"flight\.tlog|result\.json|report\.html|blackbox(-\d+)?\.ulg")
 _OUR_MARK = re.compile(rb"hilpilot|trace_sha256|\"scenario\"")
+_DATED_FRAME = re.compile(rb"\0[^\0].{6}[\xfd\xfe]", re.DOTALL)  # stamped after 1978
 _UNFINISHED = ".unfinished-flight-"
 # What a finished flight's hidden folder is called, by what is left to do.
 _TO_REPLACE, _TO_SET_ASIDE, _TO_MOVE_IN = ".replacing", ".setting-aside", ".moving-in"
@@ -75,8 +76,8 @@ class OutputFolder:
         for file in flight_files(folder):
             if not file.is_file():
                 raise InputError(f"{file} is not a file. Name another folder with --out.")
-            if file.name != LOG and not (folder / LOG).exists() and not _is_ours(file):
-                raise InputError(f"{file} is not a flight's. Name another folder with --out.")
+            if (file.name == LOG or not (folder / LOG).exists()) and not _is_ours(file):
+                raise InputError(f"{file} is not hilpilot's. Name another folder with --out.")
 
     def _move_finished_flight_in(self) -> None:
         """Each step may be repeated. The result leaves first and comes last."""
@@ -100,8 +101,12 @@ def flight_files(folder: Path) -> list[Path]:
 
 
 def _is_ours(file: Path) -> bool:
+    """MAVProxy has the same name for its log, but stamps it with the time of day."""
     with file.open("rb") as opened:
-        return bool(_OUR_MARK.search(opened.read(10_000)))
+        head = opened.read(10_000)
+    if file.name == LOG:
+        return not _DATED_FRAME.match(head)
+    return bool(_OUR_MARK.search(head))
 
 
 def _remove_flight(folder: Path) -> None:

@@ -48,7 +48,7 @@ _CHANGES_OF_ITEM = {mavlink.MAV_CMD_DO_SET_MISSION_CURRENT, mavlink.MAV_CMD_DO_L
 class Progress:
     """An item is flown when, after those before it, the aircraft is there for as long as it asks.
 
-    A mission need not be finished if the operator ends it, or if a fault that was injected may.
+    A mission need not be finished if the operator ends it, or an injected fault does.
     """
 
     def __init__(self, rigged: RiggedAircraft, events: Events) -> None:
@@ -63,11 +63,13 @@ class Progress:
             if visit.item.command != DELAY
             and (visit.item.command != TAKEOFF or outset.hovers or not plan.start.height_m)
         ]
-        self._stranded = self._after_the_landing()
+        self._stranded = self._after_the_end()
         self._next = 0
         self._stayed_s = self._unwatched_s = 0.0
         self._has_begun = self._is_under_way = self._is_paused = self._is_excused = False
         self._has_flown = False
+        self._events = events
+        self._injected: set[str] = set()
         self._grade = GPS_GRADES[plan.scenario.sensors.gps]
         self.allowed_s = self._allowed_s()
         events.on_answer = self._hear
@@ -86,7 +88,7 @@ class Progress:
         if is_under_way:
             self._has_begun, self._is_paused = True, False
         self._is_under_way = is_under_way
-        self._is_excused |= bool(rigged.rig.faults.keys() - _HARMLESS_FAULTS)
+        self._injected |= rigged.rig.faults.keys() - _HARMLESS_FAULTS
         self._has_flown |= not rigged.truth.on_ground
         while self._has_begun and self._next < len(self._due):
             visit = self._due[self._next]
@@ -101,10 +103,17 @@ class Progress:
     def checks(self) -> list[CheckResult]:
         """One that fails and names the items, if any that were due have not been flown."""
         is_called_off = self._is_paused or (self._rigged.has_ended and self._is_flying_it())
-        if self._is_excused or is_called_off or not self._has_begun:
+        if self._is_excused or self._is_ended_by_fault() or is_called_off or not self._has_begun:
             return []
         rows = sorted({visit.row for visit in self._due[self._next :]} | {*self._stranded})
         return [equal("mission items not flown", _in_runs(rows), "none")] if rows else []
+
+    def _is_ended_by_fault(self) -> bool:
+        """One that lasts, or that its failsafe answered. The fence and the battery are none."""
+        said = (message.text.lower().split() for message in self._events.messages)
+        failsafes = {words[1] for words in said if words[:1] == ["failsafe:"] and words[1:]}
+        is_to_blame = self._injected & (failsafes | self._rigged.rig.faults.keys())
+        return bool(is_to_blame) and not failsafes & {"fence", "battery"}
 
     def _hear(self, message: Message) -> None:
         kind = message.get_type()
@@ -158,14 +167,15 @@ class Progress:
             near_m += 1.2 * max(abs(circle_m or params["LOITER_RADIUS"]), 1.5 * turn_m)
         return near_m, level_m
 
-    def _after_the_landing(self) -> list[int]:
+    def _after_the_end(self) -> list[int]:
         """More of a flight, but not a plane's waypoints for a go-around, or a closing return."""
         items = self._rigged.plan.mission
-        if not (self._due and self._due[-1].item.command == LAND):
+        if not (self._due and self._due[-1].item.command in (LAND, RETURN)):
             return []
         rest = left_over(items, self._due)
         takes_off = any(items[row].command == TAKEOFF for row in rest)
-        goes_elsewhere = self._outset.hovers and any(has_place(items[row]) for row in rest)
+        has_landed = self._due[-1].item.command == LAND and self._outset.hovers
+        goes_elsewhere = has_landed and any(has_place(items[row]) for row in rest)
         return rest if takes_off or goes_elsewhere else []
 
     def _allowed_s(self) -> float:

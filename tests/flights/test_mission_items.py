@@ -226,6 +226,18 @@ def test_a_plane_does_not_take_off_again_and_fails_for_it(tmp_path):
     assert "Items from 3 on are not flown" in said(result)
 
 
+def test_a_second_sortie_after_a_return_is_named(tmp_path):
+    rows = [(TAKEOFF, 0, 0, 2), (RETURN, 0, 0, 0), (TAKEOFF, 0, 0, 2), (LAND, 2, 0, 0)]
+    result = fly(tmp_path, rows, set={"RETURN_HEIGHT": 3})
+    assert failures(result) == [("mission items not flown", "3 to 4")]
+
+
+def test_a_passing_fault_does_not_excuse_what_the_fence_cut_short(tmp_path):
+    rows = [(TAKEOFF, 0, 0, 2), (WAYPOINT, 40, 0, 2), (RETURN, 0, 0, 0)]
+    result = fly(tmp_path, rows, set={"FENCE_RADIUS": 8, "RETURN_HEIGHT": 3}, fail=["link@3+0.2"])
+    assert failures(result) == [("mission items not flown", "2 to 3")]
+
+
 def test_a_mission_that_a_low_battery_cuts_short_fails(tmp_path):
     rows = [(TAKEOFF, 0, 0, 2), (HOLD, 1, 0, 2, 60), (RETURN, 0, 0, 0)]
     result = fly(tmp_path, rows, plant={"charge": 0.262})

@@ -183,13 +183,17 @@ def test_a_refused_command_touches_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
-    [("campaign.db", "holds a campaign"), ("report.html", "is not a flight's")],
+    ("name", "data", "words"),
+    [
+        ("campaign.db", b"mine", "holds a campaign"),
+        ("report.html", b"mine", "is not hilpilot's"),
+        ("flight.tlog", (1_700_000_000 * 10**6).to_bytes(8) + b"\xfd\x09", "is not hilpilot's"),
+    ],
 )
-def test_a_folder_that_holds_something_else_is_refused(tmp_path, name, words):
-    (tmp_path / name).write_text("mine")
+def test_a_folder_that_holds_something_else_is_refused(tmp_path, name, data, words):
+    (tmp_path / name).write_bytes(data)
     outcome = run("fly", "--out", tmp_path)
-    assert (outcome.exit_code, contents(tmp_path)) == (2, {name: b"mine"})
+    assert (outcome.exit_code, contents(tmp_path)) == (2, {name: data})
     assert words in outcome.stderr
 
 
