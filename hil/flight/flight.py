@@ -19,7 +19,6 @@ from hil.flight.aircraft import ScriptedAircraft
 from hil.flight.output_folder import LOG, OutputFolder
 from hil.flight.plan import Plan
 from hil.judging.signals import condition
-from hil.plants.plant import Truth
 from hil.result import Result
 from hil.rig.console import COMPONENT
 from hil.rig.knobs import fault_knobs, world_knobs
@@ -46,6 +45,7 @@ class Flight:
         self.plan = plan
         self.outcome = ""
         self.detail = ""
+        self.has_crashed = False
         self._began = time.perf_counter()
         self._resources = contextlib.ExitStack()
         self._has_begun = self._needs_securing = False
@@ -75,14 +75,6 @@ class Flight:
     @property
     def log_path(self) -> Path:
         return self._output.path / LOG
-
-    @property
-    def has_crashed(self) -> bool:
-        return any(aircraft.outcome == "crashed" for aircraft in self.fleet)
-
-    @property
-    def truth(self) -> Truth:
-        return self.rig.plant.truth
 
     def read(self, name: str) -> float:
         """A signal of the truth, such as `"height_m"`."""
@@ -253,6 +245,7 @@ class Flight:
         world = self.world
         for aircraft in self.fleet:
             aircraft.watch(world.t_s, world.tick_s)
+            self.has_crashed |= aircraft.rig.is_wrecked
         if not self.outcome:
             self._note_the_end(world.t_s)
 
@@ -272,7 +265,9 @@ class Flight:
             waits = waits or bool(aircraft.plan.outcome and not aircraft.outcome)
         if not waits:
             self.outcome = self.fleet[0].outcome
-        elif t_s >= max(m.progress.allowed_s if m.progress else math.inf for m in self.fleet):
+        elif t_s >= self.plan.scenario.duration_s and t_s >= max(
+            each.progress.allowed_s if each.progress else math.inf for each in self.fleet
+        ):
             self.outcome, self.detail = "timeout", f"not over after {t_s:g} s"
 
 

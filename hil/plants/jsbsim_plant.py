@@ -5,6 +5,7 @@ the ground. So its ground is put at sea level, under the air of the airfield's e
 """
 
 import math
+import operator
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -90,10 +91,11 @@ class JsbsimPlant(ABC):
         run, servos = self.fdm.run, self._servos
         for substep in range(round(dt / STEP_S)):
             for servo in servos:
-                move = (actuators[servo.channel] - servo.position) * servo.share
-                most = servo.most
-                servo.position += most if move > most else -most if move < -most else move
-                servo.write(servo.position * servo.gain + servo.offset)
+                position, most = servo.position, servo.most
+                move = (actuators[servo.channel] - position) * servo.share
+                position += most if move > most else -most if move < -most else move
+                servo.position = position
+                servo.write(position * servo.gain + servo.offset)
             if near_ground and not self._on_wheels():
                 self._run_watching(substep)
             else:
@@ -153,7 +155,7 @@ class JsbsimPlant(ABC):
 
     def _read(self) -> Truth:
         (lat, lon, up, roll, pitch, heading, p, q, r, north, east, down, indicated, true, alpha,
-         beta, x, y, z, mass, pressure, wow) = [read() for read in self._readers]  # fmt: skip
+         beta, x, y, z, mass, pressure, wow) = map(operator.call, self._readers)  # fmt: skip
         ft, per_mass = FOOT_M, FOOT_M / mass
         return Truth(
             lat, lon, self._ground_m + up * ft, roll, pitch, heading, p, q, r,

@@ -1,5 +1,6 @@
 """All of a vehicle's sensors: which of them is due in a tick, and what it sends."""
 
+import math
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -94,34 +95,29 @@ class Sensors:
             closing = frames.closing(time_us, force, rates, None, None, None, reset)
             return [*packets, *frames.ideal_state(truth, time_us), closing]
 
-        def sample(sensor: str, due: bool) -> Vector | None:
-            if not (due or reset):
-                return None
-            return self.failures.apply(sensor, self._models[sensor].read(truth), time_us / 1e6)
-
+        span_us = math.inf if reset else self._span_us  # `is_due` without its calls
+        sample, t_s = self._sample, time_us / 1e6
         if self.is_due(1_000_000):
             self._imu.drift()
         for _ in range(self._span_us // self.tick_us):
             self._gps.remember(truth)
-        if fix := sample("gps", self.is_due(self._grade.every_us, _GPS_AT_US)):
+        is_due = (time_us - _GPS_AT_US) % self._grade.every_us < span_us
+        if is_due and (fix := sample("gps", truth, t_s)):
             packets.append(frames.gps(time_us, fix, self._grade.fix_type))
-        range_every_us = (
-            self.range_every_us if truth.altitude_m < self._in_reach_m else 2 * _SLOW_US
-        )
-        if distance := sample("rangefinder", self.is_due(range_every_us)):
+        is_in_reach = truth.altitude_m < self._in_reach_m
+        is_due = time_us % (self.range_every_us if is_in_reach else 2 * _SLOW_US) < span_us
+        if is_due and (distance := sample("rangefinder", truth, t_s)):
             packets.append(frames.distance(time_us, distance[0], models.RANGE_REACH_M))
         gyro, shaken = self._imu.read(truth, throttle)
-        static = sample("baro", self.is_due(_SLOW_US, _BARO_AT_US))
-        dynamic = sample("pitot", True) if self.has_pitot else None
-        packets.append(
-            frames.closing(
-                time_us,
-                shaken,
-                self.failures.apply("gyro", gyro, time_us / 1e6),
-                sample("mag", self.is_due(_SLOW_US, _MAG_AT_US)),
-                static[0] if static else None,
-                dynamic[0] if dynamic else None,
-                reset,
-            )
-        )
+        is_due = (time_us - _BARO_AT_US) % _SLOW_US < span_us
+        static = sample("baro", truth, t_s) if is_due else None
+        dynamic = sample("pitot", truth, t_s) if self.has_pitot else None
+        turning = self.failures.apply("gyro", gyro, t_s)
+        is_due = (time_us - _MAG_AT_US) % _SLOW_US < span_us
+        field = sample("mag", truth, t_s) if is_due else None
+        air = (static[0] if static else None, dynamic[0] if dynamic else None)
+        packets.append(frames.closing(time_us, shaken, turning, field, *air, reset))
         return packets
+
+    def _sample(self, sensor: str, truth: Truth, t_s: float) -> Vector | None:
+        return self.failures.apply(sensor, self._models[sensor].read(truth), t_s)
