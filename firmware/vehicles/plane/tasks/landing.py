@@ -63,7 +63,7 @@ FLARE_PITCH_MIN = declare.param(
     -10,
     15,
     "deg",
-    "Lowest pitch at touchdown, so that the main wheels touch first. Needs FLARE_RETARD above 0.",
+    "Lowest pitch at touchdown, for the nose wheel's sake. At most 0.7 if FLARE_RETARD is 0.",
 )
 FLARE_PITCH_MAX = declare.param(
     "FLARE_PITCH_MAX", 9, 1, 25, "deg", "Highest pitch in the flare, so that the tail stays clear."
@@ -132,7 +132,7 @@ _SKIP_SHARE = 0.07  # of the flare's height
 _RISE_M = 3.0  # a bounce or a balloon of this, or of the flare's height, is given up
 _FLOOR_SLOPE = 0.2  # rad less than FLARE_PITCH_MIN, for each flare's height above its gentle part
 _FULL_CRAB, _CRABBED_FLOOR = 0.2, 0.4  # rad, and the share of FLARE_PITCH_MIN that is left then
-_NOSE_CLEAR = 0.005  # rad: just above level
+_NOSE_CLEAR = 0.012  # rad: just above level
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
 _TRIES_BY_THE_BOOK = 2  # after so many go-arounds, an approach gets half as much room again
 
@@ -213,13 +213,7 @@ class Landing(Task):
         sink = blend(self.height_m, gentle_m, top_m, last_mps, self._flare_sink_mps)
         self._settle(sink, state, dt)
         self._decrab(state, dt)
-        if state.on_ground:
-            return TOUCHDOWN
-        if abs(self.runway.cross_track_m) > param[LAND_CROSS_MAX]:
-            return self.go_around("off the centreline")
-        if -self.runway.to_go_m > param[LAND_LONG_MAX]:
-            return self.go_around("floated too far")
-        return self.go_around("ballooned") if self._has_risen(state) else FLARE
+        return TOUCHDOWN if state.on_ground else self._go_on_down("ballooned")
 
     def touchdown(self, state: State, dt: float) -> int:
         self._locate(state)
@@ -235,7 +229,7 @@ class Landing(Task):
         self.outputs[air.WHEEL_BRAKE] = 0.0
         if self.height_m < self.param[FLARE_HEIGHT] * _GENTLE_SHARE:  # power would only prolong it
             self.outputs[air.THROTTLE] = 0.0
-        return self.go_around("bounced") if self._has_risen(state) else TOUCHDOWN
+        return self._go_on_down("bounced")
 
     def report(self, state: State, readouts: "array[float]") -> None:
         self._locate(state)
@@ -256,14 +250,14 @@ class Landing(Task):
         floor = radians(param[FLARE_PITCH_MIN])
         if param[FLARE_RETARD]:  # a low wing puts its wheel down first, and the rudder needs speed
             floor *= blend(abs(self._crab), 0.0, _FULL_CRAB, 1.0, _CRABBED_FLOOR)
-        else:  # on a speed that is held, a raised nose would float for ever
+        else:  # one that is flown onto the ground on power has no speed to give for more
             floor = min(floor, _NOSE_CLEAR)
         cascade.pitch_floor = floor - above * _FLOOR_SLOPE
         cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
         cascade.force_climb_rate(-sink_mps, state, dt)
         self._work_flaps(state)
-        if param[FLARE_RETARD]:
-            is_held_off = cascade.climb.output < cascade.pitch_floor
+        is_held_off = cascade.climb.output < cascade.pitch_floor
+        if is_held_off or param[FLARE_RETARD]:
             cascade.move_throttle(0.0, dt * (1.0 if is_held_off else param[FLARE_RETARD]))
         else:
             self._hold_speed(self._approach.speed_mps, state, dt)
@@ -285,10 +279,17 @@ class Landing(Task):
             extra = (self.cascade.climb.target - coming_mps) * param[FLARE_LIFT]
             self.outputs[air.FLAPS] = clamp(param[LAND_FLAPS] + extra, 0.0, 1.0)
 
-    def _has_risen(self, state: State) -> bool:
-        """Whether it has come back up too far to settle again on the speed that is left."""
+    def _go_on_down(self, rise: str) -> int:
+        """The same phase, unless it is out of room, or back up too far for the speed it has."""
+        param = self.param
+        if abs(self.runway.cross_track_m) > param[LAND_CROSS_MAX]:
+            return self.go_around("off the centreline")
+        if -self.runway.to_go_m > param[LAND_LONG_MAX]:
+            return self.go_around("floated too far")
         self._lowest_m = min(self._lowest_m, self.height_m)
-        return self.height_m - self._lowest_m > min(self.param[FLARE_HEIGHT], _RISE_M)
+        if self.height_m - self._lowest_m > min(param[FLARE_HEIGHT], _RISE_M):
+            return self.go_around(rise)
+        return self.phase
 
     def _decrab(self, state: State, dt: float) -> None:
         """Rudder swings the nose towards the runway, and a wing into the wind stops the drift."""
