@@ -45,7 +45,7 @@ _FAST, _SLOW, _STEEP = 0.15, 0.1, 0.6
 class Approach:
     def __init__(self, param: "array[float]") -> None:
         self._param = param
-        self.speed_mps = self._gusty_mps = param[LAND_SPEED]
+        self.speed_mps = self.gusty_mps = param[LAND_SPEED]
         self._headwind_mps: "float | None" = None
         self._gust_mps = 0.0  # the usual size of one
         self._fast_mps = self._steep_mps = 0.0
@@ -63,7 +63,7 @@ class Approach:
             wanted_mps = state.airspeed_mps * (1 + excess * _SPEED_PER_ALPHA)
             wanted_mps += headwind_mps * param[LAND_HEADWIND]
         gusty_mps = least_mps * (1 - _HARMLESS_GUST) + _GUST_RESERVE * self._gust_mps
-        self._gusty_mps = gusty_mps = clamp(gusty_mps, least_mps, least_mps * _MOST_IN_GUSTS)
+        self.gusty_mps = gusty_mps = clamp(gusty_mps, least_mps, least_mps * _MOST_IN_GUSTS)
         wanted_mps = max(min(wanted_mps, least_mps * _MOST_SPEED), gusty_mps)
         self.speed_mps += (wanted_mps - self.speed_mps) * dt / _SPEED_LAG_S
         share = dt / _ERROR_LAG_S
@@ -74,7 +74,7 @@ class Approach:
 
     def touchdown_sink(self, calm_mps: float) -> float:
         """With speed added for gusts it lands more firmly, for it would otherwise float."""
-        return calm_mps + max(self._gusty_mps - self._param[LAND_SPEED], 0.0) * _FIRMER
+        return calm_mps + max(self.gusty_mps - self._param[LAND_SPEED], 0.0) * _FIRMER
 
     def unstable(self, gradient: float, tolerance: float) -> str:
         """Why it is not stabilised, within so many times the usual margins, or an empty text."""

@@ -132,6 +132,7 @@ _SKIP_SHARE = 0.07  # of the flare's height
 _RISE_M = 3.0  # a bounce or a balloon of this, or of the flare's height, is given up
 _FLOOR_SLOPE = 0.2  # rad less than FLARE_PITCH_MIN, for each flare's height above its gentle part
 _FULL_CRAB, _CRABBED_FLOOR = 0.2, 0.4  # rad, and the share of FLARE_PITCH_MIN that is left then
+_CRAB_PER_GUST = 8.0  # rad for each share of speed added for gusts: 2.5% counts in full
 _NOSE_CLEAR = 0.012  # rad: just above level
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
 _TRIES_BY_THE_BOOK = 2  # after so many go-arounds, an approach gets half as much room again
@@ -151,7 +152,7 @@ class Landing(Task):
         }
         self._locate(state)
         self._entry_altitude_m: "float | None" = None
-        self._flare_sink_mps = self._flare_height_m = self._crab = 0.0
+        self._flare_sink_mps = self._flare_height_m = self._crab = self._floor = 0.0
         self._lowest_m = self.height_m
         self._approach = Approach(self.param)
 
@@ -203,6 +204,15 @@ class Landing(Task):
         self._flare_height_m = self.param[FLARE_HEIGHT] * stretch
         self._lowest_m = self.height_m
         self._crab = self._crab or wrap(state.heading - state.course)
+        floor = radians(self.param[FLARE_PITCH_MIN])
+        if self.param[FLARE_RETARD]:  # a low wing lands its wheel first; the rudder needs speed
+            gusts = self._approach.gusty_mps / self.param[LAND_SPEED] - 1  # and a float is a risk
+            floor *= blend(
+                abs(self._crab) + gusts * _CRAB_PER_GUST, 0.0, _FULL_CRAB, 1.0, _CRABBED_FLOOR
+            )
+        else:  # one that is flown onto the ground on power has no speed to give for more
+            floor = min(floor, _NOSE_CLEAR)
+        self._floor = floor
 
     def flare(self, state: State, dt: float) -> int:
         """Ease the descent as the wheels near the runway, and swing the nose onto it."""
@@ -247,12 +257,7 @@ class Landing(Task):
         cascade.may_coast, cascade.is_low = False, True
         drag = self.outputs[air.SPEED_BRAKE] if param[LAND_DRAG] else 0.0
         above = max(self.height_m / param[FLARE_HEIGHT] - _GENTLE_SHARE, 0.0)
-        floor = radians(param[FLARE_PITCH_MIN])
-        if param[FLARE_RETARD]:  # a low wing puts its wheel down first, and the rudder needs speed
-            floor *= blend(abs(self._crab), 0.0, _FULL_CRAB, 1.0, _CRABBED_FLOOR)
-        else:  # one that is flown onto the ground on power has no speed to give for more
-            floor = min(floor, _NOSE_CLEAR)
-        cascade.pitch_floor = floor - above * _FLOOR_SLOPE
+        cascade.pitch_floor = self._floor - above * _FLOOR_SLOPE
         cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
         cascade.force_climb_rate(-sink_mps, state, dt)
         self._work_flaps(state)
