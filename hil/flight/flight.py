@@ -19,6 +19,7 @@ from hil.flight.aircraft import ScriptedAircraft
 from hil.flight.output_folder import LOG, OutputFolder
 from hil.flight.plan import Plan
 from hil.judging.signals import condition
+from hil.plants.plant import Truth
 from hil.result import Result
 from hil.rig.console import COMPONENT
 from hil.rig.knobs import fault_knobs, world_knobs
@@ -75,6 +76,10 @@ class Flight:
     @property
     def log_path(self) -> Path:
         return self._output.path / LOG
+
+    @property
+    def truth(self) -> Truth:
+        return self.rig.plant.truth
 
     def read(self, name: str) -> float:
         """A signal of the truth, such as `"height_m"`."""
