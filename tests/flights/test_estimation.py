@@ -9,7 +9,7 @@ import hilpilot
 from groundstation.client.geo import offset_m, wrap_deg
 from hil.scenario.faults import Fault
 from hil.sensors.models import Magnetometer
-from hil.units import KNOT_MPS
+from hil.units import FOOT_M, KNOT_MPS
 from tests.flights.support import ALOFT, accepted, flying, said, watch
 
 
@@ -61,10 +61,15 @@ def test_the_horizon_does_not_drift_in_a_five_minute_turn(tmp_path, seed, record
 def test_the_wind_is_known_after_one_turn(tmp_path, seed, record_property):
     wind = (seed * 77 % 360, 15)
     with flying(tmp_path, settle_s=2, wind=wind, turbulence="light", seed=seed) as flight:
+        fdm, blown = flight.rig.plant.fdm, []
+        ways = [f"atmosphere/total-wind-{way}-fps" for way in ("north", "east")]
+        flight.after_step = lambda: blown.append(-complex(fdm[ways[0]], fdm[ways[1]]))
         turn(flight, 56)
         readouts = flight.vehicle.readouts
     found = readouts["WIND_SPEED"] / KNOT_MPS * np.exp(1j * math.radians(readouts["WIND_FROM"]))
-    error_kt = float(abs(found - 15 * np.exp(1j * math.radians(wind[0]))))
+    # The gusts are wind too: over the estimate's 25 s, their mean can be over 2 kt.
+    weights = np.exp(np.arange(-len(blown), 0) * 0.02 / 25)
+    error_kt = float(abs(found - np.average(blown, weights=weights) * FOOT_M / KNOT_MPS))
     record_property("estimate: wind after one turn (kt)", error_kt)
     assert error_kt < 2
 

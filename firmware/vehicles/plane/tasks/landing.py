@@ -134,6 +134,7 @@ _FLOOR_SLOPE = 0.2  # rad less than FLARE_PITCH_MIN, for each flare's height abo
 _FULL_CRAB, _CRABBED_FLOOR = 0.2, 0.4  # rad, and the share of FLARE_PITCH_MIN that is left then
 _CRAB_PER_GUST = 8.0  # rad for each share of speed added for gusts: 2.5% counts in full
 _NOSE_CLEAR = 0.012  # rad: just above level
+_WING_LOW, _WING_DOWN = 0.03, 0.1  # rad
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
 _TRIES_BY_THE_BOOK = 2  # after so many go-arounds, an approach gets half as much room again
 
@@ -232,10 +233,12 @@ class Landing(Task):
             self._lowest_m = 0.0
             self.guidance.roll_along(self.runway, state, dt)
             self.cascade.hold_pitch(radians(self.param[LAND_RUN_PITCH]), state, dt)
+            self._spare_the_low_wing(state)
             return STOPPED if self.brake_to_rest(state, dt) else TOUCHDOWN
         self.cascade.climb.active = True  # a bounce: fly it down on the trim that the flare found
         self._settle(self.param[FLARE_SINK], state, dt)
         self._decrab(state, dt)
+        self._spare_the_low_wing(state)
         self.outputs[air.WHEEL_BRAKE] = 0.0
         if self.height_m < self.param[FLARE_HEIGHT] * _GENTLE_SHARE:  # power would only prolong it
             self.outputs[air.THROTTLE] = 0.0
@@ -267,6 +270,11 @@ class Landing(Task):
         else:
             self._hold_speed(self._approach.speed_mps, state, dt)
         self.outputs[air.SPEED_BRAKE] = drag  # moving it now would upset the lift
+
+    def _spare_the_low_wing(self, state: State) -> None:
+        """On light wheels, rudder towards a low wing rolls it lower than the ailerons can lift."""
+        if self.outputs[air.RUDDER] * state.roll > 0:
+            self.outputs[air.RUDDER] *= blend(abs(state.roll), _WING_LOW, _WING_DOWN, 1.0, 0.0)
 
     def _hold_speed(self, speed_mps: float, state: State, dt: float) -> None:
         """Low down, an engine that works to the end answers a lull at once."""
