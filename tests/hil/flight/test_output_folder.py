@@ -5,7 +5,6 @@ import json
 import os
 import random
 import resource
-import signal
 import subprocess
 import sys
 import time
@@ -18,6 +17,7 @@ import hilpilot
 from groundstation.client.files.tlog import Log
 from hil.flight import output_folder
 from hil.flight.output_folder import LAST_COMPLETE, OutputFolder, flight_files
+from hil.flight.record import fly_and_record
 from hilpilot.cli import main
 
 NAMES = ["blackbox.ulg", "flight.tlog", "report.html", "result.json"]
@@ -154,12 +154,12 @@ def test_a_full_disk_leaves_the_earlier_flight(tmp_path, brief, monkeypatch, fai
 
 
 def test_a_stopped_flight_is_recorded_and_keeps_the_one_before(tmp_path):
-    from hil.flight.record import fly_and_record
-
     write(tmp_path, "old")
-    result = fly_and_record(
-        hilpilot.start("short-final", out=tmp_path), lambda _: signal.raise_signal(signal.SIGINT)
-    )
+
+    def press_ctrl_c(flight):
+        raise KeyboardInterrupt
+
+    result = fly_and_record(hilpilot.start("short-final", out=tmp_path), press_ctrl_c)
     assert json.loads((tmp_path / "result.json").read_text()) == result.model_dump(mode="json")
     assert (result.outcome, flights(tmp_path / LAST_COMPLETE)) == ("interrupted", whole("old"))
 
