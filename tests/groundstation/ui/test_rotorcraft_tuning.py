@@ -14,11 +14,14 @@ from tests.groundstation.ui.handling import fits_a_small_screen, scenario
 from tests.groundstation.ui.test_tune_page import figure, run
 
 
+# With no noise the quad's margin reads 45°. Noise moves a reading by 1.4° rms, and the tick in
+# which the chirp begins depends on the wall clock, so its band is four sigma to either side.
 @pytest.mark.parametrize(
-    ("aircraft", "loops", "loop"), [("quad", 12, "ROLL"), ("heli", 9, "HEADING")]
+    ("aircraft", "loops", "loop", "band_deg"),
+    [("quad", 12, "ROLL", (39, 51)), ("heli", 9, "HEADING", (45, 90))],
 )
 def test_a_chirp_gives_margins_and_a_lower_gain_a_slower_step(
-    new_cockpit, tmp_path, aircraft, loops, loop
+    new_cockpit, tmp_path, aircraft, loops, loop, band_deg
 ):
     text = f'aircraft = "{aircraft}"\nsensors = {{ gps = "rtk" }}\nstart = {{ height_m = 50 }}'
     cockpit = new_cockpit(scenario(tmp_path, text), pages=[TunePage])
@@ -30,7 +33,7 @@ def test_a_chirp_gives_margins_and_a_lower_gain_a_slower_step(
     assert fits_a_small_screen(cockpit.window)
     assert not page.findChild(QScrollArea).horizontalScrollBar().maximum(), "a control is hidden"
     run(cockpit, page, Shape.CHIRP)
-    assert 45 < figure(page.bode.tiles["phase_deg"]) < 90
+    assert band_deg[0] < figure(page.bode.tiles["phase_deg"]) < band_deg[1]
     cockpit.fly(3)
     run(cockpit, page, Shape.STEP, duration_s="2")
     first_s = figure(page.step.tiles["rise_time_s"])
