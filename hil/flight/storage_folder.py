@@ -1,4 +1,4 @@
-"""The folder of `--storage`: one user at a time, and each vehicle's values its own."""
+"""The folder of `--storage`: each vehicle's values are its own."""
 
 import contextlib
 import json

@@ -1,6 +1,5 @@
 """All of a vehicle's sensors: which of them is due in a tick, and what it sends."""
 
-import math
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -95,25 +94,24 @@ class Sensors:
             closing = frames.closing(time_us, force, rates, None, None, None, reset)
             return [*packets, *frames.ideal_state(truth, time_us), closing]
 
-        span_us = math.inf if reset else self._span_us  # `is_due` without its calls
         sample, t_s = self._sample, time_us / 1e6
         if self.is_due(1_000_000):
             self._imu.drift()
         for _ in range(self._span_us // self.tick_us):
             self._gps.remember(truth)
-        is_due = (time_us - _GPS_AT_US) % self._grade.every_us < span_us
+        is_due = reset or self.is_due(self._grade.every_us, _GPS_AT_US)
         if is_due and (fix := sample("gps", truth, t_s)):
             packets.append(frames.gps(time_us, fix, self._grade.fix_type))
         is_in_reach = truth.altitude_m < self._in_reach_m
-        is_due = time_us % (self.range_every_us if is_in_reach else 2 * _SLOW_US) < span_us
+        is_due = reset or self.is_due(self.range_every_us if is_in_reach else 2 * _SLOW_US)
         if is_due and (distance := sample("rangefinder", truth, t_s)):
             packets.append(frames.distance(time_us, distance[0], models.RANGE_REACH_M))
         gyro, shaken = self._imu.read(truth, throttle)
-        is_due = (time_us - _BARO_AT_US) % _SLOW_US < span_us
+        is_due = reset or self.is_due(_SLOW_US, _BARO_AT_US)
         static = sample("baro", truth, t_s) if is_due else None
         dynamic = sample("pitot", truth, t_s) if self.has_pitot else None
         turning = self.failures.apply("gyro", gyro, t_s)
-        is_due = (time_us - _MAG_AT_US) % _SLOW_US < span_us
+        is_due = reset or self.is_due(_SLOW_US, _MAG_AT_US)
         field = sample("mag", truth, t_s) if is_due else None
         air = (static[0] if static else None, dynamic[0] if dynamic else None)
         packets.append(frames.closing(time_us, shaken, turning, field, *air, reset))
