@@ -32,8 +32,10 @@ def check(case, record_property):
     assert figures.bank_deg < 5
     assert figures.weaves == 0
     # Flying straight, it can hold only the heading that its compass shows.
-    compass_error_deg = 3 if case == POOR_COMPASS else 0
-    assert abs(figures.heading_error_deg - compass_error_deg) < (1 if compass_error_deg else 3)
+    if case == POOR_COMPASS:
+        assert 2 < figures.heading_error_deg < 4
+    else:
+        assert figures.heading_error_deg < 3
     return track
 
 

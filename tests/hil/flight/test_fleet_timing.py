@@ -1,6 +1,9 @@
 """What the aircraft of a fleet learn of each other, and when."""
 
+import itertools
 import math
+
+import pytest
 
 import hilpilot
 from groundstation.client.files.tlog import Log, Stream
@@ -74,3 +77,22 @@ def test_ticks_of_the_rig_alone_carry_the_reports_too(tmp_path):
         for _ in range(150):
             flight.loop.tick()
     assert Log.open(flight.log_path).count(Stream(201, 1, "ADSB_VEHICLE")) >= 4
+
+
+def test_a_fleet_s_log_is_in_the_order_of_time(tmp_path):
+    with hilpilot.start(write(tmp_path, ALONE), out=tmp_path) as flight:
+        flight.run(3)
+    frames = list(Log.open(flight.log_path).frames())
+    assert frames[-1][0] == 3
+    assert all(a[0] <= b[0] for a, b in itertools.pairwise(frames))
+
+
+@pytest.mark.parametrize("hook", [lambda a: a.before_tick, lambda a: a.vehicle.listeners])
+def test_a_user_s_function_finds_all_aircraft_at_the_same_time(tmp_path, hook):
+    with hilpilot.start(write(tmp_path, ALONE), log=False) as flight:
+        times = []
+        for aircraft in flight.fleet:
+            hook(aircraft).append(lambda _: times.append(flight.t_s))
+        flight.run(1)
+    assert len(times) > 20
+    assert times == sorted(times)
