@@ -34,9 +34,10 @@ class Readings:
         self.dynamic_pressure_hpa: "float | None" = None
         self.pressure_altitude_m: "float | None" = None
         self.fix: "Fix | None" = None
+        self.fix_is_corrected = False  # by a base station or a satellite service
         self.range_m: "float | None" = None  # past `reach_m` when it sees no ground
         self.reach_m = 0.0
-        self.weight_on_wheels = True
+        self.weight_on_wheels: "bool | None" = None  # None until a switch is heard
         self.battery: "tuple[float, float, float] | None" = None  # volts, amperes, share left
         self.rotor_rpm: "tuple[int, ...] | None" = None
         self.pose: "tuple[float, ...] | None" = None  # a quaternion, then north, east and down
@@ -74,9 +75,15 @@ class State:
         self.ground_m: "float | None" = None  # the ground's elevation, while it is in sight
         self.on_ground = True
         self.is_known = self.is_settled = False
+        self.has_heading = False  # with no compass, not until it has moved
+        self.gyro_gap_s = 0.0  # how long the rates have been guesses
+        # For the estimator, from the supervisor and from a landing that is about to touch.
+        self.is_armed = self.expects_ground = False
+        self.throttle = 0.0
         self.battery: "tuple[float, float, float] | None" = None  # volts, amperes, share left
         self.rotor_rpm: "tuple[int, ...] | None" = None
-        self.faults = 0  # a bit for each sensor that has failed
+        self.fitted = self.faults = 0  # a bit for each sensor that is there, and that has failed
+        self.unheard = 0  # likewise for those that it would use, and takes to be not fitted
         self.home: "Place | None" = None
         self.own: "Any" = None  # whatever more a vehicle's own estimator has to tell it
 

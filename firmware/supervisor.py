@@ -82,6 +82,9 @@ class Supervisor:
         self.vehicle.arm(checked)
         self.armed = True
         self._say(mav.SEVERITY_NOTICE, "Armed")
+        for sensor, name in SENSORS:
+            if self.state.unheard & sensor and self.state.is_settled:
+                self._say(mav.SEVERITY_WARNING, "No %s was heard: flying without" % name)
 
     def disarm(self, checked: bool) -> None:
         if not self.armed:
@@ -125,6 +128,8 @@ class Supervisor:
         """A task for the schedule: notice what has gone wrong, or come right again."""
         self.clock_s += dt
         sticks = self.sticks
+        self.state.is_armed = self.armed
+        self.state.throttle = self.vehicle.throttle() if self.armed else 0.0
         if sticks.fresh_s > 0:
             sticks.fresh_s -= dt
             if sticks.fresh_s <= 0:

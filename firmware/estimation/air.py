@@ -1,7 +1,8 @@
 """Airspeed, sideslip and wind.
 
 The wind is what is left of the ground velocity once the air velocity is taken away. Once it is
-known, the same triangle gives an airspeed to check the pitot against, and to stand in for it.
+known, the same triangle gives an airspeed to check the pitot against, and to stand in for it. The
+wind may change only slowly, so that a pitot cannot take it along.
 """
 
 from math import cos, sin, sqrt, tan
@@ -30,10 +31,14 @@ SLIP_FORCE = declare.param(
 
 _MPS_PER_ROOT_HPA = 12.7775  # sqrt(200 / 1.225)
 _FLYING_MPS = 8.0  # any slower, and air data says little
+_TAXIING_MPS = 5.0
 _TURNING = 0.15  # rad of bank
 _STEEP_BANK, _STEEP_PITCH = 1.25, 0.5  # rad: beyond these, heading is no guide to the air's path
 _WIND_MEMORY_S = 25.0
-_HEADING_WEIGHT = 0.1  # beside the pitot's: a degree of heading is a knot or two of wind
+_HEADING_WEIGHT = 0.5  # beside the pitot's, if the heading is exact
+_UNKNOWN = 0.01  # information
+_PULL_MPS = 3.0  # a larger error moves a known wind no faster
+_GUST_PER_STEP = 6.0  # the gusts' size, over their change between two comparisons
 
 
 class AirData:
@@ -41,84 +46,150 @@ class AirData:
         self._state = state
         self._param = param
         self.health = Health(health.PITOT, 1.5)
-        self.true_ratio = 1.0
-        self.along_error_mps = self.cross_error_mps = 0.0  # ground velocity less air and wind
-        self.direction_north, self.direction_east = 1.0, 0.0
-        self._reckoned_mps = 0.0
-        self._gate_mps = 1e3
-        self._slip_force = 1.0
-        self._learned_s = 0.0
-        self._nn = self._ee = 0.01  # the wind's information matrix
+        self.direction = 1 + 0j  # of the path through the air
+        self.error = 0j  # ground velocity less air and wind: along that path, and across it
+        self._true_ratio = self._slip_force = 1.0
+        self._zero_hpa = self._pitot_mps = self._reckoned_mps = 0.0
+        self._gate_mps = self._lead_mps = self._breeze_mps = 1e3
+        self._apart_mps = self._gust_mps = self._unsure_mps = 0.0
+        self._pulled = 0j
+        self._is_slow = False
+        self._nn = self._ee = _UNKNOWN  # the wind's information matrix
         self._ne = 0.0
 
     def update(self, dynamic_hpa: "float | None", side_force: float, dt: float) -> None:
         """Carry airspeed and sideslip on by inertia, and pull them to what is measured."""
-        state = self._state
+        state, sensor = self._state, self.health
+        is_slow = state.on_ground and state.ground_speed_mps < _TAXIING_MPS
+        if (sensor.is_new(dynamic_hpa) or is_slow) and dynamic_hpa is not None:
+            # A wind could explain only a reading above zero.
+            if is_slow and state.ground_speed_mps < 1 and -1 < dynamic_hpa < 1:
+                self._zero_hpa = min(self._zero_hpa + (dynamic_hpa - self._zero_hpa) * dt, 0.0)
+            pitot = sqrt(max(dynamic_hpa - self._zero_hpa, 0.0)) * _MPS_PER_ROOT_HPA
+            if abs(pitot - self._reckoned_mps) < self._gate_mps:
+                sensor.doubted_s, self._pitot_mps = 0.0, pitot
         measured = self._reckoned_mps
-        if self.health.is_new(dynamic_hpa) and dynamic_hpa is not None and dynamic_hpa < 1e4:
-            pitot = sqrt(max(dynamic_hpa, 0.0)) * _MPS_PER_ROOT_HPA
-            if abs(pitot - measured) < self._gate_mps:
-                self.health.doubted_s = 0.0
-                if not self.health.failed:
-                    measured = pitot
+        if self._is_measured():  # in doubt believe the slower, which errs away from the stall
+            measured = min(self._pitot_mps, measured + self._lead_mps)
         speed = state.airspeed_mps
         speed += (state.acceleration_mps2 + (measured - speed) * 1.5) * dt
         state.airspeed_mps = speed = max(speed, 0.0)
-        state.true_airspeed_mps = true = speed * self.true_ratio
+        state.true_airspeed_mps = true = speed * self._true_ratio
         if state.on_ground or speed < _FLYING_MPS:
             state.sideslip = 0.0
             return
         p, _, r = state.body_rates
         rate = (side_force + GRAVITY * state.sin_roll) / true + p * state.angle_of_attack - r
         error = -side_force / (self._slip_force * speed * speed) - state.sideslip
+        if state.gyro_gap_s:  # then only the force shows the nose swinging
+            error *= 5
         state.sideslip = clamp(state.sideslip + (rate + error) * dt, -0.5, 0.5)
 
     def seed(self, dynamic_hpa: "float | None") -> None:
-        if dynamic_hpa is not None and 0 < dynamic_hpa < 1e4:
-            self._state.airspeed_mps = self._reckoned_mps = sqrt(dynamic_hpa) * _MPS_PER_ROOT_HPA
-            self._state.true_airspeed_mps = self._reckoned_mps * self.true_ratio
-
-    def compare(self) -> None:
-        """Close the wind triangle."""
         state = self._state
-        direction = state.heading + state.sideslip
-        direction -= state.angle_of_attack * tan(clamp(state.roll, -1.0, 1.0))
-        self.direction_north, self.direction_east = un, ue = cos(direction), sin(direction)
-        north = state.north_mps - state.wind_north_mps
-        east = state.east_mps - state.wind_east_mps
-        along, climb = north * un + east * ue, state.climb_mps
-        true = state.true_airspeed_mps
-        self.along_error_mps = along - sqrt(max(true * true - climb * climb, 0.0))
-        self.cross_error_mps = east * un - north * ue
-        self._reckoned_mps = sqrt(along * along + climb * climb) / self.true_ratio
-        self._gate_mps = self._param[PITOT_ERR_MAX] + 60 / (1 + self._learned_s * self._learned_s)
-        # Rolling slowly through the air, the wind across the pitot counts for as much as the speed.
-        if state.on_ground and min(state.ground_speed_mps, along / 2) < _FLYING_MPS:
-            self._learned_s = 0.0
-        self._slip_force = self._param[SLIP_FORCE]
+        self._note_density()
+        speed = state.ground_speed_mps / self._true_ratio
+        if dynamic_hpa is not None and 0 < dynamic_hpa < 1e4:
+            speed = sqrt(dynamic_hpa) * _MPS_PER_ROOT_HPA
+        state.airspeed_mps = self._pitot_mps = self._reckoned_mps = speed
+        state.true_airspeed_mps = speed * self._true_ratio
 
-    def learn_wind(self, trust_heading: bool, dt: float) -> None:
+    def compare(self, has_gps: bool, dt: float) -> None:
+        """Close the wind triangle, and say how far the pitot may be from it."""
+        state = self._state
+        self._note_density()
+        self._slip_force = self._param[SLIP_FORCE]
+        if self.health.failed and self._pulled:  # give back what it has spoiled, and learn anew
+            self._move_wind(-self._pulled)
+            self._nn, self._ne, self._ee = self._nn * 0.1, self._ne * 0.1, self._ee * 0.1
+        angle = state.heading + state.sideslip
+        angle -= state.angle_of_attack * tan(clamp(state.roll, -1.0, 1.0))
+        un, ue = cos(angle), sin(angle)
+        self.direction = complex(un, ue)
+        air = complex(state.north_mps - state.wind_north_mps, state.east_mps - state.wind_east_mps)
+        air /= self.direction
+        along, climb = air.real, state.climb_mps
+        self._reckoned_mps = sqrt(along * along + climb * climb) / self._true_ratio
+        if self._is_measured():
+            # With ideal sensors there is no reading, but only the state.
+            true = self._pitot_mps * self._true_ratio or state.true_airspeed_mps
+            if state.on_ground:
+                true = min(true, state.ground_speed_mps + self._breeze_mps)
+            along = sqrt(max(true * true - climb * climb, 0.0))
+        self.error = air - along
+        # A drift is smooth, and gusts are not.
+        apart = self._pitot_mps - self._reckoned_mps
+        step, self._apart_mps = min(abs(apart - self._apart_mps), 1.0), apart
+        self._gust_mps += (step * _GUST_PER_STEP - self._gust_mps) * dt * 0.2
+        # Rolling slowly through the air, the wind across the pitot counts for as much as the speed.
+        self._is_slow = state.on_ground and min(state.ground_speed_mps, air.real / 2) < _FLYING_MPS
+        if self._is_slow:
+            self._nn = self._ee = _UNKNOWN
+            self._ne = 0.0
+        nn, ne, ee = self._nn, self._ne, self._ee
+        unsure = 6 * sqrt(
+            abs((ee * un * un - 2 * ne * un * ue + nn * ue * ue) / (nn * ee - ne * ne))
+        )
+        most, self._unsure_mps = self._param[PITOT_ERR_MAX], unsure
+        gusts = min(self._gust_mps * 2.5, most)
+        self._lead_mps = max(most / 3, gusts) + unsure if has_gps else 1e3
+        self._gate_mps = max(most, gusts * 2) + unsure
+        if self.health.failed:
+            self._gate_mps = min(self._gate_mps * 0.6, most * 2 if state.on_ground else most)
+        if not state.on_ground:
+            self._breeze_mps = 1e3
+        elif state.ground_speed_mps < _TAXIING_MPS:
+            breeze = abs(self._pitot_mps - state.ground_speed_mps) * 1.3 + 2
+            self._breeze_mps += (breeze - self._breeze_mps) * (dt if self._breeze_mps < 99 else 1)
+        elif has_gps and self._breeze_mps < 99:
+            # A takeoff meets no more wind than the pitot felt before it.
+            rolling = state.ground_speed_mps / self._true_ratio
+            room = self._breeze_mps + rolling - self._reckoned_mps
+            self._lead_mps = min(self._lead_mps, room)
+            if abs(self._pitot_mps - rolling) > self._breeze_mps + most * 0.7:
+                self._gate_mps = 0.0
+
+    def learn_wind(self, heading_variance: float, dt: float) -> None:
         """Least squares with a fading memory: the pitot tells along the path, heading across it."""
         state = self._state
-        if state.on_ground and state.ground_speed_mps < _FLYING_MPS:
+        if self._is_slow:
             return
         if abs(state.roll) > _STEEP_BANK or abs(state.pitch) > _STEEP_PITCH:
             if not self.health.failed:  # widen the pitot's gate, until the triangle closes again
-                self._learned_s = 0.0
+                self._nn = self._ee = _UNKNOWN
+                self._ne = 0.0
             return
-        un, ue = self.direction_north, self.direction_east
-        along = 0.0 if self.health.failed or self.health.doubted_s > 0.3 else 1.0
-        cross = _HEADING_WEIGHT if trust_heading and not state.on_ground else 0.0
-        if not along and abs(state.roll) > _TURNING:  # nothing checks the heading's errors
-            return
+        un, ue = self.direction.real, self.direction.imag
+        along = 1.0 if self._is_measured() else 0.0
+        cross = _HEADING_WEIGHT / (1 + heading_variance * state.true_airspeed_mps**2)
+        if state.on_ground or state.gyro_gap_s or not state.has_heading:
+            cross = 0.0
+        if not along and abs(state.roll) > _TURNING:  # nothing checks the angle of attack's share
+            cross *= 0.1
         keep = 1 - dt / _WIND_MEMORY_S
         self._nn = nn = self._nn * keep + along * un * un + cross * ue * ue + 0.002
         self._ee = ee = self._ee * keep + along * ue * ue + cross * un * un + 0.002
         self._ne = ne = self._ne * keep + (along - cross) * un * ue
-        self._learned_s += dt * along
-        along *= self.along_error_mps
-        cross *= self.cross_error_mps
-        north, east = along * un - cross * ue, along * ue + cross * un
-        determinant = nn * ee - ne * ne
-        state.wind_north_mps += (ee * north - ne * east) / determinant
-        state.wind_east_mps += (nn * east - ne * north) / determinant
+        most = _PULL_MPS + self._unsure_mps + abs(state.climb_mps) * 0.3  # it changes with height
+        pull = complex(along * clamp(self.error.real, -most, most), cross * self.error.imag)
+        pull *= self.direction
+        north, east = pull.real, pull.imag
+        self._move_wind(
+            complex(ee * north - ne * east, nn * east - ne * north) / (nn * ee - ne * ne)
+        )
+        self._pulled *= 1 - dt * 0.05 if along and self._unsure_mps < 2 else 1.0 - along
+
+    def _move_wind(self, change: complex) -> None:
+        self._state.wind_north_mps += change.real
+        self._state.wind_east_mps += change.imag
+        self._pulled = 0j if self.health.failed else self._pulled + change
+
+    def _is_measured(self) -> bool:
+        sensor = self.health
+        return (
+            bool(self._state.fitted & health.PITOT) and sensor.doubted_s < 0.3 and not sensor.failed
+        )
+
+    def _note_density(self) -> None:
+        """That of the standard atmosphere."""
+        self._true_ratio = (1 - 2.25577e-5 * clamp(self._state.altitude_m, 0, 2e4)) ** -2.128

@@ -1,230 +1,284 @@
-"""From a tick's readings to the state. Inertia carries it on, and each sensor corrects its part."""
+"""From the readings to the state. Inertia carries it on, and each sensor corrects its part.
 
-from math import atan2, cos, sin, sqrt
+The public methods are tasks for a schedule. Each kind of vehicle adds `update`, which feeds `_turn`
+and `_move` at the rates that suit it, and what it alone knows: see the last three methods.
+"""
 
-from firmware.control.maths import clamp, is_within, wrap
+from math import atan2, sqrt
+
 from firmware.estimation import health
-from firmware.estimation.aiding import Barometer, Compass, Gps, HardIron, turned_since
-from firmware.estimation.air import AirData
+from firmware.estimation.altitude import Altitude
+from firmware.estimation.compass import Compass
+from firmware.estimation.gps import Gps
 from firmware.estimation.health import Health
 from firmware.estimation.ideal import take_ideal_state
-from firmware.estimation.inertial import LARGEST_BIAS, Inertial
+from firmware.estimation.inertial import Inertial
+from firmware.estimation.kalman import (
+    BIAS,
+    DELAY,
+    FORCE_BIAS,
+    HEADING,
+    TILT,
+    VELOCITY,
+    YAW_BIAS,
+    Kalman,
+)
+from firmware.estimation.rest import Rest
 from firmware.estimation.terrain import Terrain
+from firmware.geo import on_earth
 from firmware.link import mavlink as mav
+from firmware.params import declare
 from firmware.records import GRAVITY, Readings, State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
 
-_LARGEST_FORCE = 150.0  # m/s2 on any axis: more is no reading
-_LARGEST_RATE = 20.0  # rad/s
+GPS_DELAY = declare.param(
+    "GPS_DELAY", 0.1, 0, 0.5, "s", "How old a GPS fix is when it arrives, until that is learned."
+)
+USE_MAG = declare.param("USE_MAG", 1, 0, 2, "", "The compass: 0 never, 1 if heard, 2 required.")
+USE_RANGEFINDER = declare.param("USE_RANGEFINDER", 1, 0, 2, "", "0 never, 1 if heard, 2 required.")
+USE_WOW = declare.param("USE_WOW", 1, 0, 1, "", "The weight-on-wheels switch: 0 never, 1 if heard.")
+
+_ALWAYS = health.GYRO | mav.SYS_STATUS_SENSOR_3D_ACCEL | health.BARO | health.GPS
 _SETTLE_S = 2.0
-_RECKONING_PACE = 0.1  # gusts make the air a poor guide to the ground
-_AT_REST_MPS = 0.3
+_SETTLED_TILT = 0.05  # rad
+_KNOCK = 20.0  # m/s2, from one step to the next
+_BIAS_DRIFT = 0.05  # rad/s. A gyro whose bias moves this far has failed.
+_LEARNING_S = 10.0  # for a bias that was not measured at rest
+_RECKONED = 1 << VELOCITY | 1 << TILT | 1 << BIAS  # what a mere guess at the velocity may correct
 
 
 class Estimator:
-    """`update` is for every tick. The other public methods are tasks for a schedule."""
-
-    sensors = (
-        mav.SYS_STATUS_SENSOR_3D_GYRO
-        | mav.SYS_STATUS_SENSOR_3D_ACCEL
-        | mav.SYS_STATUS_SENSOR_3D_MAG
-        | mav.SYS_STATUS_SENSOR_ABSOLUTE_PRESSURE
-        | mav.SYS_STATUS_SENSOR_DIFFERENTIAL_PRESSURE
-        | mav.SYS_STATUS_SENSOR_GPS
-        | mav.SYS_STATUS_SENSOR_LASER_POSITION
+    optional: "tuple[tuple[int, int], ...]" = (
+        (health.MAG, USE_MAG),
+        (health.RANGEFINDER, USE_RANGEFINDER),
+        (health.WOW, USE_WOW),
     )
+    """The sensors that it can do without, each with its parameter."""
 
     def __init__(self, state: State, readings: Readings, param: "array[float]") -> None:
         self._state = state
         self._readings = readings
+        self._param = param
         self._inertial = inertial = Inertial(state)
-        self._imu = Health(health.GYRO, 0.3)
-        self._gps = Gps(state, inertial, param)
-        self._compass = Compass(inertial, param)
-        self._hard_iron = HardIron()
-        self._barometer = Barometer(state, inertial)
-        self._air = AirData(state, param)
-        self._terrain = Terrain(state)
-        state.force = (0.0, 0.0, -GRAVITY)
-        self._gyro: "tuple[float, ...]" = (0.0, 0.0, 0.0)
-        self._field: "tuple[float, ...]" = ()
-        self._running_s = 0.0
-        self._is_ideal = self._is_aided = False
+        self.kalman = kalman = Kalman(inertial)
+        self._imu = Health(health.GYRO, 0.5)
+        self._gps = gps = Gps(state, inertial, kalman)
+        self._compass = compass = Compass(state, inertial, kalman, param)
+        self._altitude = altitude = Altitude(state, inertial)
+        self._terrain = terrain = Terrain(state)
+        self._rest = Rest(state, inertial, kalman)
+        self._judged = [self._imu, gps.health, compass.health, altitude.health, terrain.health]
+        self._gyro = self._field = self._known_bias = inertial.gyro_bias
+        self._attitude_s = self._motion_s = 0.0  # how far behind the readings each is
+        self._running_s = self._told_delay_s = 0.0
+        self._force_size = GRAVITY
+        self._heard = 0
+        self._is_ideal = self._is_aided = self._has_gps = False
+        state.force, state.fitted = (0.0, 0.0, -GRAVITY), _ALWAYS
 
-    def update(self, dt: float) -> None:
-        state, readings = self._state, self._readings
-        state.on_ground = readings.weight_on_wheels
-        force = readings.force
-        if force and is_within(force, -_LARGEST_FORCE, _LARGEST_FORCE):
-            state.force = force
-        was_known, ideal = state.is_known, readings.ideal_state
-        if ideal and take_ideal_state(state, ideal, readings.ideal_sideslip_deg):
-            self._is_ideal = state.is_known = state.is_settled = True
-            self._is_aided = False
-            self._gps.since_s = 0.0
-        elif was_known:
-            self._carry_on(readings, dt)
-        elif not self._align(readings):
+    def predict(self, dt: float) -> None:
+        """Let the uncertainty grow. Without GPS, hold the horizon by what else is known."""
+        if not self._is_aided:
             return
-        self._derive_rates(state)
-        if not was_known:
-            self.derive_path(dt)
+        inertial, (p, q, r) = self._inertial, self._state.body_rates
+        gained, risen, _ = inertial.gained(dt)
+        self.kalman.predict(gained, -risen - GRAVITY * dt, abs(p) + abs(q) + abs(r), dt)
+        self._has_gps = self._gps.wait(dt)
+        if self._has_gps:
+            return
+        if self._rest.still_s > 1:
+            self.kalman.observe(VELOCITY, -inertial.velocity, 0.1)
+        else:
+            error, deviation = self._reckon()
+            self.kalman.observe(VELOCITY, error, deviation * deviation / dt, _RECKONED)
 
     def use_gps(self, dt: float) -> None:
-        readings, gps = self._readings, self._gps
+        readings, gps, altitude = self._readings, self._gps, self._altitude
         fix = readings.fix
-        if fix and self._is_aided and gps.anchor:
-            readings.fix = None
-            if gps.is_usable(fix):
-                gps.correct(fix, readings.age_s(readings.fix_us), gps.anchor, self._pace())
+        if not (fix and self._is_aided):
+            return
+        readings.fix = None
+        self._take_delay()
+        if (gps.health.is_new(fix) or self._rest.still_s) and on_earth(fix[0], fix[1], fix[2]):
+            age_s = readings.age_s(readings.fix_us) - self._motion_s
+            error_m = gps.correct(fix, age_s, altitude.health.failed)
+            if error_m is not None:
+                altitude.use_gps(error_m, readings.fix_is_corrected, gps.interval_s)
 
     def use_compass(self, dt: float) -> None:
-        """In a bank the force can lie along the field, which blinds the compass, but not GPS."""
         state, readings = self._state, self._readings
         field = readings.field
-        if field and self._is_aided and field != self._field:  # a new offset would hide a repeat
+        if field and self._is_aided and self._hear(health.MAG) and field != self._field:
             self._field, readings.field = field, None
-            field = self._hard_iron.remove(field)
-            field = turned_since(field, readings.age_s(readings.field_us), state)
-            has_gps = self._gps.since_s < 1.0
-            trust = state.cos_roll**8 if has_gps else 1.0
-            self._compass.correct(field, self._pace() * trust, has_gps)
+            (x, y, z), (p, q, r) = field, state.body_rates
+            age_s = readings.age_s(readings.field_us) - self._attitude_s
+            if age_s:  # what it would read now
+                p, q, r = p * age_s, q * age_s, r * age_s
+                x, y, z = x - q * z + r * y, y - r * x + p * z, z - p * y + q * x
+            self._compass.correct(x, y, z, min(dt, 0.5))
 
     def use_barometer(self, dt: float) -> None:
-        readings = self._readings
+        readings, altitude, gps = self._readings, self._altitude, self._gps
         altitude_m, readings.pressure_altitude_m = readings.pressure_altitude_m, None
-        if altitude_m is not None and self._is_aided:
-            risen_m = self._state.climb_mps * readings.age_s(readings.pressure_us)
-            self._barometer.correct(altitude_m, risen_m, self._gps.since_s < 1.0)
+        if altitude_m is not None and self._is_aided and altitude.health.is_new(altitude_m):
+            altitude_m += self._risen_m(readings.pressure_us)
+            if abs(altitude_m) < 1e5:
+                has_gps = gps.climb_unused_s < gps.health.patience_s
+                altitude.use_barometer(altitude_m, has_gps, min(dt, 0.5))
 
     def use_rangefinder(self, dt: float) -> None:
         readings = self._readings
         range_m, readings.range_m = readings.range_m, None
-        if range_m is not None and self._is_aided:
-            risen_m = self._state.climb_mps * readings.age_s(readings.range_us)
-            self._terrain.update(range_m, readings.reach_m, risen_m)
+        if range_m is not None and self._is_aided and self._hear(health.RANGEFINDER):
+            self._terrain.update(range_m, readings.reach_m, self._risen_m(readings.range_us))
 
-    def derive_path(self, dt: float) -> None:
-        """What only the outer loops need."""
-        state = self._state
-        north, east = state.north_mps, state.east_mps
-        state.ground_speed_mps = speed = sqrt(north * north + east * east)
-        state.course = atan2(east, north) if speed > 0.5 else state.heading
-        state.climb_angle = state.climb_mps / max(state.true_airspeed_mps, 5.0)
-        state.angle_of_attack = alpha = clamp(state.pitch - state.climb_angle, -0.5, 0.5)
-        x, _, z = state.force
-        along = x - GRAVITY * sin(state.pitch) + (z + GRAVITY * state.cos_roll) * alpha
-        state.acceleration_mps2 += (along - state.acceleration_mps2) * dt / (dt + 0.2)
-
-    def learn_and_judge(self, dt: float) -> None:
-        """The wind, the gyro's bias at rest, and each sensor's health."""
-        state, air, compass = self._state, self._air, self._compass
+    def judge(self, dt: float) -> None:
+        """Which sensors are fitted and sound, the gyro's bias, and whether it is on the ground."""
+        state, inertial = self._state, self._inertial
         if not state.is_known:
             return
-        self._running_s += dt
-        self._note_air_density()
-        air.compare()
-        # The first readings were turned by an attitude that had yet to settle, so forget them.
-        # From then on a field that changes is a fault.
-        compass.learning = 0.001 if state.is_settled else 0.15
-        if self._gps.since_s < 1.0:
-            air.learn_wind(not compass.health.failed, dt)
-        else:
-            self._reckon(state, dt)
+        state.ground_speed_mps = abs(complex(state.north_mps, state.east_mps))
+        self._note_fitted()
+        if not state.fitted & health.WOW:
+            state.on_ground = self._is_on_ground(dt)
         if self._is_ideal:
             state.faults = 0
             return
-        if compass.health.failed and state.ground_speed_mps > 5:
-            self._steady_heading(state, dt)
-        if state.on_ground and state.ground_speed_mps < _AT_REST_MPS:
-            self._learn_heading_bias(dt)
-        state.is_settled = self._running_s >= _SETTLE_S
-        if max(map(abs, self._inertial.gyro_bias)) >= LARGEST_BIAS:
-            self._imu.doubted_s = 1.0
-        state.faults = self._imu.judge(dt)
-        for sensor in (self._gps, compass, self._barometer, air, self._terrain):
-            state.faults |= sensor.health.judge(dt)
+        self._running_s += dt
+        if self._rest.calibrate(self._field, dt) or self._running_s < _LEARNING_S:
+            self._known_bias = inertial.gyro_bias
+        state.is_settled = (
+            self._running_s >= _SETTLE_S
+            and self._gps.unsteady_s <= 0
+            and (state.is_settled or self.kalman.variance(TILT) < _SETTLED_TILT**2)
+        )
+        (x, y, z), (a, b, c) = inertial.gyro_bias, self._known_bias
+        is_drifting = max(abs(x - a), abs(y - b), abs(z - c)) > _BIAS_DRIFT
+        self._imu.doubted_s = 1.0 if is_drifting else state.gyro_gap_s - dt
+        faults = 0
+        for sensor in self._judged:
+            if sensor.doubted_s > 0.7 and self._running_s < 1 and sensor.bit & self._heard:
+                self._heard ^= sensor.bit  # a word or two at power-up is not yet a sensor
+                state.has_heading &= sensor.bit != health.MAG
+            faults |= sensor.judge(dt, state.fitted)
+        state.faults = faults
 
-    def _align(self, readings: Readings) -> bool:
-        """Begin from a first fix, taking the vehicle to be at rest or in steady flight."""
-        state, fix = self._state, readings.fix
-        if not (fix and readings.field and self._gps.is_usable(fix)):
+    def _turn(self, rates: "tuple[float, ...] | None", dt: float) -> None:
+        """At the gyro's mean rates less its bias, or None if it has given none."""
+        state = self._state
+        if rates:
+            state.gyro_gap_s = 0.0
+            if state.on_ground and not state.throttle:
+                self._rest.add(rates)
+        else:
+            state.gyro_gap_s += dt
+            state.body_rates = rates = self._guess_rates(dt)
+        p, q, r = rates
+        if dt > 0.1 or state.gyro_gap_s:  # the turn is a guess, whose error grows with time
+            guess = (0.2 + (abs(p) + abs(q) + abs(r)) * 0.5) ** 2 * dt
+            guess *= min(state.gyro_gap_s + dt, 0.5)
+            self.kalman.doubt(TILT, guess * 0.01 if state.on_ground else guess)
+            self.kalman.doubt(HEADING, guess * 0.02)
+        dt *= 0.5
+        self._inertial.turn(p * dt, q * dt, r * dt)
+
+    def _move(self, x: float, y: float, z: float, dt: float) -> None:
+        """Under this specific force."""
+        state, inertial, size = self._state, self._inertial, abs(x) + abs(y) + abs(z)
+        knock, self._force_size = abs(size - self._force_size), size
+        if knock > _KNOCK:  # the readings may have missed its peak
+            self._gps.allow_for(knock * 0.05)
+        inertial.advance(x, y, z, dt)
+        position = inertial.position
+        state.lat, state.lon = self._gps.anchor.shifted(position.real, position.imag)
+
+    def _hear(self, sensor: int) -> int:
+        """Not zero if that sensor is to be used."""
+        if not self._heard & sensor:
+            self._heard |= sensor
+            self._note_fitted()
+        return self._state.fitted & sensor
+
+    def _note_fitted(self) -> None:
+        if self._readings.weight_on_wheels is not None:
+            self._heard |= health.WOW
+        fitted, unheard = _ALWAYS, 0
+        for sensor, index in self.optional:
+            use = self._param[index]
+            if use > (0.5 if self._heard & sensor else 1.5):
+                fitted |= sensor
+            elif use > 0.5:
+                unheard |= sensor
+        self._state.fitted, self._state.unheard = fitted, unheard
+
+    def _take_delay(self) -> None:
+        if self._told_delay_s != self._param[GPS_DELAY]:
+            self._told_delay_s = self.kalman.delay_s = self._param[GPS_DELAY]
+
+    def _risen_m(self, came_us: int) -> float:
+        """Between a reading and the moment that the state's altitude is of."""
+        return self._state.climb_mps * (self._readings.age_s(came_us) - self._motion_s)
+
+    def _start(self, state: State, readings: Readings) -> bool:
+        """From the simulator's word, or else from the first fix. False if there is neither."""
+        ideal, fix, force = readings.ideal_state, readings.fix, readings.force
+        if ideal and take_ideal_state(state, ideal, readings.ideal_sideslip_deg):
+            if not self._is_ideal:
+                self._heard |= ~health.WOW
+                self._is_ideal = self._has_gps = state.is_settled = state.has_heading = True
+                self._is_aided = False
+        elif self._is_ideal:  # its word has stopped coming
+            self._is_ideal, self._is_aided, self._running_s = False, True, _LEARNING_S
+            self._inertial.adopt_attitude()
+            self._gps.adopt_motion()
+        elif fix and on_earth(fix[0], fix[1], fix[2]) and force and sum(map(abs, force)) < 50:
+            self._take_delay()
+            self._gps.start(fix, readings.age_s(readings.fix_us))
+            readings.fix, state.force = None, force
+            self._is_aided = self._has_gps = True
+        else:
             return False
-        x, y, z = state.force
-        state.roll = atan2(-y, -z)
-        state.pitch = atan2(x, sqrt(y * y + z * z))
-        state.heading = 0.0
+        if not state.is_known:
+            state.is_known = True
+            self._note_fitted()
+            state.ground_speed_mps = abs(complex(state.north_mps, state.east_mps))
+            has_switch = state.fitted & health.WOW
+            is_slow = state.ground_speed_mps + abs(state.climb_mps) < 3
+            state.on_ground = bool(readings.weight_on_wheels) if has_switch else is_slow
+            if self._is_aided:
+                self._align(state)
+                self.use_compass(0.1)
+        return self._is_ideal
+
+    def _align(self, state: State) -> None:
+        """Take the force for gravity, which in the air is only a first guess."""
+        kalman, (x, y, z) = self.kalman, state.force
+        if not state.on_ground:
+            z = -GRAVITY
+        state.roll, state.pitch = atan2(-y, -z), atan2(x, sqrt(y * y + z * z))
         self._inertial.adopt_attitude()
-        heading = self._compass.heading_error(readings.field)
-        if heading is None:
-            return False
-        state.heading = heading
-        self._inertial.adopt_attitude()
-        self._gps.start(fix, readings.age_s(readings.fix_us))
-        readings.fix = readings.field = None
-        self._note_air_density()
-        self._air.seed(readings.dynamic_pressure_hpa)
-        self._is_aided = state.is_known = True
-        return True
+        kalman.forget(VELOCITY, 0.3 + abs(state.force[2] + GRAVITY))  # a turn outruns the first fix
+        kalman.forget(TILT, 0.1 if state.on_ground else 0.2)
+        # A gyro that reads little has little bias.
+        rate = sum(map(abs, self._readings.gyro or (1.0,)))
+        bias = max(rate * 0.5, 0.004) if rate < 0.1 else 0.05
+        kalman.forget(BIAS, bias)
+        kalman.forget(YAW_BIAS, bias)
+        kalman.forget(FORCE_BIAS, 0.1)
+        kalman.forget(DELAY, 0.1)
 
-    def _carry_on(self, readings: Readings, dt: float) -> None:
-        state, inertial, gps = self._state, self._inertial, self._gps
-        if self._is_ideal:  # the simulator's word has stopped coming
-            self._is_ideal, self._is_aided = False, True
-            self._running_s = 100.0
-            inertial.adopt_attitude()
-            gps.drop_anchor()
-        gyro = readings.gyro
-        if gyro and self._imu.is_new(gyro) and is_within(gyro, -_LARGEST_RATE, _LARGEST_RATE):
-            self._imu.doubted_s = 0.0
-            self._gyro = gyro
-        elif self._imu.failed:
-            self._gyro = inertial.gyro_bias
-        inertial.rotate(self._gyro, dt)
-        inertial.accelerate(state.force, dt)
-        gps.since_s += dt
-        self._air.update(readings.dynamic_pressure_hpa, state.force[1], dt)
-        if gps.anchor:
-            state.lat, state.lon = gps.anchor.shifted(inertial.north_m, inertial.east_m)
+    def _guess_rates(self, dt: float) -> "tuple[float, float, float]":
+        """The body's rates while the gyro gives none."""
+        keep, (p, q, r) = 0.3 / (0.3 + dt), self._state.body_rates
+        return p * keep, q * keep, r * keep
 
-    def _pace(self) -> float:
-        """Brisk at first, while the gyro's bias is unknown."""
-        return 1 + 4 / (2 + self._running_s)
+    def _reckon(self) -> "tuple[complex, float]":
+        """The velocity's error as it seems without GPS, and how far a second's mean may be off."""
+        raise NotImplementedError
 
-    def _derive_rates(self, state: State) -> None:
-        p, q, r = state.body_rates
-        state.sin_roll = sin_roll = sin(state.roll)
-        state.cos_roll = cos_roll = cos(state.roll)
-        state.pitch_rate = q * cos_roll - r * sin_roll
-        state.heading_rate = (q * sin_roll + r * cos_roll) / max(cos(state.pitch), 0.1)
-        state.roll_rate = p + state.heading_rate * sin(state.pitch)
-
-    def _note_air_density(self) -> None:
-        """That of the standard atmosphere."""
-        self._air.true_ratio = (1 - 2.25577e-5 * clamp(self._state.altitude_m, 0, 2e4)) ** -2.128
-
-    def _reckon(self, state: State, dt: float) -> None:
-        """Without GPS the aircraft moves with the air, or on the ground where its wheels point."""
-        air = self._air
-        along = 0.0 if air.health.failed or state.on_ground else air.along_error_mps
-        cross, pace = air.cross_error_mps, _RECKONING_PACE
-        un, ue = air.direction_north, air.direction_east
-        if state.on_ground:
-            cross, pace = state.east_mps * un - state.north_mps * ue, pace * 2
-        self._inertial.correct_velocity(cross * ue - along * un, -cross * un - along * ue, pace, dt)
-
-    def _steady_heading(self, state: State, dt: float) -> None:
-        """Without a compass the nose points into the air, or on the ground along the track."""
-        error = self._air.cross_error_mps / max(state.true_airspeed_mps, 5.0)
-        if state.on_ground:
-            error = wrap(state.course - state.heading)
-        self._inertial.correct_attitude(0.0, 0.0, error * dt * 0.05, 0.01)
-
-    def _learn_heading_bias(self, dt: float) -> None:
-        """At rest the nose does not turn, so what the gyro says of that is its bias."""
-        x, y, z = self._inertial.gyro_bias
-        z += self._state.body_rates[2] * dt / min(self._running_s, 10.0)
-        self._inertial.gyro_bias = (x, y, z)
+    def _is_on_ground(self, dt: float) -> bool:
+        """With no switch to say so."""
+        raise NotImplementedError

@@ -13,6 +13,7 @@ BARO = mav.SYS_STATUS_SENSOR_ABSOLUTE_PRESSURE
 PITOT = mav.SYS_STATUS_SENSOR_DIFFERENTIAL_PRESSURE
 GPS = mav.SYS_STATUS_SENSOR_GPS
 RANGEFINDER = mav.SYS_STATUS_SENSOR_LASER_POSITION
+WOW = 1 << 27  # the weight-on-wheels switch, for which SYS_STATUS has no bit
 
 SENSORS = (
     (GYRO, "gyro"),
@@ -28,8 +29,8 @@ _PROBATION_S = 4.0
 
 class Health:
     def __init__(self, sensor: int, patience_s: float) -> None:
-        self._sensor = sensor
-        self._patience_s = patience_s
+        self.bit = sensor
+        self.patience_s = patience_s
         self._last: object = None
         self._probation_s = 0.0
         self.doubted_s = 0.0
@@ -41,12 +42,14 @@ class Health:
         last, self._last = self._last, reading
         return reading is not None and reading != last
 
-    def judge(self, dt: float) -> int:
-        """Its bit if it has failed, else zero."""
+    def judge(self, dt: float, fitted: int) -> int:
+        """Its bit if it has failed, else zero. One that is not among the `fitted` never has."""
         self.doubted_s += dt
-        if self.doubted_s > self._patience_s * (0.5 if self.failed else 1.0):
+        if not fitted & self.bit:
+            self.doubted_s = self._probation_s = 0.0
+        elif self.doubted_s > self.patience_s * (0.7 if self.failed else 1.0):
             self._probation_s = _PROBATION_S
         elif self.failed:
             self._probation_s -= dt
         self.failed = self._probation_s > 0
-        return self._sensor if self.failed else 0
+        return self.bit if self.failed else 0

@@ -1,20 +1,13 @@
-"""Strapdown inertial navigation, kept true by a complementary filter with fixed gains.
+"""Strapdown inertial navigation. A level vector is a complex number: north, plus east times j."""
 
-An attitude error turns the measured force the wrong way, and so shows as a growing error in
-velocity. The attitude is corrected from that, and never by taking the force for gravity. This is
-why it stays right in a long turn and under takeoff acceleration.
-"""
-
-from math import cos, sin, sqrt
+from math import cos, sin, sqrt, tan
 
 from firmware.control.maths import angles_of, clamp, half_matrix_of
 from firmware.records import GRAVITY, State
 
-# With a pace of 1, the errors of velocity, tilt and gyro bias decay at 1, 0.5 and 0.15 a second.
-_VELOCITY_GAIN = 1.65
-_TILT_GAIN = 0.725
-_BIAS_SHARE = 0.1
-LARGEST_BIAS = 0.05  # rad/s. A gyro that seems to have this much has failed.
+_SMALL = 0.008  # rad: an angle that equals its tangent
+_SPAN_S = 0.049  # of one entry in the history
+_SPANS = 14  # enough for the latest GPS
 
 
 class Inertial:
@@ -22,10 +15,11 @@ class Inertial:
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self.north_m = self.east_m = 0.0
+        self.position = self.velocity = self.force_bias = 0j
         self.gyro_bias: "tuple[float, ...]" = (0.0, 0.0, 0.0)
         self.gravity = GRAVITY  # as this accelerometer feels it
-        self.force_north = self.force_east = self.force_down = 0.0  # smoothed, as GPS is late
+        # Spans of time, the newest first, each with the velocity gained: level, and upwards.
+        self._history = [(0.0, 0j, 0.0)] * _SPANS
         self.adopt_attitude()
 
     def adopt_attitude(self) -> None:
@@ -40,88 +34,88 @@ class Inertial:
             cr * sp * ch + sr * cp * sh,
             cr * cp * sh - sr * sp * ch,
         )
-        self.force_down = -GRAVITY
-        self._correction: "tuple[float, float, float] | None" = None
-        self._turn(0.0, 0.0, 0.0)
+        self.turn(0.0, 0.0, 0.0)
 
     def swing(self, angle: float) -> None:
+        """Change the heading by any angle, and with it what the history has seen."""
         self._state.heading += angle
         self.adopt_attitude()
+        turn = complex(cos(angle), sin(angle))
+        self._history = [(span_s, level * turn, up) for span_s, level, up in self._history]
 
-    def rotate(self, gyro: "tuple[float, ...]", dt: float) -> None:
-        bias, half = self.gyro_bias, dt * 0.5
-        self._state.body_rates = p, q, r = gyro[0] - bias[0], gyro[1] - bias[1], gyro[2] - bias[2]
-        self._turn(p * half, q * half, r * half)
-
-    def accelerate(self, force: "tuple[float, ...]", dt: float) -> None:
-        state = self._state
-        north, east, down = self.to_earth(force)
-        state.north_mps += north * dt
-        state.east_mps += east * dt
-        state.climb_mps -= (down + self.gravity) * dt
-        self.north_m += state.north_mps * dt
-        self.east_m += state.east_mps * dt
-        state.altitude_m += state.climb_mps * dt
-        share = dt / (dt + 0.05)
-        self.force_north += (north - self.force_north) * share
-        self.force_east += (east - self.force_east) * share
-        self.force_down += (down - self.force_down) * share
-
-    def to_earth(self, vector: "tuple[float, ...]") -> "tuple[float, float, float]":
-        x, y, z = vector
-        a, b, c, d, e, f, g, h, i = self._half_matrix
-        return 2 * (a * x + b * y + c * z), 2 * (d * x + e * y + f * z), 2 * (g * x + h * y + i * z)
-
-    def correct_velocity(self, north: float, east: float, pace: float, dt: float) -> None:
-        """Take in an error of horizontal velocity. `pace` speeds the whole filter up or down."""
-        state = self._state
-        share = min(_VELOCITY_GAIN * pace * dt, 1.0)
-        state.north_mps += north * share
-        state.east_mps += east * share
-        fn, fe, fd = self.force_north, self.force_east, self.force_down
-        gain = _TILT_GAIN * pace * pace * dt / max(fn * fn + fe * fe + fd * fd, GRAVITY * GRAVITY)
-        about_down = (fn * east - fe * north) * gain
-        self.correct_attitude(-fd * east * gain, fd * north * gain, about_down, _BIAS_SHARE * pace)
-
-    def correct_attitude(self, north: float, east: float, down: float, learning: float) -> None:
-        """Turn by a small angle about the Earth's axes, and blame the gyro for a share of it.
-
-        The angles show it after the next turn, which spares working them out twice in a tick.
-        """
-        a, b, c, d, e, f, g, h, i = self._half_matrix
-        p = a * north + d * east + g * down
-        q = b * north + e * east + h * down
-        r = c * north + f * east + i * down
-        x, y, z = self.gyro_bias
-        learning += learning  # those are half angles
-        self.gyro_bias = (
-            clamp(x - learning * p, -LARGEST_BIAS, LARGEST_BIAS),
-            clamp(y - learning * q, -LARGEST_BIAS, LARGEST_BIAS),
-            clamp(z - learning * r, -LARGEST_BIAS, LARGEST_BIAS),
-        )
-        x, y, z = self._correction or (0.0, 0.0, 0.0)
-        self._correction = (x + p, y + q, z + r)
-
-    def correct_climb(self, change_mps: float, learning: float) -> None:
-        """Change the climb rate, and blame the accelerometer for a share of that."""
-        self._state.climb_mps += change_mps
-        self.gravity = clamp(self.gravity - change_mps * learning, GRAVITY - 1, GRAVITY + 1)
-
-    def _turn(self, p: float, q: float, r: float) -> None:
-        """Turn by twice these small angles about the body's axes."""
+    def turn(self, p: float, q: float, r: float) -> None:
+        """Turn by twice these angles about the body's axes."""
         w, x, y, z = self._quaternion
-        if self._correction:
-            more_p, more_q, more_r = self._correction
-            p, q, r = p + more_p, q + more_q, r + more_r
-            self._correction = None
-            norm = 1 / sqrt(w * w + x * x + y * y + z * z)
-            w, x, y, z = w * norm, x * norm, y * norm, z * norm
+        if not (-_SMALL < p < _SMALL and -_SMALL < q < _SMALL and -_SMALL < r < _SMALL):
+            size = sqrt(p * p + q * q + r * r)
+            stretch, shrink = tan(size) / size, cos(size)
+            p, q, r = p * stretch, q * stretch, r * stretch
+            w, x, y, z = w * shrink, x * shrink, y * shrink, z * shrink
         self._quaternion = w, x, y, z = (
             w - x * p - y * q - z * r,
             x + w * p + y * r - z * q,
             y + w * q + z * p - x * r,
             z + w * r + x * q - y * p,
         )
-        self._half_matrix = matrix = half_matrix_of(w, x, y, z)
+        self.half_matrix = matrix = half_matrix_of(w, x, y, z)
         state = self._state
         state.roll, state.pitch, state.heading = angles_of(matrix, 2.0)
+
+    def correct_attitude(self, tilt: complex, heading: float) -> None:
+        """Turn by small angles about the Earth's axes. The next `turn` shows it.
+
+        This also undoes the creep of the quaternion's length.
+        """
+        w, x, y, z = self._quaternion
+        p, q, r = tilt.real * 0.5, tilt.imag * 0.5, heading * 0.5
+        w, x, y, z = (
+            w - x * p - y * q - z * r,
+            x + w * p - y * r + z * q,
+            y + w * q - z * p + x * r,
+            z + w * r - x * q + y * p,
+        )
+        scale = 1 / sqrt(w * w + x * x + y * y + z * z)
+        self._quaternion = (w * scale, x * scale, y * scale, z * scale)
+
+    def to_earth(self, x: float, y: float, z: float) -> "tuple[complex, float]":
+        """A vector's level part, and its part downwards."""
+        a, b, c, d, e, f, g, h, i = self.half_matrix
+        return complex(a * x + b * y + c * z, d * x + e * y + f * z) * 2, (
+            g * x + h * y + i * z
+        ) * 2
+
+    def advance(self, x: float, y: float, z: float, dt: float) -> None:
+        """Move on under this specific force."""
+        state, bias, history = self._state, self.force_bias, self._history
+        level, down = self.to_earth(x - bias.real, y - bias.imag, z)
+        level, up, half = level * dt, (down + self.gravity) * -dt, dt * 0.5
+        before = self.velocity
+        self.velocity = after = before + level
+        self.position += (before + after) * half
+        state.north_mps, state.east_mps = after.real, after.imag
+        climb = state.climb_mps
+        state.climb_mps = climb + up
+        state.altitude_m += climb * dt + up * half
+        span_s, earlier, risen = history[0]
+        if span_s < _SPAN_S:
+            history[0] = (span_s + dt, earlier + level, risen + up)
+        else:
+            history.pop()
+            history.insert(0, (dt, level, up))
+
+    def gained(self, seconds: float) -> "tuple[complex, float, complex]":
+        """The velocity gained in the last seconds, level and up, and the acceleration before."""
+        total, risen = 0j, 0.0
+        for span_s, level, up in self._history:
+            if span_s > seconds:
+                share = seconds / span_s
+                return total + level * share, risen + up * share, level / span_s
+            seconds -= span_s
+            total += level
+            risen += up
+        return total, risen, 0j
+
+    def correct_climb(self, change_mps: float, learning: float) -> None:
+        """Change the climb rate, and blame the accelerometer for a share of that."""
+        self._state.climb_mps += change_mps
+        self.gravity = clamp(self.gravity - change_mps * learning, GRAVITY - 1, GRAVITY + 1)

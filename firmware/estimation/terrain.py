@@ -36,7 +36,7 @@ class Terrain:
                 if not state.on_ground:
                     self.health.doubted_s = 0.0
             return
-        if not self.health.is_new(range_m):
+        if not (self.health.is_new(range_m) or state.on_ground):
             return
         error_m = state.altitude_m - risen_m - range_m * tilt - self._elevation_m
         if abs(error_m) > _GATE_M + range_m * _GATE_SHARE and self._count:

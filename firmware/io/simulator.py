@@ -106,6 +106,7 @@ class Simulator:
         if fields[11] >= mav.GPS_FIX_TYPE_3D_FIX:
             velocity = (fields[7] * 0.01, fields[8] * 0.01, fields[9] * -0.01)
             self._fix = (fields[1], fields[2], fields[3] * 0.001) + velocity
+            self.readings.fix_is_corrected = fields[11] > mav.GPS_FIX_TYPE_3D_FIX
 
     def on_range(self, fields: "Fields", sender: int) -> None:
         self._range = fields

@@ -6,6 +6,7 @@ from struct import pack
 
 from firmware import VERSION
 from firmware.control.maths import clamp
+from firmware.estimation.health import WOW
 from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.link.link import Link
@@ -230,7 +231,7 @@ class Telemetry:
 
     def _health(self) -> None:
         supervisor, state = self._supervisor, self._state
-        sensors = self._vehicle.estimator_class.sensors
+        sensors = state.fitted & ~WOW
         present = sensors | mav.SYS_STATUS_PREARM_CHECK
         healthy = sensors & ~(state.faults if state.is_known else mav.SYS_STATUS_SENSOR_GPS)
         if supervisor.armed or not supervisor.why_not_arm():

@@ -115,9 +115,10 @@ class Rotorcraft:
             (estimator.renew_attitude,  attitude_ms, 0),
             (estimator.use_compass,     200,         20),
             (estimator.renew_motion,    50,          40),
-            (estimator.use_gps,         100,         40),
-            (estimator.use_heights,     200,         60),
-            (estimator.check_health,    200,         90),
+            (estimator.use_gps,         200,         50),
+            (estimator.predict,         200,         160),
+            (estimator.use_heights,     200,         70),
+            (estimator.judge,           200,         110),
             (supervise,                 100,         0),
         )
         # fmt: on

@@ -2,4 +2,4 @@
 
 # A vehicle's declarations extend the core's, so those must be complete first.
 from firmware import blackbox, supervisor  # noqa: F401
-from firmware.estimation import estimator  # noqa: F401
+from firmware.estimation import air, estimator  # noqa: F401

@@ -22,9 +22,6 @@ Stream = tuple[int, int, Callable[[], None]]
 class Estimator(Protocol):
     """Turns the readings into the state. Its slower work is in the vehicle's schedule."""
 
-    sensors: ClassVar[int]
-    """Those that it uses, as SYS_STATUS names them."""
-
     def __init__(self, state: State, readings: Readings, param: "array[float]") -> None: ...
 
     def update(self, dt: float) -> None:

@@ -2,7 +2,6 @@
 
 from math import atan2, ceil, degrees, sqrt
 
-from firmware.estimation.estimator import Estimator
 from firmware.link import mavlink as mav
 from firmware.mission.item import Item
 from firmware.mission.rows import Mission
@@ -16,6 +15,7 @@ from firmware.vehicles.plane.commanding.idle_loops import SteeringRun
 from firmware.vehicles.plane.commanding.orders import MODE_COMMANDS, Fitting
 from firmware.vehicles.plane.commanding.route import MISSION_COMMANDS
 from firmware.vehicles.plane.control.cascade import RATE_OUTER, Cascade
+from firmware.vehicles.plane.estimator import Estimator
 from firmware.vehicles.plane.tasks.landing import Landing
 from firmware.vehicles.plane.tasks.navigate import flight_path
 from firmware.vehicles.plane.tasks.takeoff import TAKEOFF_IDLE, Takeoff
@@ -96,12 +96,14 @@ class Vehicle:
         # fmt: off
         return (
             # task                        every ms  at ms
+            (estimator.predict,           200,      140),
             (estimator.use_compass,       100,      20),
-            (estimator.use_gps,           100,      40),
+            (estimator.use_gps,           200,      40),
             (estimator.use_barometer,     100,      60),
             (estimator.use_rangefinder,   40,       0),
             (estimator.derive_path,       40,       20),
-            (estimator.learn_and_judge,   100,      60),
+            (estimator.learn_wind,        100,      60),
+            (estimator.judge,             100,      80),
             (supervise,                   100,      80),
             (self._release_outer_loops,   outer_ms, 0),
             (self._release_taxiing,       60,       0),

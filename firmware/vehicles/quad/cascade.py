@@ -147,7 +147,8 @@ class Cascade:
         """Yaw is the slowest axis, and sits out a tick in which `yaw_dt` is zero."""
         state = self._state
         p, q, r, p_dot, q_dot = self.gyro.update(state.body_rates, state.rotor_rpm, dt)
-        to_p, to_q, to_r = self.rates
+        # With no gyro nothing would end a torque, so it coasts on its trim.
+        to_p, to_q, to_r = (p, q, r) if state.gyro_gap_s else self.rates
         roll = self.roll_rate.update(to_p, p, dt, rate=p_dot, ahead=to_p)
         pitch = self.pitch_rate.update(to_q, q, dt, rate=q_dot, ahead=to_q)
         yaw_rate = self.yaw_rate

@@ -33,6 +33,9 @@ _PLACE_FIXES = 40
 _ATTITUDE_FIXES = 12
 _SETTLED_FIXES = 5
 _BIAS_GAIN = 0.02  # a second
+_SENSORS = (
+    mav.SYS_STATUS_SENSOR_3D_GYRO | mav.SYS_STATUS_SENSOR_3D_ACCEL | mav.SYS_STATUS_SENSOR_GPS
+)
 _FIX_LOST_S = 1.0
 _STALEST_S = 0.03  # a fix is carried back to an estimate that is no older
 
@@ -40,14 +43,11 @@ _STALEST_S = 0.03  # a fix is carried back to an estimate that is no older
 class Estimator:
     """`place` and `velocity` are north, east and down from `origin`. It is the state's `own`."""
 
-    sensors = (
-        mav.SYS_STATUS_SENSOR_3D_GYRO | mav.SYS_STATUS_SENSOR_3D_ACCEL | mav.SYS_STATUS_SENSOR_GPS
-    )
-
     def __init__(self, state: State, readings: Readings, param: "array[float]") -> None:
         self._state = state
         self._readings = readings
         state.own = self
+        state.fitted = _SENSORS
         state.on_ground = False
         self.origin = Place(0, 0, 0.0)
         self.rotation = rotation(state.quaternion)

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boards.bundler.bundle import build_bundle
+from firmware.estimation.inertial import Inertial
 from firmware.params import Params
 from firmware.records import State
-from firmware.rotorcraft.strapdown import Strapdown
 from firmware.vehicles.quad import declare, osd
 from firmware.vehicles.quad.cascade import tilt_of
 from firmware.vehicles.quad.gyro import GYRO_LPF, NOTCH_Q, GyroFilter
@@ -63,8 +63,9 @@ def test_what_fits_is_given_exactly():
 @given(ANGLES, st.floats(0, math.pi - 1e-3))
 def test_the_tilt_is_the_turn_that_made_it(direction, angle):
     state, turn = State(), (angle * math.cos(direction), angle * math.sin(direction))
-    Strapdown(state).turn(turn[0] / 2, turn[1] / 2, 0.0)
-    assert tilt_of(state.down) == pytest.approx(turn, abs=1e-4)
+    inertial = Inertial(state)
+    inertial.turn(turn[0] / 2, turn[1] / 2, 0.0)
+    assert tilt_of([2 * half for half in inertial.half_matrix[6:]]) == pytest.approx(turn, abs=1e-4)
 
 
 def test_exactly_upside_down_still_has_a_way_back():
@@ -132,8 +133,8 @@ def test_noise_gives_no_picture_or_a_printable_one(noise):
     assert screen is None or all(text.text.isprintable() for text in screen.texts)
 
 
-def test_the_bundle_fits_a_pico_and_leaves_out_the_plane_s_estimator():
+def test_the_bundle_fits_a_pico_and_leaves_out_the_plane_s_air_data():
     code = build_bundle("quad", "armv6m").code
     assert sum(map(len, code.values())) <= 100_000
     assert len(code) <= 64
-    assert "hp_estimation_estimator.mpy" not in code
+    assert "hp_estimation_air.mpy" not in code

@@ -1,6 +1,5 @@
 """What a plane does about each failure. docs/plane.md has the table."""
 
-from firmware.estimation import health
 from firmware.records import Refused, State, Sticks
 from firmware.supervisor import FENCE_BREACHED, LINK_LOST
 from firmware.vehicles.plane import airframe as air
@@ -45,14 +44,8 @@ class Failsafes:
             return 0
         if self._state.on_ground:
             return self._on_the_ground(causes)
-        if causes & health.GYRO:  # no loop can be trusted, and a stable airframe does better alone
-            modes.select(mode.MODE_MANUAL)
-            self._sticks.throttle = 0.0
-            return 0
         causes &= LINK_LOST | FENCE_BREACHED
         if not causes or (isinstance(task, Landing) and task.phase != GO_AROUND):
-            return causes
-        if self._state.faults & health.GYRO:
             return causes
         if causes & LINK_LOST:
             self._without_operator(dt)

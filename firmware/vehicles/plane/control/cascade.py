@@ -70,6 +70,7 @@ TURN_PITCH_ERR = declare.param(
 )
 
 _TRADE_MPS = 40.0  # g times the seconds in which height is traded for speed; less if slow
+_WITHOUT_GYRO = 0.35
 _ENERGY_LAG_S = 1.0
 _ROLL_LAG_S = 0.2
 _STALL_LEAD_S = 0.4
@@ -122,6 +123,8 @@ class Cascade:
         self._airspeed = max(state.airspeed_mps, self._speed_min)
         self._slowness = self._speed_scaling / self._airspeed
         self.surface_scale = self._slowness * self._slowness
+        if state.gyro_gap_s > 0.1:  # the attitude then comes late, and brisk loops oscillate
+            self.surface_scale *= _WITHOUT_GYRO
         energy_mps = state.climb_mps + state.acceleration_mps2 * state.true_airspeed_mps / GRAVITY
         self.energy_climb_mps += (energy_mps - self.energy_climb_mps) * dt / _ENERGY_LAG_S
         self.pitch_ceiling = self.bank_ceiling = 2.0

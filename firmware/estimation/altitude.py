@@ -1,0 +1,88 @@
+"""The altitude, from the barometer and GPS.
+
+A corrected GPS holds it, and the barometer is kept in step to stand in. A plain GPS wanders by
+metres, so there the barometer holds it, and GPS only takes out the weather, slowly.
+"""
+
+from firmware.control.maths import clamp
+from firmware.estimation import health
+from firmware.estimation.health import Health
+from firmware.estimation.inertial import Inertial
+from firmware.records import GRAVITY, State
+
+_GATE_M = 15.0
+_PULL_M = 1.2  # a larger error pulls no harder unless GPS agrees, so propeller wash does little
+_FOLLOW_S = 4.0
+_WEATHER_S = 600.0
+_MEMORY_S = 30.0
+_STATIC_NOISE = 100.0  # m2, of one among many readings that share their error
+
+
+class Altitude:
+    def __init__(self, state: State, inertial: Inertial) -> None:
+        self._state = state
+        self._inertial = inertial
+        self.health = Health(health.BARO, 1.8)
+        self._offset_m: "float | None" = None
+        self._gps_holds = False
+        self._pulled_m = self._gps_error_m = 0.0
+        # A static port errs by a share of the dynamic pressure, here as a height of air.
+        self._static, self._static_variance = 0.0, 0.25**2
+        self._first_head_m = self._mean_head_m = 0.0
+
+    def use_gps(self, error_m: float, is_corrected: bool, dt: float) -> None:
+        state, is_near = self._state, abs(error_m) < _GATE_M
+        self._gps_error_m = error_m
+        self._gps_holds = self.health.failed or (is_corrected and is_near)
+        if self._gps_holds:
+            state.altitude_m += clamp(error_m, -_GATE_M, _GATE_M) * dt * 0.2
+            return
+        if is_near or state.is_armed or not state.on_ground:  # else the first fix was a poor one
+            error_m = clamp(error_m, -_GATE_M, _GATE_M) * dt / _WEATHER_S
+        state.altitude_m += error_m
+        if self._offset_m is not None:
+            self._offset_m -= error_m
+
+    def use_barometer(self, altitude_m: float, has_gps: bool, dt: float) -> None:
+        """`has_gps` is whether GPS is correcting the climb rate."""
+        state = self._state
+        is_parked = state.on_ground and state.ground_speed_mps < 3
+        head_m = 0.0 if is_parked else state.true_airspeed_mps**2 * (0.5 / GRAVITY)
+        if self._offset_m is None:
+            self._offset_m, self._first_head_m = altitude_m - state.altitude_m, head_m
+        head_m -= self._first_head_m
+        error_m = altitude_m - self._offset_m - self._static * head_m - state.altitude_m
+        self._mean_head_m += (head_m - self._mean_head_m) * dt / _FOLLOW_S
+        new_m = head_m - self._mean_head_m
+        unsure = self._static_variance * new_m * new_m
+        gate_m = _GATE_M + abs(state.climb_mps) + 2 * unsure**0.5
+        # Both the climb rate and the altitude of GPS must contradict it.
+        if abs(error_m + self._pulled_m) > gate_m and (
+            abs(error_m - self._gps_error_m) > gate_m or not has_gps
+        ):
+            if self.health.failed:  # give back what it has spoiled
+                self._offset_m += self._pull(-self._pulled_m)
+            return
+        self.health.doubted_s = 0.0
+        if not has_gps:
+            self._pulled_m = self._gps_error_m = 0.0
+            if not self.health.failed:
+                state.altitude_m += error_m * dt * 0.6
+                self._inertial.correct_climb(error_m * dt * 0.12, 0.06)
+        elif not self.health.failed:
+            gain = self._static_variance / (unsure + _STATIC_NOISE)
+            self._static_variance = gain * _STATIC_NOISE + 1e-5 * dt
+            change = clamp(self._static + gain * new_m * error_m, -0.7, 0.7) - self._static
+            self._static += change
+            self._pulled_m *= 1 - dt / _MEMORY_S
+            low, high = min(self._gps_error_m, 0.0) - _PULL_M, max(self._gps_error_m, 0.0) + _PULL_M
+            pull_m = clamp(error_m, low, high) * dt / _FOLLOW_S
+            self._offset_m += self._pull(pull_m - change * self._mean_head_m)
+
+    def _pull(self, metres: float) -> float:
+        """Move the altitude, or else give what the barometer's offset must move by."""
+        self._pulled_m += metres
+        if self._gps_holds:
+            return metres
+        self._state.altitude_m += metres
+        return 0.0

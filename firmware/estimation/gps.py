@@ -1,0 +1,189 @@
+"""What GPS corrects, and when it is believed.
+
+Its velocity, its position and its height are each judged alone, so that one can go on serving
+while another lies. A slow lie would be followed step by step. So what each has pulled the estimate
+by of late is counted against it, and is given back if it fails.
+"""
+
+from math import atan2, sqrt
+
+from firmware.control.maths import clamp
+from firmware.estimation import health
+from firmware.estimation.health import Health
+from firmware.estimation.inertial import Inertial
+from firmware.estimation.kalman import ALL, BIAS, DELAY, HEADING, TILT, VELOCITY, Kalman
+from firmware.geo import Place
+from firmware.records import State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from firmware.records import Fix
+
+_VELOCITY_NOISE = 0.15**2  # at the least
+_JITTER_S = 0.05  # in a fix's age
+_VELOCITY_GATE_MPS = 3.0
+_POSITION_GATE_M = 8.0
+_CLIMB_GATE_MPS = 3.0
+_STRAY_MPS = 0.25  # of a position that is reckoned from GPS's velocity
+_SETTLING_S = 4.0  # before a flight, poor fixes only put off the arming
+_ANCHOR_REACH_M = 2000.0
+_TELLING_MPS = 1.2  # a change of velocity that shows the heading
+
+
+class Gps:
+    def __init__(self, state: State, inertial: Inertial, kalman: Kalman) -> None:
+        self._state = state
+        self._inertial = inertial
+        self._kalman = kalman
+        self.health = Health(health.GPS, 2.5)
+        self.anchor = Place(0, 0, 0.0)
+        self.interval_s = 1.0  # between fixes
+        # Since a fix last came, and since its velocity and its climb rate were last used.
+        self._silent_s = self.unused_s = self.climb_unused_s = 0.0
+        self.unsteady_s = 0.0  # above zero for a while after the position has jumped
+        self._stray_m = 0.0  # how far the position may have gone wrong since it was last corrected
+        self._noise = self._pulled_mps = self._owed_s = self._knock_mps = 0.0
+        self._error = self._bent = self._pulled = self._apart = self._felt = self._seen = 0j
+        self._last = self._left = 0j
+        self._doubts = 0
+
+    def start(self, fix: "Fix", age_s: float) -> None:
+        state, inertial = self._state, self._inertial
+        state.lat, state.lon, state.altitude_m = fix[:3]
+        state.north_mps, state.east_mps, state.climb_mps = fix[3:]
+        self.adopt_motion()
+        inertial.position = inertial.velocity * (self._kalman.delay_s + age_s)
+
+    def adopt_motion(self) -> None:
+        """Go on from the place and the velocity that the state holds."""
+        state, inertial = self._state, self._inertial
+        self.anchor = Place(state.lat, state.lon, 0.0)
+        inertial.position = 0j
+        inertial.velocity = self._last = self._left = complex(state.north_mps, state.east_mps)
+
+    def allow_for(self, knock_mps: float) -> None:
+        """The inertial velocity may have gone wrong by so much, so GPS is not to be blamed."""
+        self._kalman.doubt(VELOCITY, knock_mps * knock_mps)
+        self._knock_mps += knock_mps
+
+    def wait(self, dt: float) -> bool:
+        """Let time pass. False once the velocity has gone uncorrected for too long."""
+        self._silent_s += dt
+        self.unsteady_s -= dt
+        self.unused_s += dt
+        self.climb_unused_s += dt
+        if self.unused_s < self.health.patience_s:
+            return True
+        self._stray_m += (1 + 3 * sqrt(self._kalman.variance(VELOCITY))) * dt
+        return False
+
+    def correct(self, fix: "Fix", age_s: float, trusts_height: bool) -> "float | None":
+        """Compare the fix with the state as it was then. Gives the altitude's error, if sound."""
+        state, inertial = self._state, self._inertial
+        dt, self._silent_s = clamp(self._silent_s, 0.05, 1.0), 0.0
+        self.interval_s += (dt - self.interval_s) * 0.3
+        self.health.patience_s = 0.6 + 2 * self.interval_s
+        age_s += self._kalman.delay_s
+        gained, risen, acceleration = inertial.gained(age_s)
+        velocity, then = complex(fix[3], fix[4]), inertial.velocity - gained
+        climb_error = fix[5] + risen - state.climb_mps
+        self._pulled_mps *= 1 - dt * 0.5
+        self._knock_mps *= 1 - dt * 0.3
+        gate = _CLIMB_GATE_MPS + self._knock_mps + abs(risen) + min(self.climb_unused_s * 0.1, 2.0)
+        climb_excess = 0.0 if trusts_height else abs(climb_error + self._pulled_mps) / gate
+        gate = _VELOCITY_GATE_MPS + abs(acceleration) * 0.2 + self.unused_s * 0.5
+        gate += self._knock_mps + 4 * sqrt(self._kalman.variance(VELOCITY))
+        excess = abs(velocity - then) / gate if state.has_heading else 0.0
+        excess = max(excess, climb_excess * 0.5)
+        # After a run of wild fixes, it has to make sense for as long again.
+        self._owed_s = clamp(self._owed_s + (dt if excess > 1 else -dt), 0.0, 2.0)
+        is_sound = excess <= 1 and not self._owed_s
+        if is_sound:
+            self._correct_velocity(velocity, then, acceleration, dt)
+        self._last, self._left = velocity, inertial.velocity - gained
+        north, east = self.anchor.offset(fix[0], fix[1])
+        apart = (
+            complex(north, east) + (inertial.velocity - gained * 0.5) * age_s - inertial.position
+        )
+        if is_sound and self._correct_position(apart, dt):
+            self.health.doubted_s = 0.0
+        elif state.on_ground and not (state.is_armed or self.health.failed):
+            self.health.doubted_s, self.unsteady_s = 0.0, _SETTLING_S
+        elif excess < 2 and not self.health.failed:  # a small lie takes longer to prove
+            self.health.doubted_s -= dt * 0.6
+        if climb_excess > 1 or not is_sound:
+            return None
+        climb_error *= dt / (dt + 0.7)
+        self._pulled_mps += climb_error
+        self.climb_unused_s = 0.0
+        inertial.correct_climb(climb_error, 0.2)
+        return fix[2] + (state.climb_mps - risen * 0.5) * age_s - state.altitude_m
+
+    def _correct_velocity(
+        self, velocity: complex, then: complex, acceleration: complex, dt: float
+    ) -> None:
+        kalman, error = self._kalman, velocity - then
+        unused_s, self.unused_s = self.unused_s, 0.0
+        if not self._state.has_heading and self._seek_heading(velocity, then, dt):
+            self._inertial.velocity += error
+            return
+        if unused_s > self.health.patience_s:
+            kalman.doubt(VELOCITY, abs(error) ** 2)
+            self._stray_m += abs(error) * unused_s
+        else:
+            self._note_surprise(error, dt)
+        jitter = abs(acceleration) * _JITTER_S
+        variance = _VELOCITY_NOISE + self._noise + jitter * jitter
+        kalman.observe(VELOCITY, error, variance, ALL, DELAY, -acceleration)
+        self._error = error
+
+    def _note_surprise(self, error: complex, dt: float) -> None:
+        """Errors that jump about are the receiver's. Those that lean one way are the gyro's."""
+        jump = abs(error - self._error)
+        self._noise += (jump * jump * 2 - self._noise) * dt / (dt + 5)
+        self._bent += (error - self._bent) * dt / (dt + 2)
+        excess = abs(self._bent) ** 2 - _VELOCITY_NOISE - self._noise
+        if excess > 0:
+            excess *= dt
+            self._kalman.doubt(TILT, excess * 1e-3)
+            self._kalman.doubt(HEADING, excess * 1e-3)
+            self._kalman.doubt(BIAS, excess * 1e-4)
+
+    def _seek_heading(self, velocity: complex, then: complex, dt: float) -> bool:
+        """From the way in which GPS sees a push that was felt. True while there is a push."""
+        keep = 2 / (2 + dt)
+        self._felt = felt = self._felt * keep + then - self._left
+        self._seen = seen = self._seen * keep + velocity - self._last
+        if abs(seen) > _TELLING_MPS and 0.6 < abs(felt / seen) < 1.6:
+            turn = seen / felt
+            self._inertial.swing(atan2(turn.imag, turn.real))
+            self._kalman.forget(HEADING, 0.3)
+            self._state.has_heading = True
+        return abs(seen) > _TELLING_MPS / 3
+
+    def _correct_position(self, apart: complex, dt: float) -> bool:
+        state, inertial = self._state, self._inertial
+        is_steady, self._apart = abs(apart - self._apart) < 0.3 + dt, apart
+        gate = _POSITION_GATE_M + abs(inertial.velocity) * 0.15 + 4 * sqrt(self._noise)
+        if abs(apart + self._pulled) > gate + self._stray_m:
+            self._doubts += 1
+            self._stray_m += _STRAY_MPS * dt
+            if self._doubts * dt < 0.5:  # it may be a spike
+                return False
+            if state.is_armed or not state.on_ground or (self.health.failed and not is_steady):
+                inertial.position -= self._pulled
+                self._pulled = 0j
+                return False
+            # Before a flight nothing depends on the old place, and the first fixes are often poor.
+            self._pulled, self.unsteady_s = 0j, _SETTLING_S
+        elif self._stray_m > 1:
+            self._pulled = 0j
+        else:
+            apart *= dt / (dt + 2)
+            self._pulled = self._pulled * (1 - dt * 0.15) + apart
+        self._doubts, self._stray_m = 0, 0.0
+        inertial.position += apart
+        if abs(inertial.position) > _ANCHOR_REACH_M:  # so that single precision is enough
+            lat, lon = self.anchor.shifted(inertial.position.real, inertial.position.imag)
+            self.anchor, inertial.position = Place(lat, lon, 0.0), 0j
+        return True

@@ -1,0 +1,65 @@
+"""Tells when the vehicle stands still, and then calibrates the gyro.
+
+A steady turn reads like a bias. Only the compass tells them apart, or else a bias already known.
+"""
+
+from firmware.estimation.inertial import Inertial
+from firmware.estimation.kalman import BIAS, YAW_BIAS, Kalman
+from firmware.records import State
+
+_WINDOW_S = 0.39
+# How far the means of rate, force and field may move, in rad/s, m/s2 and gauss.
+_STEADY = (0.008,) * 3 + (0.25,) * 3 + (0.012,) * 3
+_NOISE = 0.002  # rad/s, of one window's mean
+_LARGEST_BIAS = 0.2
+_PROOF_S = 10.0  # of rest, which overrules the known bias
+_MOVING_MPS = 1.0
+
+
+class Rest:
+    def __init__(self, state: State, inertial: Inertial, kalman: Kalman) -> None:
+        self._state = state
+        self._inertial = inertial
+        self._kalman = kalman
+        self.still_s = self._window_s = 0.0
+        self._first = [0.0] * 9
+        self._sums = [0.0] * 6
+        self._count = 0
+
+    def add(self, rates: "tuple[float, ...]") -> None:
+        """Of the body, with the bias taken off."""
+        (p, q, r), (x, y, z) = rates, self._inertial.gyro_bias
+        raw = (p + x, q + y, r + z) + self._state.force
+        self._sums = [a + b for a, b in zip(self._sums, raw)]
+        self._count += 1
+
+    def calibrate(self, field: "tuple[float, ...]", dt: float) -> bool:
+        """True if it has just measured the bias."""
+        self._window_s += dt
+        if self._window_s < _WINDOW_S:
+            return False
+        count, self._count = self._count, 0
+        dt, self._window_s = self._window_s, 0.0
+        if not count:
+            self.still_s = 0.0
+            return False
+        means = [total / count for total in self._sums] + list(field)
+        self._sums = [0.0] * 6
+        moves = [1 for a, b, most in zip(means, self._first, _STEADY) if not abs(a - b) < most]
+        if moves or abs(self._inertial.velocity) > _MOVING_MPS:
+            self._first, self.still_s = means, 0.0
+            return False
+        self.still_s += dt
+        return max(map(abs, means[:3])) < _LARGEST_BIAS and self._measure(means)
+
+    def _measure(self, means: "list[float]") -> bool:
+        kalman, (x, y, z) = self._kalman, self._inertial.gyro_bias
+        level, yaw = complex(means[0] - x, means[1] - y), means[2] - z
+        if abs(level) ** 2 + yaw * yaw > 16 * (kalman.variance(YAW_BIAS) + _NOISE**2):
+            if self.still_s < _PROOF_S:
+                return False
+            kalman.doubt(BIAS, abs(level) ** 2)
+            kalman.doubt(YAW_BIAS, yaw * yaw)
+        kalman.observe(BIAS, level, _NOISE**2)
+        kalman.observe(YAW_BIAS, means[2] - self._inertial.gyro_bias[2], _NOISE**2)
+        return True

@@ -1,0 +1,160 @@
+"""What a plane adds to the estimator: the air data, and that it flies where its nose points."""
+
+from math import asin, atan2, cos, sin
+
+from firmware.control.maths import clamp, wrap
+from firmware.estimation import health
+from firmware.estimation.air import AirData
+from firmware.estimation.estimator import Estimator as Core
+from firmware.estimation.kalman import HEADING, YAW_BIAS
+from firmware.records import GRAVITY, Readings, State
+from firmware.vehicles.plane import declare
+from firmware.vehicles.plane.airframe import SPEED_MIN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+
+USE_PITOT = declare.param("USE_PITOT", 1, 0, 2, "", "0 never, 1 if heard, 2 required.")
+
+_MOST_RATE = 30.0  # rad/s: more is no reading
+_LARGEST_FORCE = 200.0  # m/s2, likewise
+_IDLE = 0.15  # of the throttle
+_BUMP_MPS2 = 2.5
+
+
+class Estimator(Core):
+    optional = Core.optional + ((health.PITOT, USE_PITOT),)
+
+    def __init__(self, state: State, readings: Readings, param: "array[float]") -> None:
+        Core.__init__(self, state, readings, param)
+        self._air = AirData(state, param)
+        self._judged.append(self._air.health)
+        self._lift = GRAVITY
+        self._bumped_s = self._landed_s = self._risen = 0.0
+
+    def update(self, dt: float) -> None:
+        state, readings = self._state, self._readings
+        was_known, force = state.is_known, readings.force
+        if state.fitted & health.WOW:
+            state.on_ground = bool(readings.weight_on_wheels)
+        if force and abs(force[0]) + abs(force[1]) + abs(force[2]) < _LARGEST_FORCE:
+            state.force = force
+        if readings.ideal_state or not self._is_aided:
+            self._start(state, readings)
+            if not state.is_known:
+                return
+        else:
+            self._carry_on(state, readings, dt)
+        p, q, r = state.body_rates
+        state.sin_roll, state.cos_roll = sin_roll, cos_roll = sin(state.roll), cos(state.roll)
+        state.pitch_rate = q * cos_roll - r * sin_roll
+        state.heading_rate = (q * sin_roll + r * cos_roll) / max(cos(state.pitch), 0.1)
+        state.roll_rate = p + state.heading_rate * sin(state.pitch)
+        if state.expects_ground:
+            lift = -state.force[2]
+            if lift > self._lift + _BUMP_MPS2:
+                self._bumped_s = 0.5
+            self._lift += (lift - self._lift) * dt / (dt + 0.15)
+        if not was_known:
+            self.derive_path(dt)
+
+    def derive_path(self, dt: float) -> None:
+        """What only the outer loops need."""
+        state = self._state
+        north, east = state.north_mps, state.east_mps
+        state.ground_speed_mps = speed = abs(complex(north, east))
+        state.course = atan2(east, north) if speed > 0.5 else state.heading
+        state.climb_angle = state.climb_mps / max(state.true_airspeed_mps, 5.0)
+        state.angle_of_attack = alpha = clamp(state.pitch - state.climb_angle, -0.5, 0.5)
+        x, _, z = state.force
+        along = x - GRAVITY * sin(state.pitch) + (z + GRAVITY * state.cos_roll) * alpha
+        state.acceleration_mps2 += (along - state.acceleration_mps2) * dt / (dt + 0.2)
+
+    def learn_wind(self, dt: float) -> None:
+        """And without a compass, keep the nose pointing into the air, or along the track."""
+        state, air, kalman = self._state, self._air, self.kalman
+        if not state.is_known:
+            return
+        doubt = kalman.variance(HEADING)
+        air.compare(self._has_gps, dt)
+        if not self._has_gps:
+            return
+        air.learn_wind(doubt, dt)
+        slip = air.error.imag / max(state.true_airspeed_mps, 5.0)
+        has_compass = state.fitted & ~state.faults & health.MAG
+        is_steered = has_compass and state.on_ground
+        if state.gyro_gap_s > 0.3 and state.ground_speed_mps > 3 and not is_steered:
+            error = wrap(state.course - state.heading) if state.on_ground else slip
+            self._inertial.correct_attitude(0j, error * dt * 5)
+            return
+        if has_compass or state.ground_speed_mps < (3 if state.is_armed else 8) or self._is_ideal:
+            return
+        error, deviation = wrap(state.course - state.heading), 0.05
+        if not state.has_heading:
+            self._inertial.swing(error)
+            kalman.forget(HEADING, 0.3)
+            state.has_heading = True
+            return
+        if not state.on_ground:
+            error, deviation = slip, 0.2
+        if doubt > deviation * deviation:
+            kalman.observe(HEADING, error, deviation * deviation * 4, 1 << HEADING | 1 << YAW_BIAS)
+
+    def _carry_on(self, state: State, readings: Readings, dt: float) -> None:
+        gyro, rates = readings.gyro, None
+        if gyro and gyro != self._gyro:  # a live gyro seldom repeats itself
+            self._gyro = p, q, r = gyro
+            if abs(p) + abs(q) + abs(r) < _MOST_RATE:
+                x, y, z = self._inertial.gyro_bias
+                state.body_rates = rates = (p - x, q - y, r - z)
+        self._turn(rates, dt)
+        x, y, z = state.force
+        self._move(x, y, z, dt)
+        self._air.update(self._dynamic_hpa(), y, dt)
+
+    def _dynamic_hpa(self) -> "float | None":
+        reading = self._readings.dynamic_pressure_hpa
+        return reading if reading is not None and self._hear(health.PITOT) else None
+
+    def _align(self, state: State) -> None:
+        Core._align(self, state)
+        gyro = self._readings.gyro
+        if gyro and abs(gyro[2]) < 2 and not state.on_ground:  # a turn's force hides the bank
+            state.roll += asin(clamp(gyro[2] * state.ground_speed_mps / GRAVITY, -0.9, 0.9))
+            self._inertial.adopt_attitude()
+        self._air.seed(self._dynamic_hpa())
+
+    def _guess_rates(self, dt: float) -> "tuple[float, float, float]":
+        """The nose follows the path, which the force bends. Of the roll, that tells nothing."""
+        state = self._state
+        if state.on_ground:
+            return Core._guess_rates(self, dt)
+        (p, q, r), (_, y, z) = state.body_rates, state.force
+        speed, weight = max(state.true_airspeed_mps, 5.0), GRAVITY * cos(state.pitch)
+        share = dt / (0.3 + dt)
+        q += ((-z - weight * state.cos_roll) / speed - q) * share
+        r += ((y + weight * state.sin_roll) / speed - r) * share
+        return p - p * share, q, r
+
+    def _reckon(self) -> "tuple[complex, float]":
+        """It moves with the air, or on the ground where its wheels point."""
+        state, air = self._state, self._air
+        if state.on_ground:
+            return (self._inertial.velocity / air.direction).imag * air.direction * -1j, 1.0
+        return -air.error * air.direction, 4.0
+
+    def _is_on_ground(self, dt: float) -> bool:
+        """It is up once it has climbed at speed. It is down when it no longer sinks, at idle, and
+        either has just bumped where that was expected, or is too slow to fly."""
+        state, least = self._state, self._param[SPEED_MIN]
+        speed, climb = max(state.airspeed_mps, state.ground_speed_mps * 0.7), state.climb_mps
+        self._bumped_s -= dt
+        if state.on_ground:
+            self._risen = self._risen * (1 - dt * 0.5) + climb * dt if speed > least * 0.5 else 0.0
+            return abs(self._risen) < 0.3 + speed * 0.015 and speed < least * 2
+        self._risen = 0.0
+        is_level = state.throttle < _IDLE and abs(climb) < 0.4 and state.cos_roll > 0.9
+        is_slow = speed < least * 0.6 and state.ground_speed_mps < least * 0.6
+        self._landed_s = self._landed_s + dt if is_level and is_slow else 0.0
+        return self._landed_s > 1 or (is_level and self._bumped_s > 0)

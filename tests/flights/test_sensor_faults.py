@@ -1,0 +1,128 @@
+"""Sensors that pause, lie slowly, or are not there. Flights that share a start are flown as one."""
+
+import math
+import shutil
+
+import pytest
+
+import hilpilot
+from groundstation.client.geo import offset_m
+from hil.built_in import built_in
+from tests.flights.quads import hovering, until_down
+from tests.flights.support import accepted, flying, said, watch
+
+
+def failsafes(flight_or_result):
+    return [text.removeprefix("Failsafe") for text in said(flight_or_result) if "Failsafe" in text]
+
+
+def position_error_m(flight):
+    believed, truth = flight.vehicle.latest("GLOBAL_POSITION_INT"), flight.truth
+    return math.hypot(
+        *offset_m(truth.lat_deg, truth.lon_deg, believed.lat / 1e7, believed.lon / 1e7)
+    )
+
+
+def test_it_rides_through_a_gyro_gap_and_never_trusts_a_drifted_gps_again():
+    with hilpilot.start(fail=["gyro@100+0.3", "gps:drift@100"]) as flight:
+        flight.run(100)
+        assert max(map(abs, watch(flight, 20, "bank_deg"))) < 5
+        flight.run(130)  # the drift has come to rest, 600 m away
+        assert (flight.outcome, flight.vehicle.mode_name) == ("", "mission")
+        assert failsafes(flight) == [": gps lost"]
+        assert position_error_m(flight) < 15
+
+
+@pytest.mark.parametrize(
+    ("aircraft", "faults"),
+    [
+        ("f16", ["gyro@80+1", "pitot:drift@150"]),
+        ("737", ["gyro@150+1", "pitot:drift@250"]),
+        ("737", ["pitot:drift@34"]),
+    ],
+)
+def test_a_jet_lands_after_a_gyro_gap_and_with_a_drifting_pitot(aircraft, faults):
+    result = hilpilot.fly(aircraft=aircraft, fail=faults)
+    assert result.passed
+    assert failsafes(result) == [": gyro lost", " over: gyro"] * (len(faults) - 1) + [
+        ": pitot lost"
+    ]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_pitot_that_drifts_on_the_roll_is_found_before_the_climb(seed):
+    with hilpilot.start(fail=["pitot:drift@5"], seed=seed) as flight:
+        flight.run_until(lambda: failsafes(flight))
+        assert flight.truth.on_ground
+        flight.run_until(lambda: flight.outcome or flight.read("height_m") > 80, 45)
+        assert flight.outcome in ("", "rejected")
+
+
+@pytest.mark.seeds(1)
+def test_a_quad_lands_upright_when_its_gps_drifts(tmp_path, seed):
+    with hovering(tmp_path, settle_s=5, seed=seed, fail=["gps:drift@5+10"]) as flight:
+        assert max(watch(flight, 20, "speed_mps")) < 4
+        assert until_down(flight).sink_mps < 1
+        assert flight.read("from_mark_m") < 3
+        assert failsafes(flight)[0] == ": gps lost"
+
+
+def test_a_quad_lands_from_its_mission_when_its_gps_drifts():
+    result = hilpilot.fly("quad-mission", fail=["gyro@35+0.3", "gps:drift@40"])
+    assert (result.outcome, failsafes(result)) == ("landed", [": gps lost"])
+    assert result.touchdown.sink_mps < 1
+
+
+def test_with_the_gyro_gone_for_good_the_trainer_flies_on_and_lands():
+    result = hilpilot.fly(aircraft="trainer", fail=["gyro@30"])
+    assert (result.passed, failsafes(result)) == (True, [": gyro lost"])
+
+
+def test_sensors_that_are_never_heard_are_not_fitted():
+    absent = ("mag", "pitot", "rangefinder")
+    result = hilpilot.fly(aircraft="trainer", fail=[f"{sensor}@0" for sensor in absent])
+    assert (result.outcome, failsafes(result)) == ("landed", [])
+    assert [text for text in said(result) if "heard" in text] == [
+        f"No {sensor} was heard: flying without" for sensor in absent
+    ]
+
+
+def test_a_start_in_the_air_under_less_than_gravity_raises_no_alarm(tmp_path):
+    shutil.copytree(built_in("aircraft")["trainer"].parent, tmp_path / "own")
+    model = tmp_path / "own/trainer/trainer.xml"
+    text = model.read_text()
+    assert "0.00  0.250" in text
+    model.write_text(text.replace("0.00  0.250", "0.00  0.080"))
+    start = 'aircraft = "own/trainer.toml"\n[start]\nheight_m = 100'
+    with flying(tmp_path, start, settle_s=15) as flight:
+        assert failsafes(flight) == []
+        assert flight.read("height_m") == pytest.approx(100, abs=10)
+
+
+def test_with_no_switch_a_quad_infers_its_takeoff_and_its_landing(tmp_path):
+    with flying(tmp_path, 'aircraft = "quad"', 3, set={"USE_WOW": 0}) as flight:
+        accepted(flight, flight.vehicle.set_mode("takeoff"))
+        accepted(flight, flight.vehicle.arm())
+        flight.run(6)
+        assert flight.wait(flight.vehicle.disarm()).error == "Not disarmed: in the air"
+        accepted(flight, flight.vehicle.set_mode("land"))
+        assert until_down(flight).sink_mps < 1
+
+
+def test_with_no_switch_a_quad_s_hover_in_a_gale_is_no_landing(tmp_path):
+    weather = {"wind": (90, 25), "turbulence": "moderate"}
+    with hovering(tmp_path, settle_s=2, set={"USE_WOW": 0}, **weather) as flight:
+        for _ in range(15):
+            flight.run(1)
+            assert flight.wait(flight.vehicle.disarm()).error == "Not disarmed: in the air"
+
+
+@pytest.mark.parametrize("use_pitot", [1, 0])
+def test_with_no_switch_a_plane_s_hover_in_a_gale_is_no_landing(tmp_path, use_pitot):
+    start = 'aircraft = "trainer"\n[start]\nheight_m = 60'
+    with flying(tmp_path, start, 2, wind=(350, 35), set={"USE_WOW": 0}) as flight:
+        accepted(flight, flight.vehicle.set_param("USE_PITOT", use_pitot))
+        for _ in range(30):
+            flight.run(1)
+            assert flight.read("ground_speed_kt") < 6
+            assert flight.wait(flight.vehicle.disarm()).error == "Not disarmed: in the air"
