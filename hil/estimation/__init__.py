@@ -1,0 +1,1 @@
+"""`hilpilot estimate`: the firmware's estimator, run over a recorded flight."""
