@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hil.campaign.ranges import rounded
-from hil.campaign.spec import FILE_KEYS, Campaign
+from hil.campaign.spec import Campaign
 
 Drawn = dict[str, float | str]
 Luck = Callable[[str], float]
@@ -34,9 +34,7 @@ def draw(campaign: Campaign, luck: Luck) -> Drawn:
 
 def flags_for(campaign: Campaign, drawn: Drawn, seed: int, runway_deg: float) -> dict[str, Any]:
     """As text, so that the run and the command that repeats it are read by the same code."""
-    shared = (*FILE_KEYS, "target", "sensors", "turbulence", "rate")
-    flags: dict[str, Any] = {key: getattr(campaign, key) for key in shared}
-    flags["seed"] = seed
+    flags = campaign.flags() | {"seed": seed}
     if "wind.speed_kt" in drawn:
         flags["wind"] = f"{rounded(float(drawn['wind.from_deg']) % 360)}/{drawn['wind.speed_kt']}"
     elif drawn.keys() & {"wind.head_kt", "wind.cross_kt"}:

@@ -12,6 +12,7 @@ from groundstation.client.files.datafile import DataFile, Table, Where, complain
 from groundstation.errors import InputError
 from hil.built_in import built_in
 from hil.campaign.ranges import Range
+from hil.scenario.fitting import GpsGradeName, Without
 from hil.scenario.weather import Turbulence
 
 MOST_RUNS = 1_000_000
@@ -96,6 +97,8 @@ class Campaign(Table):
     aircraft: str | None = Field(None, description="As the flag of `hilpilot fly`.")
     target: str | None = Field(None, description="As the flag of `fly`.")
     sensors: Literal["ideal", "real"] | None = Field(None, description="As the flag of `fly`.")
+    gps: GpsGradeName | None = Field(None, description="As the flag of `fly`.")
+    without: Without = Field([], description="As the flag of `fly`, as a list.")
     turbulence: Turbulence | None = Field(None, description="As the flag of `fly`.")
     rate: int | None = Field(None, description="As the flag of `fly`.")
     mission: str | None = Field(None, description="As the flag of `fly`: a file beside this one.")
@@ -119,10 +122,16 @@ class Campaign(Table):
                 found[f"fault{number}.duration_s"] = fault.duration_s
         return found
 
+    def flags(self) -> dict[str, Any]:
+        """Those of `hilpilot fly` that are the same in every run."""
+        keys = (*FILE_KEYS, "target", "sensors", "gps", "turbulence", "rate")
+        flags = {key: getattr(self, key) for key in keys}
+        flags["without"] = ",".join(self.without) or None
+        return {key: value for key, value in flags.items() if value is not None}
+
     def settings(self) -> dict[str, str]:
         """In words, all that decides what is flown."""
-        plain = (*FILE_KEYS, "target", "sensors", "turbulence", "rate", "seed")
-        told = {key: str(getattr(self, key)) for key in plain if getattr(self, key) is not None}
+        told = {key: str(value) for key, value in self.flags().items()} | {"seed": str(self.seed)}
         for number, fault in enumerate(self.faults, 1):
             told[f"fault{number}"] = f"{' or '.join(fault.what)}, in {fault.runs_pct:g}% of runs"
         return told | {key: str(each) for key, each in self.ranges().items()}

@@ -10,7 +10,7 @@ from groundstation.client.files.params import read_param_lines
 from groundstation.errors import InputError
 from hil.judging.signals import PROBES, condition, probe
 from hil.scenario.aircraft import Airframe
-from hil.scenario.faults import SENSOR_FAULTS, parse_fault
+from hil.scenario.faults import SENSOR_FAULTS, Faults, parse_fault
 from hil.scenario.options import Options
 from hil.scenario.plan import AircraftPlan, Setting
 from hil.scenario.scenario import Scenario, Step, load_scenario
@@ -28,6 +28,9 @@ class Plan(AircraftPlan):
         loaded = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
         super().__init__(loaded, options, number)
         self.aircraft = self._aircraft()
+        self.sensors = self.scenario.sensors.between(
+            self.aircraft.sensors, options.gps, options.without
+        )
         found = vehicle_type(self.aircraft.vehicle)
         self.rate_hz = self._rate_hz(found.rates_hz)
         self.tick_us = round(1e6 / self.rate_hz)
@@ -36,7 +39,9 @@ class Plan(AircraftPlan):
         )
         self.signals = {**PROBES, **found.signals}
         self.actions = {**ACTIONS, **found.actions}
-        self.faults = self.vehicle_type.faults()
+        faults = self.vehicle_type.faults()
+        self._check_fitting(faults)
+        self.faults = {name: faults[name] for name in faults if name not in self.sensors.without}
         self.mission, self.runway = self.vehicle_type.mission_and_runway()
         self.start = self.vehicle_type.start()
         self.obstacles = self.vehicle_type.obstacles()
@@ -72,7 +77,18 @@ class Plan(AircraftPlan):
             with self.blaming("checks", index, "signal"):
                 probe(check.signal, self.signals)
 
+    def _check_fitting(self, faults: Faults) -> None:
+        """A flag that could change nothing is a mistake."""
+        options = self.options
+        for flag, given in (("gps", options.gps), ("without", options.without)):
+            if given and "baro" not in faults:
+                raise InputError(f"--{flag}: a {self.aircraft.vehicle} has no such sensors")
+            if given and self.is_ideal and given != ["wow"]:
+                raise InputError(f"--{flag} needs --sensors real")
+
     def _check_fault(self, what: str) -> None:
+        if (name := what.partition(":")[0]) in self.sensors.without and name != "wow":
+            raise ValueError(f"{name} cannot fail, since it is not fitted")
         name, _ = parse_fault(what, self.faults)
         if self.is_ideal and name in SENSOR_FAULTS and what != "gps":
             raise ValueError(f"{what} needs --sensors real")

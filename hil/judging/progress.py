@@ -70,7 +70,7 @@ class Progress:
         self._has_flown = False
         self._events = events
         self._injected: set[str] = set()
-        self._grade = GPS_GRADES[plan.scenario.sensors.gps]
+        self._grade = GPS_GRADES[plan.sensors.gps]
         self.allowed_s = self._allowed_s()
         events.on_answer = self._hear
 

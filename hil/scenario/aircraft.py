@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from groundstation.client.files.datafile import Document, Table
+from hil.scenario.fitting import Fitting
 
 
 class Actuator(Table):
@@ -93,6 +94,7 @@ class Airframe(Document):
     description: str = Field("", description="One line.")
     vehicle: str = Field("plane", description="Which firmware flies it.")
     params: str | None = Field(None, description="A parameter file beside this one.")
+    sensors: Fitting = Field(Fitting(), description="See below.")
 
 
 class Aircraft(Airframe):

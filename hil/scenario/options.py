@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 from groundstation.client.files.datafile import Table, unknown
 from groundstation.errors import InputError
 from hil.scenario.faults import Fault
+from hil.scenario.fitting import GpsGradeName, Without
 from hil.scenario.weather import STRONGEST_WIND_KT, Turbulence
 
 SLOWEST, FASTEST = 0.01, 1000
@@ -95,6 +96,9 @@ class Options(Table):
     aircraft: Annotated[str, BeforeValidator(str)] | None = None
     target: str = "python"
     sensors: Literal["ideal", "real"] = "real"
+    gps: GpsGradeName | None = None
+    without: Without = Field([])
+    """Sensors that are not fitted, beside those that the aircraft and the scenario leave out."""
     mission: Path | None = None
     params: Path | None = None
     set: Annotated[dict[str, float], BeforeValidator(_settings)] = Field({})

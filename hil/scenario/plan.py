@@ -16,6 +16,7 @@ from groundstation.errors import InputError
 from hil.airfield import Runway, load_airfield
 from hil.scenario.aircraft import Airframe
 from hil.scenario.faults import Faults
+from hil.scenario.fitting import SensorChoice
 from hil.scenario.options import Options
 from hil.scenario.scenario import Outcome, Part, Scenario
 from hil.scenario.start import Start
@@ -35,6 +36,7 @@ class AircraftPlan:
     """`hil.flight.plan.Plan` works out these fields, which depend on the vehicle's type."""
 
     aircraft: Airframe
+    sensors: SensorChoice
     rate_hz: int
     tick_us: int
     faults: Faults

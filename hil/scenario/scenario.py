@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from groundstation.client.files.datafile import Document, Table, Where, unknown
 from hil.airfield import Runway
 from hil.built_in import locate
+from hil.scenario.fitting import SensorChoice
 from hil.scenario.stale import Stale
 from hil.scenario.weather import Weather
 
@@ -35,13 +36,6 @@ class Start(Position):
     pitch_deg: float = Field(0, ge=-90, le=90, description="In the air, and not for a plane.")
     rates_dps: tuple[float, float, float] = Field(
         (0, 0, 0), description="Of roll, pitch and yaw; in the air, and not for a plane."
-    )
-
-
-class SensorChoice(Table):
-    gps: Literal["rtk", "corrected", "plain"] = Field("corrected", description="The GPS grade.")
-    declination_deg: float = Field(
-        12, ge=-180, le=180, description="Magnetic north, east of true. Sets MAG_DECLINATION too."
     )
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 from groundstation.client.protocol.framing import Packet
 from hil.noise import white_noise
 from hil.plants.plant import Truth
-from hil.scenario.scenario import SensorChoice
+from hil.scenario.fitting import SensorChoice
 from hil.sensors import frames, models
 from hil.sensors.failing import Failures
 from hil.sensors.frames import Vector
@@ -66,6 +66,8 @@ class Sensors:
             "pitot": models.Pitot(noise[4], bias),
             "rangefinder": models.Rangefinder(noise[5], ground_m),
         }
+        self._models = {k: model for k, model in self._models.items() if k not in choice.without}
+        self._has_switch = "wow" not in choice.without
         self._on_ground = True
         self._read_us = 0
         self._span_us = tick_us
@@ -85,7 +87,8 @@ class Sensors:
         packets = []
         self._span_us = time_us - self._read_us if 0 < self._read_us < time_us else self.tick_us
         self._read_us = time_us
-        if truth.on_ground != self._on_ground or self.is_due(self.contact_every_us):
+        is_due = truth.on_ground != self._on_ground or self.is_due(self.contact_every_us)
+        if is_due and self._has_switch:
             self._on_ground = truth.on_ground
             packets.append(frames.weight_on_wheels(time_us, truth.on_ground))
         if self._ideal and "gps" not in self.failures:
@@ -118,4 +121,5 @@ class Sensors:
         return packets
 
     def _sample(self, sensor: str, truth: Truth, t_s: float) -> Vector | None:
-        return self.failures.apply(sensor, self._models[sensor].read(truth), t_s)
+        model = self._models.get(sensor)
+        return self.failures.apply(sensor, model.read(truth), t_s) if model else None

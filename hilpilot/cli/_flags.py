@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from hil.scenario.faults import FAULTS
+from hil.scenario.fitting import GPS_GRADE_NAMES, OPTIONAL_SENSORS
 from hil.scenario.weather import TURBULENCE
 from hilpilot.cli._common import PATH
 
@@ -21,6 +22,9 @@ _FLAGS = [
           "stm32-emu, auto, a port's name or a pyserial URL.", default="python"),
     _flag("--sensors", "", "With ideal, the firmware is handed the truth.",
           type=click.Choice(["real", "ideal"]), default="real"),
+    _flag("--gps", "", "The GPS grade.", type=click.Choice(GPS_GRADE_NAMES)),
+    _flag("--without", "A,B", f"Sensors that are not fitted, of {', '.join(OPTIONAL_SENSORS)}. "
+          "wow is the weight-on-wheels switch.", multiple=True),
     _flag("--mission", "FILE", "Fly this mission, with the runway at its landing.", type=PATH),
     _flag("--params", "FILE", "Set these parameters for this flight.", type=PATH),
     _flag("--set", "NAME=VALUE", "Set one, likewise. Repeatable.", multiple=True),

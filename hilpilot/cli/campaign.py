@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from hil.scenario.fitting import GPS_GRADE_NAMES
 from hil.scenario.weather import TURBULENCE
 from hilpilot.cli._common import PATH
 
@@ -22,9 +23,11 @@ _MOST_JOBS = 256
 @click.option("--plant", metavar="NAME=RANGE", multiple=True, help="Such as mass_pct=-10..10.")
 @click.option("--set", metavar="NAME=RANGE", multiple=True, help="A parameter. Repeatable.")
 @click.option("--fail", metavar="WHAT@RANGE[+RANGE]", multiple=True, help="Such as gps,baro@5..60.")
-@click.option("--aircraft", metavar="NAME|PATH", help="As for fly, like the next six.")
+@click.option("--aircraft", metavar="NAME|PATH", help="As for fly, like the next eight.")
 @click.option("--target", metavar="T")
 @click.option("--sensors", type=click.Choice(["real", "ideal"]))
+@click.option("--gps", type=click.Choice(GPS_GRADE_NAMES))
+@click.option("--without", metavar="A,B", multiple=True)
 @click.option("--mission", metavar="FILE")
 @click.option("--params", metavar="FILE")
 @click.option("--controller", metavar="FILE")

@@ -66,7 +66,7 @@ class HoveringType(VehicleType[A, S]):
     def sensors(self, rigged: RiggedAircraft) -> Suite:
         plan = self.plan
         ground_m = plan.runway.elevation_m
-        sensors = Sensors(plan.is_ideal, plan.scenario.sensors, ground_m, plan.seed, plan.tick_us)
+        sensors = Sensors(plan.is_ideal, plan.sensors, ground_m, plan.seed, plan.tick_us)
         sensors.has_pitot = False
         return sensors
 

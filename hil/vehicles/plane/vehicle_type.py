@@ -89,7 +89,7 @@ class PlaneType(VehicleType[Aircraft, Loading]):
 
     def sensors(self, rigged: RiggedAircraft) -> Suite:
         plan = self.plan
-        own = Sensors(plan.is_ideal, plan.scenario.sensors, plan.runway.elevation_m, plan.seed)
+        own = Sensors(plan.is_ideal, plan.sensors, plan.runway.elevation_m, plan.seed)
         return adsb.WithTraffic(own, rigged) if plan.scenario.others else own
 
     def judge(self, rigged: RiggedAircraft) -> PlaneJudge:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from groundstation.client.protocol.framing import Packet
 from hil.plants.plant import Truth
-from hil.scenario.scenario import SensorChoice
+from hil.scenario.fitting import SensorChoice
 from hil.sensors import frames
 from hil.sensors.suite import Sensors
 from hil.vehicles.quad.plant import RPM, Quad

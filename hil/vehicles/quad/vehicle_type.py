@@ -38,5 +38,5 @@ class QuadType(HoveringType[Quadcopter, Setup]):
 
     def sensors(self, rigged: RiggedAircraft) -> QuadSensors:
         plan = self.plan
-        site = (plan.scenario.sensors, plan.runway.elevation_m)
+        site = (plan.sensors, plan.runway.elevation_m)
         return QuadSensors(_quad(rigged), plan.is_ideal, *site, plan.seed, plan.tick_us)

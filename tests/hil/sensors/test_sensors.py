@@ -8,7 +8,7 @@ from groundstation.client.files.tlog import Log
 from groundstation.client.geo import offset_m
 from groundstation.client.protocol.framing import decode, encode
 from hil.plants.plant import Truth
-from hil.scenario.scenario import SensorChoice
+from hil.scenario.fitting import SensorChoice
 from hil.sensors.frames import state_payload
 from hil.sensors.suite import Sensors
 from tests.flights.support import flying, watch
