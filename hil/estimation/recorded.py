@@ -32,7 +32,7 @@ def attitude_table(t_s: Any, quaternion: Sequence[Any]) -> Table:
     rows = table(t_s, *quaternion)
     rows = rows[np.abs(rows[:, 1:]).sum(axis=1) > 0.5]
     if not len(rows):
-        return rows[:, :4]
+        return np.empty((0, 4))
     angles = Rotation.from_quat(rows[:, [2, 3, 4, 1]]).as_euler("ZYX", degrees=True)
     return table(rows[:, 0], *angles.T[::-1])
 

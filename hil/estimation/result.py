@@ -106,7 +106,7 @@ def attitude_errors(track: Table, attitude: Table | None) -> Table:
     )
     attitude = attitude[is_fair]
     if not len(attitude):
-        return attitude
+        return np.empty((0, 4))
     between = Slerp(track[:, 0], Rotation.from_euler("ZYX", track[:, 3:0:-1], degrees=True))
     ours = between(attitude[:, 0]).as_euler("ZYX", degrees=True)[:, ::-1]
     return np.column_stack([attitude[:, 0], (ours - attitude[:, 1:] + 180) % 360 - 180])

@@ -96,7 +96,7 @@ class Firmware:
         readings.gyro, readings.force = tuple(imu[1:4]), tuple(imu[4:])
         state.is_armed, state.throttle = is_flying, _FLYING_THROTTLE * is_flying
         self.estimator.update(dt)
-        self._schedule.run(dt)
+        self._schedule.run(round(dt * 1e6))
         readings.dynamic_pressure_hpa = None
 
     def row(self, t_s: float) -> tuple[float, ...]:
