@@ -49,6 +49,7 @@ class Supervisor:
         self.vehicle = vehicle
         self.state = state
         self.sticks = sticks
+        self.mixer = getattr(vehicle, "mixer", None)
         self._param = param
         self._say = say
         self.armed = False
@@ -122,7 +123,8 @@ class Supervisor:
             self.disarm(False)
 
     def gate(self) -> "array[float]":
-        return self.vehicle.outputs if self.armed else self.vehicle.safe_outputs
+        outputs = self.vehicle.outputs if self.armed else self.vehicle.safe_outputs
+        return self.mixer.mix(outputs) if self.mixer else outputs
 
     def check(self, dt: float) -> None:
         """A task for the schedule: notice what has gone wrong, or come right again."""

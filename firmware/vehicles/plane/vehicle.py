@@ -16,6 +16,7 @@ from firmware.vehicles.plane.commanding.orders import MODE_COMMANDS, Fitting
 from firmware.vehicles.plane.commanding.route import MISSION_COMMANDS
 from firmware.vehicles.plane.control.cascade import RATE_OUTER, Cascade
 from firmware.vehicles.plane.estimator import Estimator
+from firmware.vehicles.plane.mixer import Mixer
 from firmware.vehicles.plane.tasks.landing import Landing
 from firmware.vehicles.plane.tasks.navigate import flight_path
 from firmware.vehicles.plane.tasks.takeoff import TAKEOFF_IDLE, Takeoff
@@ -82,6 +83,7 @@ class Vehicle:
         self._failsafes = Failsafes(self._modes, self._cascade, state, sticks)
         self.loops = self._cascade.loops
         self.outputs = self._cascade.outputs
+        self.mixer = Mixer(params.values)
         self.safe_outputs = new_outputs()
         self.safe_outputs[air.GEAR] = self.safe_outputs[air.WHEEL_BRAKE] = 1.0
         self._unflown_s = 0.0  # since the outer loops last ran
@@ -92,6 +94,7 @@ class Vehicle:
     def schedule(
         self, tick_ms: float, estimator: Estimator, supervise: "Task", collect: "Task"
     ) -> "Table":
+        self.mixer.retune()
         outer_ms = tick_ms * max(ceil((1000 / self._param[RATE_OUTER] - 1) / tick_ms), 1)
         # fmt: off
         return (
