@@ -32,3 +32,15 @@ def displace(lat_deg: float, lon_deg: float, north_m: float, east_m: float) -> t
     """The place that far north and east: the inverse of `offset_m`."""
     north, east = metres_per_degree(lat_deg)
     return lat_deg + north_m / north, wrap_deg(lon_deg + east_m / east)
+
+
+def to_mercator(lat_deg: float, lon_deg: float) -> tuple[float, float]:
+    """On the square world of map tiles: from 0 to 1 eastwards, and from 0 to 1 southwards."""
+    lat = math.radians(max(-89.9, min(89.9, lat_deg)))
+    return (lon_deg + 180) / 360, 0.5 - math.asinh(math.tan(lat)) / math.tau
+
+
+def from_mercator(x: float, y: float) -> tuple[float, float]:
+    """The inverse of `to_mercator`. The square ends at 85° north and south."""
+    lat = math.atan(math.sinh((0.5 - max(0.0, min(1.0, y))) * math.tau))
+    return math.degrees(lat), wrap_deg(x * 360 - 180)

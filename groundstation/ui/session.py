@@ -38,11 +38,11 @@ class Session(QObject):
     def __init__(
         self, config: Path, data: Path, traits_of: Callable[[Vehicle], VehicleTraits]
     ) -> None:
-        """Settings are kept in the folder `config`, and logs below `data`."""
+        """Settings are kept in the folder `config`, and logs and map tiles below `data`."""
         super().__init__()
         self.traits_of = traits_of
         self.config = config
-        self.logs = data / "logs"
+        self.logs, self.tiles = data / "logs", data / "tiles"
         self.settings = QSettings(str(config / "window.ini"), QSettings.Format.IniFormat)
         self.settings.setValue("format", SETTINGS_FORMAT)
         self.units = UNITS.get(str(self.settings.value("units")), AVIATION)

@@ -137,3 +137,8 @@ def pen(name: str, width: float = 1.0, alpha: int = 255, dashed: bool = False) -
     made = QPen(colour(name, alpha), width, style, Qt.PenCapStyle.FlatCap)
     made.setCosmetic(True)
     return made
+
+
+def cased(name: str, width: float = 1.0, dashed: bool = False) -> tuple[QPen, QPen]:
+    """Draw a line with each in turn, and it shows on any picture."""
+    return pen(BACKGROUND, width + 2, 170), pen(name, width, dashed=dashed)

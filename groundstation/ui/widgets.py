@@ -210,3 +210,15 @@ def draw_backing(
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.colour(colour, alpha))
     painter.drawRoundedRect(box, radius, radius)
+
+
+def draw_tag(
+    painter: QPainter, at: QPointF, text: str, colour: str, align: Qt.AlignmentFlag = CENTRE
+) -> None:
+    """As `draw_text`, on a shade."""
+    metrics = painter.fontMetrics()
+    wide, high = metrics.horizontalAdvance(text), metrics.height()
+    left = at.x() - (0 if align == LEFT else wide if align == RIGHT else wide / 2)
+    shade = theme.colour(theme.BACKGROUND, 190)
+    painter.fillRect(QRectF(left - 3, at.y() - high / 2, wide + 6, high), shade)
+    draw_text(painter, at, text, colour, align)

@@ -1,14 +1,14 @@
 """The Fly page's map, on which a click picks a vehicle and a right-click sends it somewhere."""
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QMenu
 
 from groundstation.client.tracking.situation import Situation, situation
 from groundstation.client.tracking.vehicle import Vehicle
-from groundstation.ui.map.map_view import MapView
+from groundstation.ui.map.map_view import MapView, Place
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import column, row, toggle
+from groundstation.ui.widgets import toggle
 
 _PICK_PX = 13
 
@@ -20,12 +20,7 @@ class FlightMap(MapView):
         self.setToolTip("Drag to pan, turn the wheel to zoom, right-click to fly somewhere")
         self.fit_button = toggle("Fit", "Keep the mission and the vehicles in view", self._fit)
         self.follow = toggle("Follow", "Keep the vehicle in the middle", self._stop_fitting)
-        for each in (self.fit_button, self.follow):
-            each.setCursor(Qt.CursorShape.ArrowCursor)
-        self.buttons = row(None, self.fit_button, self.follow, spacing=4)
-        layout = column(self.buttons, None)
-        layout.setContentsMargins(6, 6, 6, 6)
-        self.setLayout(layout)
+        self.add_buttons(self.fit_button, self.follow)
 
     def refresh(self) -> None:
         self.fit_button.setChecked(self.auto_fit)
@@ -59,16 +54,12 @@ class FlightMap(MapView):
         near = (vehicle for vehicle, px in apart.items() if px < _PICK_PX)
         return min(near, key=apart.__getitem__, default=None)
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        session, vehicle = self.session, self.session.vehicle
-        if vehicle.read_only or not self.now.is_placed:
-            return
-        place, height_m = self.to_place(QPointF(event.pos())), self.now.height_m
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        action = menu.addAction(f"Fly here, {session.units.length.text(height_m)} above home")
-        action.triggered.connect(lambda: session.ask(vehicle.fly_to(*place, height_m)))
-        menu.popup(event.globalPos())
+    def fill_menu(self, menu: QMenu, place: Place) -> None:
+        session, vehicle, height_m = self.session, self.session.vehicle, self.now.height_m
+        if self.now.is_placed and not vehicle.read_only:
+            action = menu.addAction(f"Fly here, {session.units.length.text(height_m)} above home")
+            action.triggered.connect(lambda: session.ask(vehicle.fly_to(*place, height_m)))
+        super().fill_menu(menu, place)
 
     def _fit(self) -> None:
         self.follow.setChecked(False)

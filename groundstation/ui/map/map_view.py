@@ -1,4 +1,4 @@
-"""A map that needs no network: runway, mission, tracks, vehicles, wind and scale, north up."""
+"""A map in Web Mercator: tiles or a grid, runway, mission, tracks, vehicles, wind and scale."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,10 +6,18 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QMenu, QWidget
 
-from groundstation.client.geo import metres_per_degree, wrap_deg
+from groundstation.client.geo import from_mercator, metres_per_degree, to_mercator, wrap_deg
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.tracking.situation import Runway, Situation, is_placed, situation
 from groundstation.client.tracking.vehicle import Vehicle
@@ -17,15 +25,18 @@ from groundstation.client.units import round_step
 from groundstation.ui import theme
 from groundstation.ui.map.airfield import extent, paint_airfield
 from groundstation.ui.map.labels import Labels, Tag
+from groundstation.ui.map.provider_dialog import ProviderDialog
+from groundstation.ui.map.tiles import Tiles
 from groundstation.ui.session import Session
-from groundstation.ui.widgets import LEFT, RIGHT, draw_text
+from groundstation.ui.widgets import LEFT, button, column, draw_tag, draw_text
 
 Place = tuple[float, float]
 """Latitude and longitude in degrees."""
 
 _GROUND = "#111a1f"
 _GRID = "#1b272e"
-_SCALES_M_PER_PX = (0.02, 5000.0)
+_WORLD_PX = (700.0, 2e9)  # the length of the equator, zoomed right out and right in
+_DIMMING = 60  # of 255, so that what is drawn on the tiles stands out
 _FIT_MARGIN_PX = 38
 _ROOM_M = 50
 _TRAIL_S = 45  # behind the vehicles that are not selected
@@ -39,13 +50,40 @@ class MapView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self.tiles = Tiles.of(session)
         self.centre: Place = (0.0, 0.0)
-        self.metres_per_px = 10.0
+        self.world_px = _WORLD_PX[0] if self.tiles.source else 4e6
         self.auto_fit = True
         self.labels = Labels()
         self._dragged_from: QPointF | None = None
         self.setMinimumSize(220, 160)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.tiles.changed.connect(self.update)
+        self.buttons = QHBoxLayout()
+        self.buttons.setSpacing(4)
+        self.buttons.addStretch()
+        tip = "Show streets or satellite pictures"
+        self.provider = button("Map…", tip, lambda: ProviderDialog(self.tiles, self).open())
+        self.zoom_in = button("+", "Zoom in", lambda: self.zoom(2))
+        self.zoom_out = button("−", "Zoom out", lambda: self.zoom(0.5))
+        self.add_buttons(self.provider, self.zoom_out, self.zoom_in)
+        layout = column(self.buttons, None)
+        layout.setContentsMargins(6, 6, 6, 6)
+        self.setLayout(layout)
+
+    @property
+    def metres_per_px(self) -> float:
+        """At the centre."""
+        return 360 * metres_per_degree(self.centre[0])[1] / self.world_px
+
+    def add_buttons(self, *buttons: QAbstractButton) -> None:
+        """To the left of those that it has."""
+        for each in reversed(buttons):
+            each.setCursor(Qt.CursorShape.ArrowCursor)
+            self.buttons.insertWidget(1, each)
+
+    def fill_menu(self, menu: QMenu, place: Place) -> None:
+        """Add what a right-click there offers."""
 
     def mission(self) -> Sequence[MissionItem]:
         """The mission to draw."""
@@ -58,32 +96,34 @@ class MapView(QWidget):
     def paint_overlay(self, painter: QPainter) -> None:
         """For a subclass: over the mission, and under the vehicles."""
 
+    def pens(self, colour: str, width: float = 1.0, dashed: bool = False) -> Sequence[QPen]:
+        """Draw a line with each in turn. On tiles it has a dark edge, and grey becomes white."""
+        if self.tiles.source is None:
+            return [theme.pen(colour, width, dashed=dashed)]
+        return theme.cased(theme.TEXT if colour == theme.MUTED else colour, width, dashed)
+
     def to_screen(self, lat_deg: float, lon_deg: float) -> QPointF:
-        north, east = self._px_per_degree()
-        x = wrap_deg(lon_deg - self.centre[1]) * east
-        y = (self.centre[0] - lat_deg) * north
+        x = wrap_deg(lon_deg - self.centre[1]) / 360 * self.world_px
+        y = (to_mercator(lat_deg, lon_deg)[1] - to_mercator(*self.centre)[1]) * self.world_px
         shrink = _FAR_PX / max(abs(x), abs(y), _FAR_PX)
         return QPointF(self.width() / 2 + x * shrink, self.height() / 2 + y * shrink)
 
     def to_place(self, point: QPointF) -> Place:
-        north, east = self._px_per_degree()
-        lat_deg = self.centre[0] - (point.y() - self.height() / 2) / north
-        lon_deg = self.centre[1] + (point.x() - self.width() / 2) / east
-        return max(-89.0, min(89.0, lat_deg)), wrap_deg(lon_deg)
+        on_world = (point - self._corner()) / self.world_px
+        return from_mercator(on_world.x(), on_world.y())
 
     def fit(self, places: Iterable[Place]) -> None:
         places = list(places)
         if not places:
             return
-        lats = [lat for lat, _ in places]
-        lons = [places[0][1] + wrap_deg(lon - places[0][1]) for _, lon in places]
-        self.centre = ((min(lats) + max(lats)) / 2, wrap_deg((min(lons) + max(lons)) / 2))
-        north, east = metres_per_degree(self.centre[0])
+        ys = [to_mercator(*place)[1] for place in places]
+        xs = [(places[0][1] + wrap_deg(lon - places[0][1]) + 180) / 360 for _, lon in places]
+        self.centre = from_mercator((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2)
         least_m = self.session.traits_of(self.session.vehicle).scales.map_m
-        high_m = max((max(lats) - min(lats)) * north, least_m)
-        wide_m = max((max(lons) - min(lons)) * east, least_m)
+        least = least_m / self.metres_per_px / self.world_px
+        wide, high = (max(max(each) - min(each), least) for each in (xs, ys))
         margin = 2 * _FIT_MARGIN_PX
-        self._set_scale(max(high_m / (self.height() - margin), wide_m / (self.width() - margin)))
+        self._set_scale(min((self.height() - margin) / high, (self.width() - margin) / wide))
 
     def fit_all(self) -> None:
         """Keep the mission and the vehicles in view, until the next pan or zoom."""
@@ -94,15 +134,23 @@ class MapView(QWidget):
         """A factor over 1 zooms in, and the place under `about` stays there."""
         middle = QRectF(self.rect()).center()
         offset = QPointF() if about is None else about - middle
-        before = self.metres_per_px
         self.centre = self.to_place(middle + offset)
-        self._set_scale(before / factor)
+        self._set_scale(self.world_px * factor)
         self.centre = self.to_place(middle - offset)
         self.auto_fit = False
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill_menu(menu, self.to_place(QPointF(event.pos())))
+        if menu.isEmpty():
+            menu.setParent(None)
+        else:
+            menu.popup(event.globalPos())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.RightButton:
@@ -134,7 +182,11 @@ class MapView(QWidget):
             self.fit(points + [(now.lat_deg, now.lon_deg) for now in placed.values()])
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(_GROUND))
-            step_m = self._paint_grid(painter)
+            step_m = self._step_m()
+            if self.tiles.paint(painter, self.rect(), self._corner(), self.world_px):
+                painter.fillRect(self.rect(), theme.colour(theme.BACKGROUND, _DIMMING))
+            else:
+                self._paint_grid(painter, step_m)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_ground(painter, mission)
             painter.setFont(theme.font(10, bold=True))
@@ -150,20 +202,24 @@ class MapView(QWidget):
             if len(station.vehicles) > 1 or station.airfield:
                 self.labels.paint(painter, tags[::-1], QRectF(self.rect()))
             self._paint_scale(painter, step_m)
+            self._paint_credit(painter)
             self._paint_wind(painter, vehicles.get(station.selected, Situation()))
 
-    def _px_per_degree(self) -> tuple[float, float]:
-        north, east = metres_per_degree(self.centre[0])
-        return north / self.metres_per_px, east / self.metres_per_px
+    def _corner(self) -> QPointF:
+        """Where the world's north-west corner lies."""
+        return QRectF(self.rect()).center() - QPointF(*to_mercator(*self.centre)) * self.world_px
 
-    def _set_scale(self, metres_per_px: float) -> None:
-        self.metres_per_px = max(_SCALES_M_PER_PX[0], min(_SCALES_M_PER_PX[1], metres_per_px))
+    def _set_scale(self, world_px: float) -> None:
+        self.world_px = max(_WORLD_PX[0], min(_WORLD_PX[1], world_px))
 
-    def _paint_grid(self, painter: QPainter) -> float:
-        """Squares of a round size, fixed to the ground. Returns that size."""
+    def _step_m(self) -> float:
+        """A round length, for the scale and the grid."""
         units, most_m = self.session.units, 110 * self.metres_per_px
         unit = units.far if most_m * units.far.per_si >= 0.1 else units.length
-        step_m = round_step(most_m * unit.per_si) / unit.per_si
+        return round_step(most_m * unit.per_si) / unit.per_si
+
+    def _paint_grid(self, painter: QPainter, step_m: float) -> None:
+        """It is fixed to the ground."""
         step = step_m / self.metres_per_px
         anchor = self.to_screen(*next(iter(self._anchors()), self.centre))
         width, height = self.width(), self.height()
@@ -171,7 +227,6 @@ class MapView(QWidget):
         lines += [QLineF(0, y, width, y) for y in np.arange(anchor.y() % step, height, step)]
         painter.setPen(theme.pen(_GRID))
         painter.drawLines(lines)
-        return step_m
 
     def _anchors(self) -> Iterable[Place]:
         if home := self.session.vehicle.home:
@@ -208,9 +263,9 @@ class MapView(QWidget):
         before = None
         for row, point in points.items():
             if before is not None:
-                is_marked = row == marked
-                painter.setPen(theme.pen(theme.TARGET, 2) if is_marked else theme.pen(theme.MUTED))
-                painter.drawLine(before, point)
+                for pen in self.pens(*((theme.TARGET, 2) if row == marked else (theme.MUTED, 1))):
+                    painter.setPen(pen)
+                    painter.drawLine(before, point)
             before = point
         near = QRectF(self.rect()).adjusted(-10, -10, 10, 10)
         for row in sorted(points, key=lambda row: row == marked):
@@ -225,12 +280,16 @@ class MapView(QWidget):
         is_own = vehicle is self.session.vehicle
         track = vehicle.history.track.since(-math.inf if is_own else vehicle.t_s - _TRAIL_S)
         lat, lon = np.append(track["lat"], now.lat_deg), np.append(track["lon"], now.lon_deg)
-        north, east = self._px_per_degree()
-        x = self.width() / 2 + ((lon - self.centre[1] + 180) % 360 - 180) * east
-        y = self.height() / 2 - (lat - self.centre[0]) * north
-        painter.setPen(theme.pen(theme.ACCENT if is_own else theme.FAINT))
+        x = self.width() / 2 + ((lon - self.centre[1] + 180) % 360 - 180) / 360 * self.world_px
+        south = 0.5 - np.arcsinh(np.tan(np.radians(lat))) / math.tau
+        y = self._corner().y() + south * self.world_px
+        path = pg.arrayToQPath(x.clip(-_FAR_PX, _FAR_PX), y.clip(-_FAR_PX, _FAR_PX))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawPath(pg.arrayToQPath(x.clip(-_FAR_PX, _FAR_PX), y.clip(-_FAR_PX, _FAR_PX)))
+        if self.tiles.source:  # a wide pen would take several times as long
+            painter.setPen(theme.pen(theme.BACKGROUND))
+            painter.drawPath(path.translated(1, 1))
+        painter.setPen(theme.pen(theme.ACCENT if is_own else theme.FAINT))
+        painter.drawPath(path)
 
     def _paint_vehicle(self, painter: QPainter, vehicle: Vehicle, now: Situation) -> Tag:
         at, station = self.to_screen(now.lat_deg, now.lon_deg), self.session.station
@@ -253,14 +312,28 @@ class MapView(QWidget):
     def _paint_scale(self, painter: QPainter, step_m: float) -> None:
         units, y = self.session.units, self.height() - 12
         right = 12 + step_m / self.metres_per_px
-        painter.setPen(theme.pen(theme.MUTED))
-        painter.drawPolyline(
-            [QPointF(12, y - 4), QPointF(12, y), QPointF(right, y), QPointF(right, y - 4)]
-        )
+        bar = [QPointF(12, y - 4), QPointF(12, y), QPointF(right, y), QPointF(right, y - 4)]
+        for pen in self.pens(theme.MUTED):
+            painter.setPen(pen)
+            painter.drawPolyline(bar)
         unit = units.far if step_m * units.far.per_si >= 0.0999 else units.length
         text = f"{step_m * unit.per_si:g} {unit.label}"
-        draw_text(painter, QPointF(right + 6, y - 2), text, theme.MUTED, LEFT)
-        draw_text(painter, QPointF(self.width() - 10, y - 2), "N ↑", theme.MUTED, RIGHT)
+        draw_tag(painter, QPointF(right + 8, y - 2), text, theme.TEXT, LEFT)
+
+    def _paint_credit(self, painter: QPainter) -> None:
+        """It wraps, so that all of it shows on a small map."""
+        source = self.tiles.source
+        text = "\n".join(filter(None, (self.tiles.problem, source.credit if source else "N ↑")))
+        painter.setFont(theme.font(10))
+        flags = (
+            Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+        )
+        room = QRectF(self.rect()).adjusted(min(185, self.width() / 2), 0, -4, -2)
+        if text:
+            box = painter.boundingRect(room, flags, text).adjusted(-4, -1, 4, 2)
+            painter.fillRect(box, theme.colour(theme.BACKGROUND, 190))
+            painter.setPen(theme.colour(theme.TEXT))
+            painter.drawText(room, flags, text)
 
     def _paint_wind(self, painter: QPainter, now: Situation) -> None:
         speed_mps = math.hypot(now.wind_north_mps, now.wind_east_mps)
@@ -269,10 +342,12 @@ class MapView(QWidget):
         towards_deg = math.degrees(math.atan2(now.wind_east_mps, now.wind_north_mps))
         text = f"{round(towards_deg + 180) % 360:03d}°  {self.session.units.speed.text(speed_mps)}"
         if speed_mps < 0.5:
-            draw_text(painter, QPointF(12, 20), "Calm", theme.MUTED, LEFT)
+            draw_tag(painter, QPointF(12, 20), "Calm", theme.MUTED, LEFT)
             return
-        draw_text(painter, QPointF(40, 20), text, theme.TEXT, LEFT)
+        draw_tag(painter, QPointF(40, 20), text, theme.TEXT, LEFT)
         painter.translate(20, 20)
         painter.rotate(towards_deg)
-        painter.setPen(theme.pen(theme.TEXT, 1.5))
-        painter.drawLines([QLineF(0, 11, 0, -11), QLineF(-4, -5, 0, -11), QLineF(4, -5, 0, -11)])
+        arrow = [QLineF(0, 11, 0, -11), QLineF(-4, -5, 0, -11), QLineF(4, -5, 0, -11)]
+        for pen in self.pens(theme.TEXT, 1.5):
+            painter.setPen(pen)
+            painter.drawLines(arrow)

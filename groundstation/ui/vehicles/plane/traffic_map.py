@@ -28,9 +28,7 @@ class TrafficMap(FlightMap):
         tip = "Find the route between the next two places that you click"
         self.between = toggle("Two places", tip, self._toggle_between)
         self.ground = button("Airfield", "Bring the airfield alone into view", self._fit_airfield)
-        for each in (self.ground, self.between):
-            each.setCursor(Qt.CursorShape.ArrowCursor)
-            self.buttons.insertWidget(1, each)
+        self.add_buttons(self.between, self.ground)
 
     def refresh(self) -> None:
         for each in (self.between, self.ground):
