@@ -13,7 +13,7 @@ from groundstation.errors import InputError
 from hil.built_in import built_in
 from hil.campaign.ranges import Range
 from hil.scenario.fitting import GpsGradeName, Without
-from hil.scenario.weather import Turbulence
+from hil.scenario.weather import STRONGEST_GUST_KT, Turbulence
 
 MOST_RUNS = 1_000_000
 FILE_KEYS = ("scenario", "aircraft", "mission", "params", "controller")
@@ -100,6 +100,10 @@ class Campaign(Table):
     gps: GpsGradeName | None = Field(None, description="As the flag of `fly`.")
     without: Without = Field([], description="As the flag of `fly`, as a list.")
     turbulence: Turbulence | None = Field(None, description="As the flag of `fly`.")
+    shear: bool | None = Field(None, description="As the flag of `fly`.")
+    gusts: float | None = Field(
+        None, ge=0, le=STRONGEST_GUST_KT, description="As the flag of `fly`."
+    )
     rate: int | None = Field(None, description="As the flag of `fly`.")
     mission: str | None = Field(None, description="As the flag of `fly`: a file beside this one.")
     params: str | None = Field(None, description="As the flag of `fly`.")
@@ -124,8 +128,9 @@ class Campaign(Table):
 
     def flags(self) -> dict[str, Any]:
         """Those of `hilpilot fly` that are the same in every run."""
-        keys = (*FILE_KEYS, "target", "sensors", "gps", "turbulence", "rate")
+        keys = (*FILE_KEYS, "target", "sensors", "gps", "turbulence", "gusts", "rate")
         flags = {key: getattr(self, key) for key in keys}
+        flags["shear"] = None if self.shear is None else "on" if self.shear else "off"
         flags["without"] = ",".join(self.without) or None
         return {key: value for key, value in flags.items() if value is not None}
 

@@ -18,7 +18,17 @@ from hil.timeline.actions import ACTIONS
 from hil.vehicles.lookup import load_aircraft, vehicle_type
 from hil.vehicles.vehicle_type import VehicleType
 
-_SHARED_OPTIONS = {"sensors", "wind", "turbulence", "seed", "clock", "serial_loss", "scripted"}
+_SHARED_OPTIONS = {
+    "sensors",
+    "wind",
+    "turbulence",
+    "shear",
+    "gusts",
+    "seed",
+    "clock",
+    "serial_loss",
+    "scripted",
+}
 
 
 class Plan(AircraftPlan):

@@ -4,6 +4,7 @@ import math
 
 from hil.noise import white_noise
 from hil.plants.vectors import ZERO, Vector
+from hil.plants.wind import Wind
 from hil.scenario.weather import Weather
 
 # The gusts are frozen in the air, and would never change for a vehicle at rest in it.
@@ -46,14 +47,16 @@ class _Gust:
 
 
 class Air:
-    def __init__(self, weather: Weather, seed: int) -> None:
+    def __init__(self, weather: Weather, seed: int, height_m: float = 0.0) -> None:
+        self._wind, self._height_m = Wind(weather, seed), height_m
         self._gusts = [_Gust(seed, axis) for axis in range(3)]
         self._gust = ZERO
         self._due_s = 0.0
         self.set_weather(weather)
 
     def set_weather(self, weather: Weather) -> None:
-        self._steady = weather.wind_mps
+        self._wind.weather = weather
+        self._steady = self._wind.step(self._height_m, 0.0)
         self._source = math.radians(weather.wind_from_deg)
         self._weather = weather
         self._is_smooth = not weather.gust_wind_kt
@@ -63,6 +66,10 @@ class Air:
 
     def step(self, height_m: float, velocity: Vector, dt: float) -> None:
         """Bring `wind` up to date for a vehicle at that height, moving so over the ground."""
+        self._height_m = height_m
+        if self._wind.varies:
+            self._steady = self._wind.step(height_m, dt)
+            self._blow()
         if self._is_smooth:
             return
         self._due_s -= dt

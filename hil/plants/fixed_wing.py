@@ -2,10 +2,12 @@
 
 import contextlib
 import math
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
 import jsbsim
 
+from hil.plants.battery import Battery
 from hil.plants.jsbsim_model import STEP_S
 from hil.plants.jsbsim_plant import JsbsimPlant
 from hil.plants.loading import Loading
@@ -16,6 +18,7 @@ from hil.scenario.weather import Weather
 from hil.units import FOOT_M, KNOT_MPS, PSF_PA
 
 _SETTLE_S = 4.0
+_AVIONICS_W = 2.0  # the board, its sensors and the servos
 _FULL_RICH_PA = 87000.0  # about 1,250 m
 _BRAKES = ("fcs/left-brake-cmd-norm", "fcs/right-brake-cmd-norm")
 
@@ -33,6 +36,30 @@ class FixedWing(JsbsimPlant):
         super().__init__(aircraft)
         self._loading = loading or Loading()
         self._fuelled = True
+        self.battery: Battery | None = None
+        self._pack = aircraft.battery
+
+    def reset(self, start: Start, weather: Weather, seed: int) -> None:
+        super().reset(start, weather, seed)
+        if self._pack:
+            self.battery = Battery(self._pack, self._loading.charge)
+            engines = range(self.fdm.get_propulsion().get_num_engines())
+            nodes = self.fdm.get_property_manager()
+            found = [nodes.get_node(f"propulsion/engine[{n}]/current-amperes") for n in engines]
+            if not all(found):
+                raise self._aircraft.file.error(["battery"], "the model has no electric motor")
+            self._currents = [node.get_double_value for node in found if node]
+
+    def step(self, actuators: Sequence[float], dt: float) -> None:
+        if self.battery and self._pack:
+            # The motor gets the throttle's share of whatever the battery has.
+            duty = 0.0
+            for servo, gain in self._throttles.items():
+                servo.gain = gain * self._fuelled * self.battery.volts / self._pack.volts
+                duty = (servo.position if servo.share < 1 else actuators[servo.channel]) * gain
+            motors = duty * self._fuelled * sum(max(read(), 0.0) for read in self._currents)
+            self.battery.draw(motors + _AVIONICS_W / self._pack.volts, dt)
+        super().step(actuators, dt)
 
     def set_engine(self, working: bool) -> None:
         """A failed engine is starved of fuel, and an electric one of current."""

@@ -15,6 +15,7 @@ from hil.plants.jsbsim_model import STEP_S, Modelled, load_model
 from hil.plants.plant import Contact, Truth
 from hil.plants.servo import Servo
 from hil.plants.undercarriage import Point, stands_on
+from hil.plants.wind import Wind
 from hil.scenario.start import Start
 from hil.scenario.weather import Weather
 from hil.units import FOOT_M, KNOT_MPS, PSF_PA
@@ -62,6 +63,7 @@ class JsbsimPlant(ABC):
 
     def reset(self, start: Start, weather: Weather, seed: int) -> None:
         self.fdm = fdm = load_model(self._aircraft, self._edit)
+        self._run: Callable[[], object] = fdm.run
         self._ground_m = start.ground_m
         self._bind()
         fdm["ic/lat-geod-deg"] = start.lat_deg
@@ -69,12 +71,15 @@ class JsbsimPlant(ABC):
         cooling = _LAPSE_PER_M * start.ground_m
         fdm["atmosphere/delta-T"] = -cooling * fdm["atmosphere/T-sl-R"]
         fdm["atmosphere/P-sl-psf"] *= (1 - cooling) ** _PRESSURE_EXPONENT
-        fdm["ic/h-agl-ft"] = (start.height_m + self.rest_height_m) / FOOT_M
+        fdm["ic/h-agl-ft"] = self._start_height_m(start) / FOOT_M
         fdm["ic/psi-true-deg"] = start.heading_deg
+        self._air, self._height_m = Wind(weather, seed), self._start_height_m(start)
+        wind_kt = weather.wind_kt * weather.share_at(self._height_m)
+        steady = weather.model_copy(update={"wind_kt": wind_kt, "shear": False})
         if start.height_m:
-            self._start_flying(start, weather)
+            self._start_flying(start, steady)
         else:
-            self._start_parked(weather)
+            self._start_parked(steady)
         # Zero would leave JSBSim's generator on its default, which is also that of seed 1.
         fdm["simulation/randomseed"] = seed + 1
         self.set_weather(weather)
@@ -85,10 +90,14 @@ class JsbsimPlant(ABC):
             servo.gate(actuators[servo.channel], self.truth.on_ground)
         for servo in self._direct:
             servo.write(actuators[servo.channel] * servo.gain + servo.offset)
-        near_ground = self.truth.altitude_m - self._ground_m < self._reach_m
+        self._height_m = self.truth.altitude_m - self._ground_m
+        near_ground = self._height_m < self._reach_m
+        if self._air.varies:
+            self._wind = self._air.step(self._height_m, dt)
+            self._set_wind()
         self._before_step(near_ground)
         self.contact = None
-        run, servos = self.fdm.run, self._servos
+        run, servos = self._run, self._servos
         for substep in range(round(dt / STEP_S)):
             for servo in servos:
                 position, most = servo.position, servo.most
@@ -106,7 +115,8 @@ class JsbsimPlant(ABC):
 
     def set_weather(self, weather: Weather) -> None:
         fdm = self.fdm
-        self._wind = weather.wind_mps
+        self._air.weather = weather
+        self._wind = self._air.step(self._height_m, 0.0)
         self._set_wind()
         fdm["atmosphere/turb-type"] = _DRYDEN
         milspec = "atmosphere/turbulence/milspec/"
@@ -122,6 +132,14 @@ class JsbsimPlant(ABC):
 
     @abstractmethod
     def _start_flying(self, start: Start, weather: Weather) -> None: ...
+
+    def _start_height_m(self, start: Start) -> float:
+        """Of the centre of gravity."""
+        return start.height_m + self.rest_height_m
+
+    def _may_touch(self, sprung: list[Point]) -> list[bool]:
+        """Which of the sprung contacts can meet the ground without harm."""
+        return stands_on(sprung)
 
     def _edit(self, model: ElementTree.Element) -> None:
         """Change the model's XML before JSBSim reads it."""
@@ -149,7 +167,7 @@ class JsbsimPlant(ABC):
 
     def _run_watching(self, substep: int) -> None:
         before = self._read()
-        self.fdm.run()
+        self._run()
         if self._on_wheels() and not self.contact:
             self.contact = Contact((substep + 1) * STEP_S, before, on_gear=True)
 
@@ -217,7 +235,7 @@ class JsbsimPlant(ABC):
                 sprung[unit] = (-aft, right, up)
             else:
                 self._structure.append(reader(unit + "WOW"))
-        for unit, is_wheel in zip(sprung, stands_on(list(sprung.values())), strict=True):
+        for unit, is_wheel in zip(sprung, self._may_touch(list(sprung.values())), strict=True):
             ahead, right, up = sprung[unit]
             if is_wheel:
                 self.wheels.append((ahead, right))

@@ -29,6 +29,7 @@ class Loading(Table):
         description="A start in the air is on a descent this steep, with the gear down.",
     )
     approach_flaps: float = Field(1, ge=0, le=1, description="The flaps' setting in that start.")
+    charge: float = Field(1, ge=0, le=1, description="Of a battery at the start; 1 is full.")
 
     @property
     def is_stock(self) -> bool:

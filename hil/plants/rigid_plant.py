@@ -45,7 +45,7 @@ class RigidPlant(ABC):
         """
         self._start = start
         self._collisions = Collisions(self._points, self.obstacles)
-        self.air = Air(weather, seed)
+        self.air = Air(weather, seed, start.height_m)
         self.engine_works = True
         self.contact, self.touches = None, []
         self.body = body = self.build(start, seed)

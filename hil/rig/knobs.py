@@ -5,7 +5,7 @@ from hil.rig.rig import Rig
 from hil.rig.world import World
 from hil.scenario.faults import Faults
 from hil.scenario.options import FASTEST
-from hil.scenario.weather import STRONGEST_WIND_KT, TURBULENCE
+from hil.scenario.weather import STRONGEST_GUST_KT, STRONGEST_WIND_KT, TURBULENCE
 
 
 def fault_knobs(rig: Rig, faults: Faults) -> dict[str, Knob]:
@@ -40,5 +40,9 @@ def world_knobs(world: World) -> dict[str, Knob]:
             len(TURBULENCE) - 1,
             lambda: TURBULENCE.index(world.weather.turbulence),
             lambda level: weather(turbulence=TURBULENCE[round(level)]),
+        ),
+        "SIM_SHEAR": Knob(1, lambda: world.weather.shear, lambda on: weather(shear=bool(on))),
+        "SIM_GUST_KT": Knob(
+            STRONGEST_GUST_KT, lambda: world.weather.gust_kt, lambda kt: weather(gust_kt=kt)
         ),
     }

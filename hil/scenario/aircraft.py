@@ -7,6 +7,9 @@ from pydantic import Field, model_validator
 from groundstation.client.files.datafile import Document, Table
 from hil.scenario.fitting import Fitting
 
+_CELL_VOLTS = 3.7
+_CELL_OHM_MAH = 18.0  # a cell of 2,200 mAh has 8 milliohms, and a larger one less
+
 
 class Actuator(Table):
     """Drives properties of the model from one of the firmware's outputs."""
@@ -37,6 +40,25 @@ class StrikePoint(Table):
     ahead_m: float = Field(0, description="Towards the nose.")
     right_m: float = Field(0, description="Towards the right wing tip.")
     up_m: float = Field(0, description="Towards the top of the fin.")
+
+
+class PlanePack(Table):
+    """A lithium polymer battery, for a model with a `brushless_dc_motor`."""
+
+    capacity_wh: float = Field(ge=0.1, le=1e5, description="From full to empty.")
+    cells: int = Field(ge=1, le=14, description="In series. `maxvolts` is 3.7 V for each.")
+
+    @property
+    def volts(self) -> float:
+        return self.cells * _CELL_VOLTS
+
+    @property
+    def capacity_mah(self) -> float:
+        return self.capacity_wh / self.volts * 1000
+
+    @property
+    def resistance_ohm(self) -> float:
+        return self.cells * _CELL_OHM_MAH / self.capacity_mah
 
 
 class RunwaySize(Table):
@@ -102,7 +124,14 @@ class Aircraft(Airframe):
 
     model: str = Field(description="A JSBSim model: a folder beside this file, or a stock one.")
     cruise_kt: float = Field(gt=0, description="Indicated airspeed for a start in the air.")
+    layout: Literal["conventional", "vtail", "wing", "rudder"] = Field(
+        "conventional", description="Its surfaces; `rudder` has no ailerons."
+    )
+    launch: Literal["wheels", "hand", "air"] = Field(
+        "wheels", description="`hand` is thrown and lands on its belly; `air` starts aloft."
+    )
     actuators: list[Actuator] = Field(description="See below.")
+    battery: PlanePack | None = Field(None, description="See below. Without it, power never ends.")
     strike_points: list[StrikePoint] = Field([], description="Beside the model's own contacts.")
     runway: RunwaySize = Field(RunwaySize(), description="See below.")
     circuit: Circuit = Field(description="See below.")

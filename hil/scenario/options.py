@@ -11,7 +11,7 @@ from groundstation.client.files.datafile import Table, unknown
 from groundstation.errors import InputError
 from hil.scenario.faults import Fault
 from hil.scenario.fitting import GpsGradeName, Without
-from hil.scenario.weather import STRONGEST_WIND_KT, Turbulence
+from hil.scenario.weather import STRONGEST_GUST_KT, STRONGEST_WIND_KT, Turbulence
 
 SLOWEST, FASTEST = 0.01, 1000
 """Of `speed`, in times real time."""
@@ -43,6 +43,16 @@ def _wind(given: Any) -> tuple[float, float]:
     return _number(source, "the direction", 0, 360), _number(
         speed, "the speed", 0, STRONGEST_WIND_KT
     )
+
+
+def _on_or_off(given: Any) -> bool:
+    if given not in (True, False, "on", "off"):
+        raise ValueError(f"give on or off, not {given!r}")
+    return given in (True, "on")
+
+
+def _gusts(given: Any) -> float:
+    return _number(given, "the speed", 0, STRONGEST_GUST_KT)
 
 
 def _pairs(given: Any, example: str) -> dict[str, Any]:
@@ -110,6 +120,9 @@ class Options(Table):
     wind: Annotated[tuple[float, float], BeforeValidator(_wind)] | None = None
     """From degrees true, and knots."""
     turbulence: Turbulence | None = None
+    shear: Annotated[bool, BeforeValidator(_on_or_off)] | None = None
+    gusts: Annotated[float, BeforeValidator(_gusts)] | None = None
+    """The most that a single gust adds, in knots."""
     seed: int = Field(0, ge=0, le=2**31 - 3)
     fail: list[Annotated[Fault, BeforeValidator(_fault)]] = Field([])
     clock: Literal["lockstep", "free"] = "lockstep"

@@ -119,5 +119,7 @@ class AircraftPlan:
         weather = self.scenario.weather.model_dump()
         if self.options.wind:
             weather["wind_from_deg"], weather["wind_kt"] = self.options.wind
-        weather["turbulence"] = self.options.turbulence or weather["turbulence"]
+        options = self.options
+        flags = {"turbulence": options.turbulence, "shear": options.shear, "gust_kt": options.gusts}
+        weather |= {key: value for key, value in flags.items() if value is not None}
         return Weather.model_validate(weather)

@@ -11,12 +11,13 @@ from hil.units import FOOT_M, KNOT_MPS
 
 Turbulence = Literal["none", "light", "moderate", "scaled"]
 TURBULENCE: tuple[Turbulence, ...] = ("none", "light", "moderate", "scaled")
-STRONGEST_WIND_KT = 100
+STRONGEST_WIND_KT, STRONGEST_GUST_KT = 100, 50
 
 _GUST_WIND_KT = {"none": 0.0, "light": 15.0, "moderate": 30.0}
 
 # MIL-F-8785C has one model up to 1,000 ft, set by the wind at 20 ft, and another from 2,000 ft.
 _LOWEST_FT, _LOW_FT, _HIGH_FT = 10.0, 1000.0, 2000.0
+_REFERENCE_FT, _ROUGHNESS_FT = 20.0, 0.15
 _HIGH_LENGTH_FT = 1750.0
 # The upper one is its figure 7: the rms in ft/s by altitude, on seven curves. It calls the third
 # light, the fourth moderate and the sixth severe, as it does 15, 30 and 45 kt of wind at 20 ft.
@@ -43,13 +44,29 @@ class Gusts(NamedTuple):
 
 
 class Weather(Table):
-    """The wind is the same at every height."""
+    """The wind, and what disturbs it."""
 
     wind_from_deg: float = Field(0, ge=0, le=360, description="True direction it blows from.")
     wind_kt: float = Field(0, ge=0, le=STRONGEST_WIND_KT, description="Its speed.")
     turbulence: Turbulence = Field(
         "none", description="MIL-F-8785C, Dryden spectrum; `scaled` is that of this wind."
     )
+    shear: bool = Field(
+        False, description="The wind is that at 20 ft, weaker below and stronger up to 1,000 ft."
+    )
+    gust_kt: float = Field(
+        0,
+        ge=0,
+        le=STRONGEST_GUST_KT,
+        description="Single gusts add up to this much, for 2 to 6 s, about every 20 s.",
+    )
+
+    def share_at(self, height_m: float) -> float:
+        """Of the wind. With shear, it follows the logarithmic profile of MIL-F-8785C."""
+        if not self.shear:
+            return 1.0
+        height_ft = min(max(height_m / FOOT_M, _ROUGHNESS_FT), _LOW_FT)
+        return math.log(height_ft / _ROUGHNESS_FT) / math.log(_REFERENCE_FT / _ROUGHNESS_FT)
 
     @property
     def gust_wind_kt(self) -> float:
@@ -77,7 +94,7 @@ class Weather(Table):
 
     @property
     def is_calm(self) -> bool:
-        return self.wind_kt == 0 and self.gust_wind_kt == 0
+        return not (self.wind_kt or self.gust_wind_kt or self.gust_kt)
 
     @property
     def wind_mps(self) -> tuple[float, float]:

@@ -105,6 +105,7 @@ def _circuit(
         "set": options.set | dict(gains),
         "wind": ((Plan(circuit, options).runway.heading_deg + off_deg) % 360, knots),
         "turbulence": None,
+        "gusts": None,
         "seed": options.seed + number,
         "fail": [],
         "log": False,

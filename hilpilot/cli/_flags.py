@@ -34,6 +34,9 @@ _FLAGS = [
     _flag("--rate", "HZ", "Ticks a second, for a vehicle that offers a choice.", type=int),
     _flag("--wind", "FROM_DEG/KT", "Such as 80/15."),
     _flag("--turbulence", "", "In place of the scenario's.", type=click.Choice(TURBULENCE)),
+    _flag("--shear", "", "The wind is that at 20 ft, and weakens towards the ground.",
+          type=click.Choice(["on", "off"])),
+    _flag("--gusts", "KT", "Single gusts add up to this much to the wind."),
     _flag("--seed", "N", "Of all randomness.", type=int, default=0),
     _flag("--fail", "WHAT@SECONDS[+DURATION]", f"One of {', '.join(FAULTS)}. A sensor goes silent, "
           "unless :stuck, :drift or :spike follows its name. A vehicle may have more. Repeatable.",

@@ -20,6 +20,8 @@ _MOST_JOBS = 256
 @click.option("--crosswind", metavar="RANGE", help="In knots; negative from the left.")
 @click.option("--wind", metavar="RANGE/RANGE", help="From degrees and knots, such as 0..360/5..15.")
 @click.option("--turbulence", type=click.Choice(TURBULENCE), help="Scaled is that of each wind.")
+@click.option("--shear", type=click.Choice(["on", "off"]), help="As for fly.")
+@click.option("--gusts", metavar="KT", type=float, help="As for fly.")
 @click.option("--plant", metavar="NAME=RANGE", multiple=True, help="Such as mass_pct=-10..10.")
 @click.option("--set", metavar="NAME=RANGE", multiple=True, help="A parameter. Repeatable.")
 @click.option("--fail", metavar="WHAT@RANGE[+RANGE]", multiple=True, help="Such as gps,baro@5..60.")

@@ -25,10 +25,11 @@ from hil.sensors.suite import Sensors, Suite
 from hil.units import FOOT_M, KNOT_MPS
 from hil.vehicles.plane import adsb
 from hil.vehicles.plane.actions import ACTIONS
+from hil.vehicles.plane.battery import WithBattery
 from hil.vehicles.plane.ground_judge import GroundJudge
 from hil.vehicles.plane.judge import PlaneJudge
 from hil.vehicles.plane.places import start_at
-from hil.vehicles.plane.signals import SIGNALS
+from hil.vehicles.plane.signals import AIRFIELD_SIGNALS, SIGNALS
 from hil.vehicles.vehicle_type import VehicleType
 
 # Actions, and names of modes.
@@ -48,6 +49,8 @@ class PlaneType(VehicleType[Aircraft, Loading]):
         size = self.aircraft.runway.model_dump(exclude={"start_m"})
         runway = Runway.model_validate(size | plan.scenario.runway.model_dump(exclude_unset=True))
         self._check_places()
+        if "charge" in self.setup.model_fields_set and not self.aircraft.battery:
+            raise InputError(f"charge: {self.aircraft.name} has no battery")
         if self.plan.airfield:
             runway = runway_of(self.plan.airfield, self.plan.airfield.directions[0])
         if plan.mission_file is None:
@@ -89,7 +92,9 @@ class PlaneType(VehicleType[Aircraft, Loading]):
 
     def sensors(self, rigged: RiggedAircraft) -> Suite:
         plan = self.plan
-        own = Sensors(plan.is_ideal, plan.sensors, plan.runway.elevation_m, plan.seed)
+        own: Suite = Sensors(plan.is_ideal, plan.sensors, plan.runway.elevation_m, plan.seed)
+        if self.aircraft.battery:
+            own = WithBattery(own, cast(FixedWing, rigged.plant))
         return adsb.WithTraffic(own, rigged) if plan.scenario.others else own
 
     def judge(self, rigged: RiggedAircraft) -> PlaneJudge:
@@ -152,6 +157,6 @@ class PlaneType(VehicleType[Aircraft, Loading]):
                         raise ValueError("a named place needs the scenario to give an 'airfield'")
                     airfield.place(name)
         for index, check in enumerate(plan.part.checks):
-            if check.signal in SIGNALS and not airfield:
+            if check.signal in AIRFIELD_SIGNALS and not airfield:
                 reason = f"{check.signal!r} needs the scenario to give an 'airfield'"
                 raise plan.error(["checks", index, "signal"], reason)

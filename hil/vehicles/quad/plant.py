@@ -8,12 +8,12 @@ import math
 from collections.abc import Sequence
 
 from hil.plants.air import atmosphere
+from hil.plants.battery import Battery
 from hil.plants.collisions import Point
 from hil.plants.rigid_body import GRAVITY_MPS2, RigidBody
 from hil.plants.rigid_plant import RigidPlant
 from hil.plants.vectors import ZERO, Vector, diagonal
 from hil.scenario.start import Start
-from hil.vehicles.quad.battery import Battery
 from hil.vehicles.quad.tables import Quadcopter, Setup
 
 RPM = math.tau / 60

@@ -1,8 +1,8 @@
 """A battery whose voltage falls as it empties, and sags under load."""
 
-import numpy as np
+from typing import Protocol
 
-from hil.vehicles.quad.tables import Pack
+import numpy as np
 
 # A lithium polymer cell at rest. Past empty it collapses.
 _CHARGES = np.array([-0.03, 0.0, 0.05, 0.2, 0.5, 0.8, 1.0])
@@ -10,6 +10,17 @@ _CELL_VOLTS = np.array([0.0, 3.3, 3.6, 3.72, 3.84, 4.03, 4.2])
 _SAG_LAG_S = 0.05
 _COULOMBS_A_MAH = 3.6
 _CHARGE_STEP = 1e-4  # between two readings of the curve
+
+
+class Pack(Protocol):
+    @property
+    def cells(self) -> int: ...
+
+    @property
+    def capacity_mah(self) -> float: ...
+
+    @property
+    def resistance_ohm(self) -> float: ...
 
 
 class Battery:
