@@ -45,12 +45,6 @@ def _wind(given: Any) -> tuple[float, float]:
     )
 
 
-def _on_or_off(given: Any) -> bool:
-    if given not in (True, False, "on", "off"):
-        raise ValueError(f"give on or off, not {given!r}")
-    return given in (True, "on")
-
-
 def _gusts(given: Any) -> float:
     return _number(given, "the speed", 0, STRONGEST_GUST_KT)
 
@@ -120,7 +114,7 @@ class Options(Table):
     wind: Annotated[tuple[float, float], BeforeValidator(_wind)] | None = None
     """From degrees true, and knots."""
     turbulence: Turbulence | None = None
-    shear: Annotated[bool, BeforeValidator(_on_or_off)] | None = None
+    shear: bool | None = None
     gusts: Annotated[float, BeforeValidator(_gusts)] | None = None
     """The most that a single gust adds, in knots."""
     seed: int = Field(0, ge=0, le=2**31 - 3)
