@@ -12,13 +12,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
 from groundstation.errors import InputError
-from groundstation.tuning.samples import Floats, Record, Samples, in_order
-
-Complexes = NDArray[np.complex128]
+from groundstation.tuning.samples import Complexes, Floats, Record, Samples, in_order
 
 _POINTS, _PLANT_POINTS = 160, 80
 _NARROW, _WIDE = 0.3, 0.7  # half a window's width, as a part of its centre frequency

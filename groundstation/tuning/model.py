@@ -17,8 +17,8 @@ from numpy.polynomial.polynomial import polyval
 
 from groundstation.client.commanding.vehicle_view import LoopSample
 from groundstation.errors import InputError
-from groundstation.tuning.frequency import Chirp, Complexes, FrequencyResponse, plant_response
-from groundstation.tuning.samples import Floats, Samples
+from groundstation.tuning.frequency import Chirp, FrequencyResponse, plant_response
+from groundstation.tuning.samples import Complexes, Floats, Samples
 from groundstation.tuning.stability import sound_points
 
 _MOST_POLES = 7

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from math import floor, isfinite
 from typing import NamedTuple, Self
 
-from groundstation.tuning.design import Figures
 from groundstation.tuning.experiment import ChirpResult
+from groundstation.tuning.figures import Figures
 from groundstation.tuning.loops import TERMS
 from groundstation.tuning.model import Gains
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from groundstation.errors import InputError
 
 Floats = NDArray[np.float64]
+Complexes = NDArray[np.complex128]
 
 MIN_SAMPLES = 10
 MAX_TICKS = 2_000_000

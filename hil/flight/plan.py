@@ -55,8 +55,7 @@ class Plan(AircraftPlan):
         self.mission, self.runway = self.vehicle_type.mission_and_runway()
         self.start = self.vehicle_type.start()
         self.obstacles = self.vehicle_type.obstacles()
-        params = self.aircraft.params
-        self.aircraft_params = _read(self.aircraft.file.path.parent / params) if params else {}
+        self.aircraft_params = own_params(self.aircraft)
         self.params = self._params()
         self._check_script()
         self.others = self._others() if number == 1 else []
@@ -155,6 +154,14 @@ class Plan(AircraftPlan):
             Plan(scenario, Options(**shared, rate=self.rate_hz, target=other.target), number)
             for number, other in enumerate(scenario.others, 2)
         ]
+
+
+def own_params(aircraft: Airframe) -> dict[str, Setting]:
+    """Those worked out from its model, and over them those of its parameter file."""
+    path = aircraft.file.path
+    source = f"{path}, as worked out from its model"
+    derived = {name: Setting(value, source) for name, value in aircraft.derived_params.items()}
+    return derived | (_read(path.parent / aircraft.params) if aircraft.params else {})
 
 
 def _read(path: Path) -> dict[str, Setting]:

@@ -1,5 +1,6 @@
 """Loads a JSBSim model, silently and without the sockets and files that some of them open."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -14,6 +15,8 @@ from hil.scenario.aircraft import Actuator, StrikePoint
 
 STEP_S = 0.005
 
+_STOCK = Path(jsbsim.get_default_root_dir()) / "aircraft"
+
 
 class Modelled(Protocol):
     """An aircraft file that names a JSBSim model."""
@@ -26,6 +29,9 @@ class Modelled(Protocol):
 
     @property
     def strike_points(self) -> list[StrikePoint]: ...
+
+    @property
+    def model_files(self) -> dict[str, bytes]: ...
 
     @property
     def file(self) -> DataFile: ...
@@ -50,20 +56,26 @@ class _Complaints(jsbsim.FGLogger):
 _COMPLAINTS = _Complaints()
 
 
+def stock_models() -> list[str]:
+    return sorted(path.name for path in _STOCK.iterdir() if path.is_dir())
+
+
+def model_folder(aircraft: Modelled) -> Path:
+    for parent in (aircraft.file.path.parent, _STOCK):
+        if (parent / aircraft.model).is_dir():
+            return parent / aircraft.model
+    raise aircraft.file.error(["model"], unknown("JSBSim model", aircraft.model, stock_models()))
+
+
 def load_model(
     aircraft: Modelled, edit: Callable[[ElementTree.Element], None] | None = None
 ) -> jsbsim.FGFDMExec:
     """`edit` may change the model's XML before JSBSim reads it."""
-    root = Path(jsbsim.get_default_root_dir())
-    folder = aircraft.file.path.parent / aircraft.model
-    if not folder.is_dir():
-        folder = root / "aircraft" / aircraft.model
-    if not folder.is_dir():
-        stock = (path.name for path in (root / "aircraft").iterdir())
-        raise aircraft.file.error(["model"], unknown("JSBSim model", aircraft.model, stock))
+    made = aircraft.model_files
+    folder = Path(aircraft.model) if made else model_folder(aircraft)
     source = folder / f"{folder.name}.xml"
     try:
-        tree = ElementTree.parse(source)
+        tree = ElementTree.parse(io.BytesIO(made[source.name]) if made else source)
     except (OSError, ElementTree.ParseError) as error:
         raise aircraft.file.error(["model"], f"{source}: {error}") from None
     for element in tree.findall("input") + tree.findall("output"):
@@ -74,10 +86,15 @@ def load_model(
     _COMPLAINTS.text = ""
     jsbsim.set_logger(_COMPLAINTS)
     jsbsim.FGJSBBase().debug_lvl = 0  # type: ignore[no-untyped-call]
-    fdm = jsbsim.FGFDMExec(str(root))
+    fdm = jsbsim.FGFDMExec(str(_STOCK.parent))
     fdm.set_dt(STEP_S)
     with tempfile.TemporaryDirectory(prefix="hilpilot-") as scratch:
-        copy = Path(shutil.copytree(folder, Path(scratch) / folder.name))
+        copy = Path(scratch) / folder.name
+        if not made:
+            shutil.copytree(folder, copy)
+        for name, content in made.items():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            (copy / name).write_bytes(content)
         tree.write(copy / source.name)
         fdm.set_aircraft_path(scratch)
         try:

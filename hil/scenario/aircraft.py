@@ -2,12 +2,13 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
-from groundstation.client.files.datafile import Document, Table
+from groundstation.client.files.datafile import DataFile, Document, Table
+from hil.scenario.build import Build
 from hil.scenario.fitting import Fitting
 
-_CELL_VOLTS = 3.7
+CELL_VOLTS = 3.7
 _CELL_OHM_MAH = 18.0  # a cell of 2,200 mAh has 8 milliohms, and a larger one less
 
 
@@ -50,7 +51,7 @@ class PlanePack(Table):
 
     @property
     def volts(self) -> float:
-        return self.cells * _CELL_VOLTS
+        return self.cells * CELL_VOLTS
 
     @property
     def capacity_mah(self) -> float:
@@ -118,10 +119,29 @@ class Airframe(Document):
     params: str | None = Field(None, description="A parameter file beside this one.")
     sensors: Fitting = Field(Fitting(), description="See below.")
 
+    _model_files: dict[str, bytes] = PrivateAttr({})
+    _derived_params: dict[str, float] = PrivateAttr({})
+
+    @property
+    def model_files(self) -> dict[str, bytes]:
+        """A model that was made for it, and is in no folder. By their paths in one."""
+        return self._model_files
+
+    @property
+    def derived_params(self) -> dict[str, float]:
+        """Those that were worked out from its model. Its parameter file has the last word."""
+        return self._derived_params
+
+    def made(self, file: DataFile, model_files: dict[str, bytes], params: dict[str, float]) -> Self:
+        """Itself, as what was worked out from that file."""
+        self._file, self._model_files, self._derived_params = file, model_files, params
+        return self
+
 
 class Aircraft(Airframe):
-    """A plane."""
+    """A plane. With a `build`, or a `model` and no `circuit`, what is left out is worked out."""
 
+    build: Build | None = Field(None, description="In place of a `model`: see below.")
     model: str = Field(description="A JSBSim model: a folder beside this file, or a stock one.")
     cruise_kt: float = Field(gt=0, description="Indicated airspeed for a start in the air.")
     layout: Literal["conventional", "vtail", "wing", "rudder"] = Field(

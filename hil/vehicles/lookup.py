@@ -32,5 +32,5 @@ def load_aircraft(name: str, beside: Path = Path()) -> Airframe:
         found = vehicle_type(str(file.load().get("vehicle", "plane")))
     except ValueError as error:
         raise file.error(["vehicle"], str(error)) from None
-    model: type[Airframe] = found.airframe
-    return model.read(file.path)
+    aircraft: Airframe = found.read_aircraft(file.path)
+    return aircraft

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from groundstation.client.commanding.client import Client
@@ -49,6 +50,10 @@ class VehicleType(ABC, Generic[A, S]):
         self.plan = plan
         self.aircraft = aircraft
         self.setup = setup
+
+    @classmethod
+    def read_aircraft(cls, path: Path) -> A:
+        return cls.airframe.read(path)
 
     @abstractmethod
     def mission_and_runway(self) -> tuple[list[MissionItem], Runway]:

@@ -1,6 +1,7 @@
 """A plane: a JSBSim model, with a circuit to fly and a runway to be judged on."""
 
 import math
+from pathlib import Path
 from typing import cast
 
 from pydantic import ValidationError
@@ -12,6 +13,7 @@ from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.errors import InputError
 from hil.airfield import Runway, runway_of
+from hil.design.aircraft import read_plane
 from hil.plants.fixed_wing import FixedWing
 from hil.plants.loading import Loading
 from hil.result import CheckResult
@@ -43,6 +45,10 @@ class PlaneType(VehicleType[Aircraft, Loading]):
     flying_mode = "navigate"
     actions = ACTIONS
     signals = SIGNALS
+
+    @classmethod
+    def read_aircraft(cls, path: Path) -> Aircraft:
+        return read_plane(path)
 
     def mission_and_runway(self) -> tuple[list[MissionItem], Runway]:
         plan, circuit = self.plan, self.aircraft.circuit

@@ -1,0 +1,181 @@
+"""Chooses each loop's gains, from the inside out: the quickest that keep every margin."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from firmware.records import GRAVITY
+from groundstation.tuning.figures import figures
+from groundstation.tuning.samples import Complexes, Floats
+from hil.design.linear import (
+    FREQUENCY_HZ,
+    LATERAL,
+    LONGITUDINAL,
+    Gains,
+    OpenLoop,
+    P,
+    Point,
+    Q,
+    R,
+    V,
+)
+from hil.design.tunnel import AILERON, ELEVATOR, RUDDER
+
+
+class Margins(NamedTuple):
+    phase_deg: float
+    gain_db: float
+    crossover_hz: float
+
+
+_LEAST = Margins(45.0, 6.0, 0.0)
+# A loop that others will be closed around keeps something for them to take.
+_ALONE, _MEANWHILE = Margins(62.0, 9.0, 0.0), Margins(47.0, 7.0, 0.0)
+_WORTH_HALVING = 0.05  # the least share of a margin for which a gain is halved
+_BACKING_OFF = np.geomspace(1, 0.03, 24)
+_DAMPING_S = np.append(np.geomspace(0.02, 1.0, 14), 0.0)  # D over P
+_USUAL_P, _MOST_P = 4.5, 28.0  # full surface for 13 degrees; more only where it is sluggish
+_SLOWEST = {"PITCH": 3.3, "ROLL": 2.3}  # rad/s
+_HARMLESS_GROWTH = 0.03  # 1/s: a drift that the next loop out will hold
+_WELL_DAMPED_DEG = 75.0
+_MOST_TRIES = 24
+
+
+class Tuning(NamedTuple):
+    gains: dict[str, Gains]
+    margins: dict[str, Margins]
+    """The least over the points, with every other loop closed."""
+    is_stable: bool
+
+
+def turn_rate(speed_mps: float) -> float:
+    """How briskly an aircraft of this speed is steered, in 1/s. The slow loops all follow it."""
+    return (speed_mps / 15) ** -0.75
+
+
+def roll_damping(point: Point) -> float:
+    return max(-point.by_state[P, P], 0.1)
+
+
+def weathercock(point: Point) -> float:
+    """Yaw acceleration for a radian of sideslip."""
+    return float(point.by_state[R, V] * point.speed_mps)
+
+
+def choose_gains(points: Sequence[Point], params: Mapping[str, float], layout: str) -> Tuning:
+    """The first point is at `SPEED_SCALING`."""
+    chosen: dict[str, Gains] = {}
+    for group in (LONGITUDINAL, LATERAL):
+        for name in group:
+            candidates = _candidates(name, points[0], chosen, layout)
+            if len(candidates):
+                others = [each for each in group if each in chosen]
+                chosen[name] = _best(name, candidates, others, points, chosen, params)
+    margins = {name: _margins(name, points, chosen, params) for name in chosen}
+    growth = max(
+        OpenLoop(point, chosen, name, params).growth(chosen[name])
+        for point in points
+        for name in ("PITCH", "ROLL")
+    )
+    return Tuning(chosen, margins, growth < _HARMLESS_GROWTH)
+
+
+def _candidates(name: str, point: Point, chosen: Mapping[str, Gains], layout: str) -> Floats:
+    """Rows of gains, from the quickest that is of any use. None for a loop with no control."""
+    speed_mps, pace = point.speed_mps, turn_rate(point.speed_mps)
+    if name in _SLOWEST:
+        power = point.by_control[Q, ELEVATOR] if name == "PITCH" else point.by_control[P, AILERON]
+        if name == "ROLL" and layout == "rudder":  # the rudder rolls it by the sideslip it makes
+            slip = point.by_control[R, AILERON] / weathercock(point)
+            power = -slip * point.by_state[P, V] * speed_mps
+        power = max(power, 1e-3)
+        p = min(max(_USUAL_P, _SLOWEST[name] ** 2 / power), _MOST_P)
+        i_share = min(pace / 2, 0.3) if name == "PITCH" else min(pace / 4, 0.15)
+        ahead = 0.3 if name == "PITCH" else min(0.7 * roll_damping(point) / power, 3.0)
+        if name == "ROLL" and layout == "rudder":
+            ahead = 0.0
+        rows = [
+            (p * x, p * x * i_share, p * x * d, ahead) for x in _BACKING_OFF for d in _DAMPING_S
+        ]
+        return np.array(rows)
+    if name == "SPEED":
+        if point.thrust_mps2 < 0.01:
+            return np.empty((0, 4))
+        p, climbing = 0.65 * pace / point.thrust_mps2, 0.9 * GRAVITY / point.thrust_mps2
+        lead_s = min(point.engine_lag_s, 0.8) * (point.engine_lag_s > 0.3)
+        most = (p, p * min(pace / 5, 0.17), p * lead_s, min(climbing, 5.0))
+    elif name == "CLIMB":
+        p = min(1.5 * (speed_mps / 15) ** 0.4, 2.4) / speed_mps
+        leads_s, ahead = np.array([0.5, 1, 2]) * min(speed_mps / 200, 0.4), 1 - (speed_mps > 55) / 2
+        return np.array(
+            [(p * x, p * x * 0.3, p * x * d, ahead) for x in _BACKING_OFF for d in leads_s]
+        )
+    elif name == "ALT":
+        most = (0.6 * pace, 0.0, 0.0, 1.0)
+    elif name == "SLIP":
+        if (power := point.by_control[R, RUDDER]) < 0.01 or layout == "rudder":
+            return np.empty((0, 4))
+        stiffness = max(weathercock(point), 0.1)
+        p = min(max(stiffness / 4, 2.5) / power, 3.0)
+        most = (p, p / 2, min(max(math.sqrt(stiffness), 3.0) / power, 6.0), 0.1)
+    elif name == "HEADING":
+        most = (pace * speed_mps / GRAVITY, 0.0, 0.0, 1.0)
+    else:
+        most = (0.36 * chosen["HEADING"][0] * GRAVITY / speed_mps, 0.0, 0.0, 0.0)
+    return np.array([(*(gain * x for gain in most[:3]), most[3]) for x in _BACKING_OFF])
+
+
+def _best(
+    name: str,
+    candidates: Floats,
+    others: Sequence[str],
+    points: Sequence[Point],
+    chosen: Mapping[str, Gains],
+    params: Mapping[str, float],
+) -> Gains:
+    """If none keeps every margin, the one that comes nearest."""
+    opened = [OpenLoop(point, chosen, name, params) for point in points]
+    loops = np.array([candidates @ each.response() for each in opened])
+    own_aim, aim = (_LEAST, _LEAST) if name in ("ALT", "TRACK") else (_ALONE, _MEANWHILE)
+    short = _shortfall(loops, own_aim).max(axis=0)
+    short += _WORTH_HALVING * np.log2(candidates[0, 0] / candidates[:, 0]) * (short.min() > 0)
+    damping = np.minimum(figures(loops, FREQUENCY_HZ).phase_deg.min(axis=0), _WELL_DAMPED_DEG)
+    order = np.lexsort((candidates[:, 2], -damping.round(), -candidates[:, 0], short.round(2)))
+    tried: list[tuple[float, Gains]] = []
+    for index in order:
+        p, i, d, ahead = (float(f"{gain:.3g}") for gain in candidates[index])
+        gains = (p, i, d, ahead)
+        if max(each.growth(gains) for each in opened) > _HARMLESS_GROWTH:
+            continue
+        trial = {**chosen, name: gains}
+        seen = [_shortfall(_loops(other, points, trial, params), aim).max() for other in others]
+        if not any(seen):
+            return gains
+        slowness = _WORTH_HALVING * math.log2(candidates[0, 0] / p)
+        tried.append((round(float(short[index] + sum(seen) + slowness), 3), gains))
+        if len(tried) == _MOST_TRIES:
+            break
+    p, i, d, ahead = map(float, candidates[-1])
+    return min(tried, key=lambda each: each[0])[1] if tried else (p, i, d, ahead)
+
+
+def _loops(
+    name: str, points: Sequence[Point], gains: Mapping[str, Gains], params: Mapping[str, float]
+) -> Complexes:
+    responses = [OpenLoop(point, gains, name, params).response() for point in points]
+    return np.asarray(np.array(gains[name]) @ np.array(responses), complex)
+
+
+def _shortfall(loops: Complexes, aim: Margins) -> Floats:
+    found = figures(loops, FREQUENCY_HZ)
+    shares = np.array([found.phase_deg / aim.phase_deg, found.gain_db / aim.gain_db])
+    return np.asarray(np.maximum(1 - shares, 0).sum(axis=0), float)
+
+
+def _margins(
+    name: str, points: Sequence[Point], gains: Mapping[str, Gains], params: Mapping[str, float]
+) -> Margins:
+    found = figures(_loops(name, points, gains, params), FREQUENCY_HZ)
+    return Margins(*(float(each.min()) for each in found))

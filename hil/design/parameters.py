@@ -1,0 +1,185 @@
+"""The firmware's parameters for a surveyed aircraft. docs/your-aircraft.md gives the rules."""
+
+import math
+from math import degrees
+from typing import NamedTuple
+
+from firmware.records import GRAVITY
+from hil.design.field import Field, lay_out_field
+from hil.design.gains import Tuning, choose_gains, roll_damping, turn_rate, weathercock
+from hil.design.linear import P, R, V
+from hil.design.survey import Survey
+from hil.design.tunnel import AILERON, RUDDER, SPEED_BRAKE
+
+_MIXERS = {"conventional": 0, "wing": 1, "vtail": 2, "rudder": 3}
+_TERMS = ("P", "I", "D", "FF")
+_SLOPE_SHARE = 0.7  # of the steepest that it can descend: the rest brings it back from above
+
+
+class Derived(NamedTuple):
+    params: dict[str, float]
+    tuning: Tuning
+    field: Field
+
+
+def derive_parameters(survey: Survey) -> Derived:
+    params = _limits(survey)
+    tuning = choose_gains(survey.points, params, survey.layout)
+    for loop in ("SLIP", *tuning.gains):
+        gains = tuning.gains.get(loop, (0.0,) * 4)
+        params |= {f"{loop}_{term}": gain for term, gain in zip(_TERMS, gains, strict=True)}
+    params |= _turning(survey, params)
+    params |= _steering(survey, params) | _takeoff(survey) | _landing(survey, params)
+    field = lay_out_field(survey, params)
+    params |= _route(survey, field, params)
+    return Derived(
+        {name: float(f"{round(value, 6):.3g}") for name, value in params.items()}, tuning, field
+    )
+
+
+def _within(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+def _limits(survey: Survey) -> dict[str, float]:
+    clean, cruise_mps, point = survey.clean, survey.cruise_mps, survey.points[0]
+    has_rudder = survey.layout != "rudder" and point.by_control[R, RUDDER] > 0.01
+    dihedral = -point.by_state[P, V] * point.speed_mps / roll_damping(point)
+    climb_mps = min(0.8 * survey.climb_mps(survey.climb_out_mps), 0.22 * cruise_mps, 10)
+    most_mps = min(1.6 * cruise_mps, max(1.1 * survey.top_mps, 1.3 * cruise_mps))
+    zero_thrust = survey.engines.throttle_for(survey.approach_mps, 0.0)
+    return {
+        "MIXER": _MIXERS[survey.layout],
+        "SPEED_CRUISE": cruise_mps,
+        "SPEED_MIN": min(survey.least_mps, 0.92 * survey.approach_mps),
+        "SPEED_MAX": most_mps,
+        "SPEED_CLEAN": 1.25 * survey.stall_mps,
+        "SPEED_SCALING": point.speed_mps,
+        "SPEED_TRIM_MIN": 0.9 * zero_thrust * survey.has_engine,
+        "SPEED_BRAKE_MAX": SPEED_BRAKE in survey.channels,
+        "CLIMB_MAX": max(climb_mps, 0.5),
+        "SINK_MAX": _within(1.1 * survey.braked.at(most_mps * 0.9).drag * most_mps * 0.9, 1, 10),
+        "BANK_MAX": 35 if survey.is_model else 30,
+        "PITCH_MAX": 22 if survey.is_model else 16,
+        "ALPHA_MAX": _within(degrees(survey.stalling_alpha), 2, 17),
+        "LOAD_MAX": 6 if survey.is_model else 3.8 if survey.mass_kg < 5700 else 2.5,
+        "GEAR_HEIGHT": survey.stance.height_m,
+        "PITOT_ERR_MAX": max(6, 0.17 * cruise_mps),
+        "GLIDE_SPEED": survey.glide_mps,
+        "GLIDE_RATIO": _within(0.8 / clean.at(survey.glide_mps).drag, 2, 60),
+        "ENGINE_WAIT": _within(2.5 + 1.5 * survey.engines.lag_s, 2.5, 8),
+        "SLIP_FORCE": max(-point.by_state[V, V] / point.speed_mps, 1e-5),
+        "DIHEDRAL": _within(dihedral, 0, 3.5) * has_rudder,
+        "ADSB_EMIT_TYPE": 14 if survey.is_model else 1 if survey.mass_kg < 7000 else 3,
+    }
+
+
+def _turning(survey: Survey, params: dict[str, float]) -> dict[str, float]:
+    point = survey.points[0]
+    pace, turning = turn_rate(point.speed_mps), params["HEADING_P"] * GRAVITY / point.speed_mps
+    rolling = degrees(point.by_control[P, AILERON] / roll_damping(point))
+    roll_dps = _within(min(0.6 * rolling, 60 * pace**1.3), 8, 70)
+    if survey.layout == "rudder":
+        roll_dps = 30 * pace
+    return {
+        "RATE_ROLL": roll_dps,
+        "RATE_PITCH": _within(70 * pace**2, 7, 90),
+        "TURN_PITCH_ERR": 25 if survey.is_model else 10,
+        "WP_TURN_LEAD": _within(0.4 / turning + 0.6 * params["BANK_MAX"] / roll_dps, 0.5, 5),
+        "LOC_LAG": _within(0.22 / pace, 0.1, 1),
+    }
+
+
+def _steering(survey: Survey, params: dict[str, float]) -> dict[str, float]:
+    """The rudder in the flare, and the wheels."""
+    point, stance = survey.points[0], survey.stance
+    pace, has_rudder = turn_rate(point.speed_mps), bool(params["SLIP_P"])
+    found = {
+        "NOSE_P": _within(2 / pace, 3, 6) * has_rudder,
+        "NOSE_I": _within(pace, 0.5, 1) * has_rudder,
+        "NOSE_D": params["SLIP_D"],
+        "NOSE_FF": has_rudder and _within(weathercock(point) / point.by_control[R, RUDDER], 0, 5),
+    }
+    if survey.launch != "wheels":
+        return found
+    p, curvature = _within(3.5 / pace, 3, 7), max(abs(stance.curvature), 0.01)
+    return found | {
+        "STEER_P": p,
+        "STEER_I": 1,
+        "STEER_D": p * _within(0.2 / pace, 0.2, 0.8),
+        "STEER_AHEAD": _within(1.2 / pace, 1.2, 4),
+        "STEER_SPEED": _within(400 / point.speed_mps / (p * curvature), 3, 100),
+        "BRAKE_MAX": 0.2 if stance.has_tail_wheel else 0.5,
+        "TAXI_SPEED": 4 if survey.is_model else 8,
+        "TAXI_LOCK": _within(1 / curvature, 0.1, 100),
+        "TAXI_TURN": _within(1.5 / curvature, 4, 100),
+        "TAXI_THROTTLE": 0.8 if survey.is_model else 0.6,
+    }
+
+
+def _takeoff(survey: Survey) -> dict[str, float]:
+    stall_mps, speed_mps = survey.takeoff.stall_mps, survey.climb_out_mps
+    rotate_mps = max(1.15 * stall_mps, stall_mps + 2)
+    pitch = min(survey.takeoff.at(rotate_mps).alpha + 0.02, 0.2)
+    if survey.launch == "wheels":
+        pitch = min(pitch, 0.8 * survey.stance.strike_pitch)
+    climb_mps = min(0.7 * survey.climb(speed_mps, survey.takeoff), 0.2) * speed_mps
+    return {
+        "TKOFF_FLAPS": survey.takeoff.flaps,
+        "TKOFF_DECIDE": 0.94 * rotate_mps,
+        "TKOFF_ROTATE": rotate_mps,
+        "TKOFF_PITCH": _within(degrees(pitch), 3, 12),
+        "TKOFF_RUN_MAX": _within(1.7 * survey.takeoff_run_m(rotate_mps) + 20, 5, 5000),
+        "TKOFF_SPEED": speed_mps,
+        "TKOFF_CLIMB": _within(climb_mps, 0.5, 8),
+        "TKOFF_HEIGHT": _within(1.3 * speed_mps, 15, 100),
+        "TKOFF_SAFE_HGT": _within(0.3 * speed_mps, 4, 20),
+    }
+
+
+def _landing(survey: Survey, params: dict[str, float]) -> dict[str, float]:
+    speed_mps, stance = survey.approach_mps, survey.stance
+    pace, on_wheels = turn_rate(speed_mps), survey.launch == "wheels"
+    steepest = survey.idle_descent(speed_mps, survey.landing)
+    slope_deg = _within(degrees(_SLOPE_SHARE * steepest), 1.5, _within(5.5 * pace**0.6, 3, 6))
+    flare_s = 1.45 * (speed_mps / 15) ** 0.5
+    alpha_deg, level_deg = degrees(survey.landing.at(speed_mps).alpha), degrees(stance.level_pitch)
+    highest_deg = min(params["ALPHA_MAX"], degrees(stance.strike_pitch) - 2.5 if on_wheels else 25)
+    has_nose_wheel = on_wheels and not stance.has_tail_wheel
+    has_rudder, side = bool(params["SLIP_P"]), params["SLIP_FORCE"] * speed_mps**2 / GRAVITY
+    return {
+        "LAND_SPEED": speed_mps,
+        "LAND_SLOPE": slope_deg,
+        "LAND_FLAPS": survey.landing.flaps,
+        "LAND_AIM": 1.25 * flare_s * speed_mps,
+        "LAND_GATE": 5 * speed_mps / pace,
+        "LAND_CROSS_MAX": 12,
+        "LAND_LONG_MAX": _within(10 * speed_mps, 100, 500),
+        "LAND_RETRIES": 5 if survey.is_model else 2,
+        "LAND_RUN_PITCH": _within(degrees(stance.pitch), -10, 10),
+        "FLARE_HEIGHT": max(flare_s * speed_mps * math.radians(slope_deg), 1.5),
+        "FLARE_SINK": _within(speed_mps / 90, 0.3, 0.9),
+        "FLARE_PITCH_MIN": _within(level_deg + _within(alpha_deg - level_deg - 1, 1, 3), -10, 15)
+        if has_nose_wheel
+        else -2,
+        "FLARE_PITCH_MAX": _within(highest_deg, 4, 25),
+        "FLARE_BANK_MAX": _within(degrees(stance.strike_bank) / 3, 2.5, 45) if on_wheels else 10,
+        "FLARE_RETARD": 0 if survey.is_model else 0.03 if speed_mps < 55 else 0.15,
+        "FLARE_CRAB": 8 if survey.is_model else 0.5 if stance.strike_bank > 0.3 else 4.5,
+        "FLARE_DECRAB": _within(speed_mps / 12, 0.7, 4) * (has_rudder and on_wheels),
+        "FLARE_SLIP_BANK": _within(0.8 * side, 0, 1),
+    }
+
+
+def _route(survey: Survey, field: Field, params: dict[str, float]) -> dict[str, float]:
+    circuit = field.circuit
+    return {
+        "TKOFF_CROSS_MAX": 10,
+        "LOITER_RADIUS": circuit.width_m / 2,
+        "RETURN_HEIGHT": circuit.height_m * 1.25,
+        "TEST_HEIGHT_MIN": circuit.height_m / 2,
+        "CAPT_HEIGHT_MIN": circuit.final_height_m / 4,
+        "CAPT_DIST_MIN": 2 * params["LAND_GATE"],
+        "CAPT_DIST_MAX": min(5 * circuit.final_m, 50000),
+        "CAPT_SLOPE_MAX": params["LAND_SLOPE"] * 1.6,
+    }
