@@ -74,7 +74,7 @@ class State:
         self.wind_north_mps = self.wind_east_mps = 0.0
         self.ground_m: "float | None" = None  # the ground's elevation, while it is in sight
         self.on_ground = True
-        self.is_known = self.is_settled = False
+        self.is_known = self.is_settled = self.fix_is_corrected = False
         self.has_heading = False  # with no compass, not until it has moved
         self.gyro_gap_s = 0.0  # how long the rates have been guesses
         # For the estimator, from the supervisor and from a landing that is about to touch.

@@ -158,3 +158,6 @@ class Aircraft(Airframe):
     calm: LandingLimits = Field(description="Landing limits with no wind or turbulence.")
     windy: LandingLimits = Field(description="Landing limits otherwise.")
     faulted: LandingLimits | None = Field(None, description="In place of both, after a fault.")
+    coarse: LandingLimits | None = Field(
+        None, description="In place of all three, with a plain GPS or no rangefinder."
+    )

@@ -20,7 +20,8 @@ USE_PITOT = declare.param("USE_PITOT", 1, 0, 2, "", "0 never, 1 if heard, 2 requ
 _MOST_RATE = 30.0  # rad/s: more is no reading
 _LARGEST_FORCE = 200.0  # m/s2, likewise
 _IDLE = 0.15  # of the throttle
-_BUMP_MPS2 = 2.5
+_BUMP_MPS2 = 3.5
+_GUST_BUMP = 150.0  # more, over the airspeed: the slower a wing flies, the more a gust jolts it
 
 
 class Estimator(Core):
@@ -31,7 +32,7 @@ class Estimator(Core):
         self._air = AirData(state, param)
         self._judged.append(self._air.health)
         self._lift = GRAVITY
-        self._bumped_s = self._landed_s = self._risen = 0.0
+        self._bumped_s = self._landed_s = self._level_pitch = self._risen = 0.0
 
     def update(self, dt: float) -> None:
         state, readings = self._state, self._readings
@@ -53,8 +54,8 @@ class Estimator(Core):
         state.roll_rate = p + state.heading_rate * sin(state.pitch)
         if state.expects_ground:
             lift = -state.force[2]
-            if lift > self._lift + _BUMP_MPS2:
-                self._bumped_s = 0.5
+            if (lift - self._lift - _BUMP_MPS2) * state.airspeed_mps > _GUST_BUMP:
+                self._bumped_s = 0.35
             self._lift += (lift - self._lift) * dt / (dt + 0.15)
         if not was_known:
             self.derive_path(dt)
@@ -76,7 +77,7 @@ class Estimator(Core):
         state, air, kalman = self._state, self._air, self.kalman
         if not state.is_known:
             return
-        doubt = kalman.variance(HEADING)
+        doubt, state.fix_is_corrected = kalman.variance(HEADING), self._readings.fix_is_corrected
         air.compare(self._has_gps, dt)
         if not self._has_gps:
             return
@@ -145,16 +146,22 @@ class Estimator(Core):
         return -air.error * air.direction, 4.0
 
     def _is_on_ground(self, dt: float) -> bool:
-        """It is up once it has climbed at speed. It is down when it no longer sinks, at idle, and
-        either has just bumped where that was expected, or is too slow to fly."""
+        """It is up once it has climbed at speed. It is down when it no longer sinks, and either
+        has just bumped where that was expected, or is idle and cannot be held up by its wing."""
         state, least = self._state, self._param[SPEED_MIN]
         speed, climb = max(state.airspeed_mps, state.ground_speed_mps * 0.7), state.climb_mps
         self._bumped_s -= dt
         if state.on_ground:
+            self._landed_s = 0.0
             self._risen = self._risen * (1 - dt * 0.5) + climb * dt if speed > least * 0.5 else 0.0
             return abs(self._risen) < 0.3 + speed * 0.015 and speed < least * 2
         self._risen = 0.0
         is_level = state.throttle < _IDLE and abs(climb) < 0.4 and state.cos_roll > 0.9
-        is_slow = speed < least * 0.6 and state.ground_speed_mps < least * 0.6
-        self._landed_s = self._landed_s + dt if is_level and is_slow else 0.0
-        return self._landed_s > 1 or (is_level and self._bumped_s > 0)
+        # A wing that slows down stays level only by raising its nose.
+        if not is_level or state.pitch > self._level_pitch + 0.015:
+            self._landed_s, self._level_pitch = 0.0, state.pitch
+        elif state.expects_ground:
+            self._landed_s += dt if speed < least * 0.9 else dt * 0.3
+        elif max(speed, state.ground_speed_mps) < least * 0.6:
+            self._landed_s += dt
+        return self._landed_s > 1 or (self._bumped_s > 0 and climb > -0.4)

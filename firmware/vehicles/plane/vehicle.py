@@ -148,6 +148,7 @@ class Vehicle:
         self.outputs[:] = self.safe_outputs
         self._cascade.end_tick()
         self._controls.speeds.forget()
+        self._controls.ground_error_m = 0.0
         self._unflown_s = 0.0
         self._modes.end_flight()
         self.finished = False

@@ -115,7 +115,10 @@ class PlaneType(VehicleType[Aircraft, Loading]):
     def checks(self, rigged: RiggedAircraft) -> list[CheckResult]:
         aircraft, rig = self.aircraft, rigged.rig
         limits = aircraft.windy
-        if rig.had_fault:
+        sensors = self.plan.sensors
+        if aircraft.coarse and (sensors.gps == "plain" or "rangefinder" in sensors.without):
+            limits = aircraft.coarse
+        elif rig.had_fault:
             limits = aircraft.faulted or limits
         elif self.plan.weather.is_calm and rig.world.weather.is_calm:
             limits = aircraft.calm

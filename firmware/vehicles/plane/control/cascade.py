@@ -128,7 +128,8 @@ class Cascade:
         energy_mps = state.climb_mps + state.acceleration_mps2 * state.true_airspeed_mps / GRAVITY
         self.energy_climb_mps += (energy_mps - self.energy_climb_mps) * dt / _ENERGY_LAG_S
         self.pitch_ceiling = self.bank_ceiling = 2.0
-        self.pitch_floor, self.is_low = -2.0, False
+        self.pitch_floor = -2.0
+        self.is_low = state.expects_ground = False
         self.may_coast = True
         self._climb_acceleration.update(state.climb_mps, dt)
         self.pitch.integrating = self.roll.integrating = not state.on_ground

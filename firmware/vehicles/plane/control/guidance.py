@@ -72,10 +72,14 @@ class Guidance:
         loop.integrating = state.ground_speed_mps > full_speed * 0.3
         if loop.integrating and state.on_ground:  # tyres slip, and a compass is never quite true
             self._skid += (wrap(state.heading - state.course) - self._skid) * dt / _SKID_LAG_S
-        back = clamp(line.cross_track_m / (speed * self._param[STEER_AHEAD]), -0.2, 0.2)
-        heading = line.course + clamp(self._skid, -0.06, 0.06) - back
+        heading = line.course + clamp(self._skid, -0.06, 0.06) - self.back_to(line, state)
         outputs[air.RUDDER] = loop.update(heading, state.heading, dt, rate=state.heading_rate)
         outputs[air.STEERING] = loop.output * full_speed / speed
+
+    def back_to(self, line: Line, state: State) -> float:
+        """How far to the left the wheels must point, to regain a located centreline."""
+        speed = max(state.ground_speed_mps, self._param[STEER_SPEED])
+        return clamp(line.cross_track_m / (speed * self._param[STEER_AHEAD]), -0.2, 0.2)
 
     def _steer(self, course: float, bank: float, state: State, dt: float) -> None:
         if self._gale.blows:

@@ -76,7 +76,7 @@ class Glide(Landing):
         # The height that a flare takes goes with the square of the sink.
         steepness = state.climb_mps / (self.param[LAND_SPEED] * self._gradient)
         stretch = clamp(steepness * steepness * _FLARE_SHARE, 2.0, 6.0)
-        if self.height_m > self.param[FLARE_HEIGHT] * stretch:
+        if self.height_m - self.unsure_m > self.param[FLARE_HEIGHT] * stretch:
             return GLIDE_FINAL
         outputs[air.GEAR], outputs[air.SPEED_BRAKE] = 1.0, 0.0
         self.begin_flare(-state.climb_mps, stretch, state)

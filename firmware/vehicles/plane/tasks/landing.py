@@ -57,6 +57,14 @@ LAND_RUN_PITCH = declare.param(
 )
 FLARE_HEIGHT = declare.param("FLARE_HEIGHT", 5, 0.2, 50, "m", "Wheel height to flare at.")
 FLARE_SINK = declare.param("FLARE_SINK", 0.4, 0.05, 3, "m/s", "Sink rate to touch down at.")
+FLARE_UNSURE = declare.param(
+    "FLARE_UNSURE",
+    3,
+    0,
+    20,
+    "m",
+    "With no rangefinder, flare this much higher: 40% of it on a corrected GPS.",
+)
 FLARE_PITCH_MIN = declare.param(
     "FLARE_PITCH_MIN",
     5,
@@ -125,6 +133,10 @@ _FUNNEL_VERTICAL = 0.025
 _FUNNEL_COURSE = 0.35  # rad
 _STEEPEST = 1.55  # times the slope's sink: a steeper return to it would not be stabilised
 _GENTLE_SHARE = 0.2  # the last of the flare, flown at the touchdown sink
+_BLIND_SINK = 0.1  # m/s more than FLARE_SINK for each metre of doubt, or it would land too long
+_CORRECTED_SHARE = 0.4  # of FLARE_UNSURE
+_SHED_RATE = 4.0  # m/s2 less speed, for each m/s by which it sinks too slowly
+_SHED_LEAD_MPS = 2.0
 _LOW_FLARES = 3.0  # the approach is low within so many times the flare's height
 _FLAP_LEAD_S = 0.08
 _LULL = 0.85  # the share of the approach speed at which the throttle is fully open
@@ -151,9 +163,12 @@ class Landing(Task):
             TOUCHDOWN: self.touchdown,
             GO_AROUND: self.climb_out.climb,
         }
+        self.unsure_m = 0.0  # how far the ground may be above or below its place
+        self._is_flaring = False
         self._locate(state)
         self._entry_altitude_m: "float | None" = None
         self._flare_sink_mps = self._flare_height_m = self._crab = self._floor = 0.0
+        self._shed_mps = 0.0
         self._lowest_m = self.height_m
         self._approach = Approach(self.param)
 
@@ -185,7 +200,10 @@ class Landing(Task):
         return ALIGN
 
     def approach(self, state: State, dt: float) -> int:
-        self.cascade.is_low = self.height_m < self.param[FLARE_HEIGHT] * _LOW_FLARES
+        clear_m = self.height_m - self.unsure_m
+        state.expects_ground = self.cascade.is_low = (
+            clear_m < self.param[FLARE_HEIGHT] * _LOW_FLARES
+        )
         self._fly_the_slope(state, dt)
         self._configure(state)
         self._work_flaps(state)
@@ -195,7 +213,7 @@ class Landing(Task):
             deviation = self._approach.unstable(self._gradient, tolerance)
         if deviation:
             return self.go_around(deviation)
-        if self.height_m > self.param[FLARE_HEIGHT]:
+        if clear_m > self.param[FLARE_HEIGHT] and not state.on_ground:
             return APPROACH
         self.begin_flare(state.ground_speed_mps * self._gradient, 1.0, state)
         return FLARE
@@ -203,7 +221,7 @@ class Landing(Task):
     def begin_flare(self, sink_mps: float, stretch: float, state: State) -> None:
         self._flare_sink_mps = max(sink_mps, self.param[FLARE_SINK])
         self._flare_height_m = self.param[FLARE_HEIGHT] * stretch
-        self._lowest_m = self.height_m
+        self._lowest_m, self._is_flaring = self.height_m, True
         self._crab = self._crab or wrap(state.heading - state.course)
         floor = radians(self.param[FLARE_PITCH_MIN])
         if self.param[FLARE_RETARD]:  # a low wing lands its wheel first; the rudder needs speed
@@ -220,17 +238,25 @@ class Landing(Task):
         param = self.param
         self._locate(state)
         gentle_m, top_m = self._flare_height_m * _GENTLE_SHARE, self._flare_height_m
-        last_mps = self._approach.touchdown_sink(param[FLARE_SINK])
-        sink = blend(self.height_m, gentle_m, top_m, last_mps, self._flare_sink_mps)
-        self._settle(sink, state, dt)
+        last_mps = param[FLARE_SINK] + self.unsure_m * _BLIND_SINK
+        last_mps = self._approach.touchdown_sink(last_mps)
+        clear_m = self.height_m - self.unsure_m
+        self._settle(blend(clear_m, gentle_m, top_m, last_mps, self._flare_sink_mps), state, dt)
         self._decrab(state, dt)
-        return TOUCHDOWN if state.on_ground else self._go_on_down("ballooned")
+        if not state.on_ground:
+            return self._go_on_down("ballooned", self.unsure_m * state.ground_speed_mps / last_mps)
+        if self.unsure_m:  # now it knows
+            self.controls.ground_error_m += self.height_m
+        return TOUCHDOWN
 
     def touchdown(self, state: State, dt: float) -> int:
         self._locate(state)
+        state.expects_ground = True
         skip_m = self.param[FLARE_HEIGHT] * _SKIP_SHARE
-        if state.on_ground or (self.guidance.steer.active and self.height_m < skip_m):
-            self._lowest_m = 0.0
+        if state.on_ground or (
+            self.guidance.steer.active and self.height_m - self._lowest_m < skip_m
+        ):
+            self._lowest_m = self.height_m if self.unsure_m else 0.0
             self.guidance.roll_along(self.runway, state, dt)
             self.cascade.hold_pitch(radians(self.param[LAND_RUN_PITCH]), state, dt)
             self._spare_the_low_wing(state)
@@ -242,7 +268,7 @@ class Landing(Task):
         self.outputs[air.WHEEL_BRAKE] = 0.0
         if self.height_m < self.param[FLARE_HEIGHT] * _GENTLE_SHARE:  # power would only prolong it
             self.outputs[air.THROTTLE] = 0.0
-        return self._go_on_down("bounced")
+        return self._go_on_down("bounced", self.unsure_m * state.ground_speed_mps)
 
     def report(self, state: State, readouts: "array[float]") -> None:
         self._locate(state)
@@ -257,19 +283,35 @@ class Landing(Task):
     def _settle(self, sink_mps: float, state: State, dt: float) -> None:
         """Sink onto the main wheels. While it is too fast for that, hold it off."""
         cascade, param = self.cascade, self.param
-        cascade.may_coast, cascade.is_low = False, True
+        cascade.may_coast = False
+        cascade.is_low = state.expects_ground = True
         drag = self.outputs[air.SPEED_BRAKE] if param[LAND_DRAG] else 0.0
-        above = max(self.height_m / param[FLARE_HEIGHT] - _GENTLE_SHARE, 0.0)
+        above = max((self.height_m - self.unsure_m) / param[FLARE_HEIGHT] - _GENTLE_SHARE, 0.0)
         cascade.pitch_floor = self._floor - above * _FLOOR_SLOPE
         cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
         cascade.force_climb_rate(-sink_mps, state, dt)
         self._work_flaps(state)
         is_held_off = cascade.climb.output < cascade.pitch_floor
-        if is_held_off or param[FLARE_RETARD]:
+        if self.unsure_m:
+            self._feel_for_the_ground(is_held_off, state, dt)
+        elif is_held_off or param[FLARE_RETARD]:
             cascade.move_throttle(0.0, dt * (1.0 if is_held_off else param[FLARE_RETARD]))
         else:
             self._hold_speed(self._approach.speed_mps, state, dt)
         self.outputs[air.SPEED_BRAKE] = drag  # moving it now would upset the lift
+
+    def _feel_for_the_ground(self, is_held_off: bool, state: State, dt: float) -> None:
+        """That may take a while, so stay on power, at the fastest speed that keeps the nose up."""
+        floating_mps = state.climb_mps - self.cascade.climb.target
+        if not is_held_off:
+            floating_mps = min(floating_mps, 0.0)
+        shed_mps = max(self._shed_mps + floating_mps * _SHED_RATE * dt, 0.0)
+        speed_mps = self._approach.speed_mps - shed_mps
+        if is_held_off and speed_mps < state.airspeed_mps - _SHED_LEAD_MPS:
+            self.cascade.move_throttle(0.0, dt)
+        else:
+            self._shed_mps = shed_mps
+            self._hold_speed(speed_mps, state, dt)
 
     def _spare_the_low_wing(self, state: State) -> None:
         """On light wheels, rudder towards a low wing rolls it lower than the ailerons can lift."""
@@ -292,12 +334,14 @@ class Landing(Task):
             extra = (self.cascade.climb.target - coming_mps) * param[FLARE_LIFT]
             self.outputs[air.FLAPS] = clamp(param[LAND_FLAPS] + extra, 0.0, 1.0)
 
-    def _go_on_down(self, rise: str) -> int:
+    def _go_on_down(self, rise: str, further_m: float) -> int:
         """The same phase, unless it is out of room, or back up too far for the speed it has."""
         param = self.param
         if abs(self.runway.cross_track_m) > param[LAND_CROSS_MAX]:
             return self.go_around("off the centreline")
-        if -self.runway.to_go_m > param[LAND_LONG_MAX]:
+        if -self.runway.to_go_m > param[LAND_LONG_MAX] + further_m:
+            if self.unsure_m:  # the ground is at least this low
+                self.controls.ground_error_m += min(self.height_m, 0.0)
             return self.go_around("floated too far")
         self._lowest_m = min(self._lowest_m, self.height_m)
         if self.height_m - self._lowest_m > min(param[FLARE_HEIGHT], _RISE_M):
@@ -308,19 +352,30 @@ class Landing(Task):
         """Rudder swings the nose towards the runway, and a wing into the wind stops the drift."""
         cascade, param = self.cascade, self.param
         slipped = 0.0
-        if self.height_m < param[FLARE_DECRAB] or cascade.nose.active:
+        clear_m = max(self.height_m - self.unsure_m, 0.0)
+        if clear_m <= param[FLARE_DECRAB] or cascade.nose.active:
             kept = clamp(self._crab, -radians(param[FLARE_CRAB]), radians(param[FLARE_CRAB]))
-            cascade.align_nose(self.runway.course + kept, self._crab - kept, state, dt)
+            heading = self.runway.course + kept
+            if not state.fitted & health.WOW:  # it may be rolling already, so steer as well
+                heading -= self.guidance.back_to(self.runway, state)
+                self.outputs[air.STEERING] = self.outputs[air.RUDDER] * 0.5
+            cascade.align_nose(heading, self._crab - kept, state, dt)
             slipped = self._crab - (kept + wrap(state.heading - state.course)) / 2
         else:
             cascade.hold_sideslip(0.0, state, dt)
-        cascade.bank_ceiling = radians(param[FLARE_BANK_MAX]) + self.height_m * _BANK_PER_M
+        cascade.bank_ceiling = radians(param[FLARE_BANK_MAX]) + clear_m * _BANK_PER_M
         self.guidance.follow(self.runway, slipped * param[FLARE_SLIP_BANK], state, dt)
 
     def _locate(self, state: State) -> None:
         runway, param = self.runway, self.param
         runway.locate(state.lat, state.lon)
         ground_m = runway.place.altitude_m if state.ground_m is None else state.ground_m
+        if not self._is_flaring:
+            sees_ground = state.fitted & ~state.faults & health.RANGEFINDER
+            share = _CORRECTED_SHARE if state.fix_is_corrected else 1.0
+            self.unsure_m = 0.0 if sees_ground else param[FLARE_UNSURE] * share
+        if self.unsure_m:
+            ground_m += self.controls.ground_error_m
         self.height_m = state.altitude_m - ground_m - param[air.GEAR_HEIGHT]
         along_m, across_m = max(runway.to_go_m - param[LAND_AIM], 0.0), runway.cross_track_m
         self._to_aim_m = sqrt(along_m * along_m + across_m * across_m)
@@ -355,7 +410,7 @@ class Landing(Task):
             self.outputs[air.SPEED_BRAKE] = self.param[LAND_DRAG]
 
     def _vertical_room_m(self) -> float:
-        return self.param[FLARE_HEIGHT] + self._to_aim_m * _FUNNEL_VERTICAL
+        return self.param[FLARE_HEIGHT] + self.unsure_m / 2 + self._to_aim_m * _FUNNEL_VERTICAL
 
     def _deviation(self, state: State, share: float) -> str:
         """How the aircraft is outside that share of the funnel, or an empty text."""

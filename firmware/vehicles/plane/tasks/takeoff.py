@@ -3,6 +3,7 @@
 from math import radians
 
 from firmware.control.maths import approach, wrap
+from firmware.estimation import health
 from firmware.geo import Line, Place
 from firmware.link import mavlink as mav
 from firmware.records import Refused, State
@@ -60,23 +61,11 @@ class Takeoff(Task):
         towards: "Place | None",
         height_m: float,
     ) -> None:
-        """Roll along the present heading.
-
-        A compass is a degree or two out, so prefer the direction of the mission's runway if the
-        aircraft is lined up on it, or else that to a place which lies nearly ahead.
-        """
         super().__init__(controls, TAKEOFF_ROLL)
-        course = state.heading
-        if towards:
-            bearing, distance_m = towards.approach_from(state.lat, state.lon)
-            if distance_m > 100 and abs(wrap(bearing - state.heading)) < _NEARLY_AHEAD:
-                course = bearing
-        if runway and abs(wrap(runway.course - state.heading)) < _NEARLY_AHEAD:
-            runway.locate(state.lat, state.lon)
-            if abs(runway.cross_track_m) < self.param[TKOFF_CROSS_MAX]:
-                course = runway.course
-        ground_m = state.altitude_m - self.param[air.GEAR_HEIGHT]
-        self.runway = Line(Place(state.lat, state.lon, ground_m), course)
+        self._planned, self._towards = runway, towards
+        here = Place(state.lat, state.lon, state.altitude_m - self.param[air.GEAR_HEIGHT])
+        self.runway = Line(here, self._course(state.heading, _NEARLY_AHEAD, state))
+        self._swung: "float | None" = None if state.fitted & health.MAG else 0.0  # since the start
         self.climb_out = ClimbOut(controls, TAKEOFF_CLIMB, self.runway, height_m)
         self.steps = {
             TAKEOFF_ROLL: self.roll,
@@ -133,7 +122,28 @@ class Takeoff(Task):
         self.cascade.hold_roll(0.0, state, dt)
         self._steer(state, dt)
 
+    def _course(self, heading: float, within: float, state: State) -> float:
+        """A compass is a degree or two out, so prefer the direction of the mission's runway if the
+        aircraft is lined up on it, or else that to a place which lies nearly ahead."""
+        runway = self._planned
+        if runway and abs(wrap(runway.course - heading)) < within:
+            runway.locate(state.lat, state.lon)
+            if abs(runway.cross_track_m) < self.param[TKOFF_CROSS_MAX] * 2:
+                return runway.course
+        if self._towards:
+            bearing, distance_m = self._towards.approach_from(state.lat, state.lon)
+            if distance_m > 100 and abs(wrap(bearing - heading)) < within:
+                return bearing
+        return heading
+
     def _steer(self, state: State, dt: float) -> None:
+        if self._swung is not None:  # with no compass, the gyro keeps it straight until GPS can
+            self._swung += state.heading_rate * dt
+            course = state.heading - self._swung
+            if state.ground_speed_mps > self.param[TKOFF_ROTATE] * 0.6:
+                course, self._swung = self._course(course, _NEARLY_AHEAD * 2, state), None
+            here = Place(state.lat, state.lon, self.runway.place.altitude_m)
+            self.runway = self.climb_out.runway = Line(here, course)
         self.runway.locate(state.lat, state.lon)
         self.guidance.roll_along(self.runway, state, dt)
 

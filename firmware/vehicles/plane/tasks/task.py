@@ -50,6 +50,7 @@ class Controls:
         self.say = say
         self.speeds = Speeds()  # the operator's or the mission's
         self.go_arounds = 0  # since the flight began, or a landing was given up
+        self.ground_error_m = 0.0  # how much higher a landing with no rangefinder has found it
         self.taxi = Pid(TAXI, -1.0, 1.0, 5.0)
         cascade.loops.append(self.taxi)
 
