@@ -9,8 +9,9 @@ from firmware.link.missions import MissionProtocol
 from firmware.link.parameters import ParamProtocol
 from firmware.link.telemetry import Telemetry
 from firmware.load import Load
+from firmware.mission.fence import STEP_MS
 from firmware.mission.rows import Mission
-from firmware.params import SYSID, Params
+from firmware.params import ACT_AS_ARDUPILOT, SYSID, Params
 from firmware.records import Readings, State, Sticks
 from firmware.schedule import Schedule
 from firmware.storage import Storage
@@ -45,10 +46,14 @@ class Autopilot:
         self.vehicle = vehicle = vehicle_class(params, state, sticks, mission, link.say)
         self.supervisor = supervisor = Supervisor(vehicle, state, sticks, params.values, link.say)
         self.tuner = Tuner(vehicle, link.say)
-        self.telemetry = Telemetry(link, supervisor, self.tuner, mission, load)
+        self.telemetry = Telemetry(
+            link, supervisor, self.tuner, mission, load, readings, params.values, folder
+        )
         self.blackbox = Blackbox(link, ring, vehicle, params)
         self._readings = readings
         self._params = params
+        self._mission = mission
+        mission.fence.guard = getattr(vehicle, "guard_fence", None)
         self._load = load
         self._schedule = Schedule()
         self._revision = -1
@@ -59,7 +64,7 @@ class Autopilot:
         link.handlers[mav.HEARTBEAT] = supervisor.on_heartbeat
         link.chores = [
             ParamProtocol(link, params).stream,
-            MissionProtocol(link, mission, vehicle).remind,
+            MissionProtocol(link, mission, vehicle, self._on_new_fence).remind,
             self._store,
         ]
         CommandProtocol(link, supervisor, self.telemetry, self.storage, params)
@@ -86,7 +91,15 @@ class Autopilot:
     def _plan(self, period_us: int) -> None:
         self._revision = self._params.revision
         tasks = self.estimator, self.supervisor.check, self._load.ask_for_collection
-        self._schedule.adopt(self.vehicle.schedule(period_us / 1000, *tasks), period_us)
+        table, mission = self.vehicle.schedule(period_us / 1000, *tasks), self._mission
+        if mission.fence.count:
+            table += ((mission.fence.step, STEP_MS, 0),)
+        self._schedule.adopt(table, period_us)
+        mission.has_home_row = self._params.values[ACT_AS_ARDUPILOT] > 0
+
+    def _on_new_fence(self) -> None:
+        self._revision = -1
+        self._mission.state.is_outside_fence = False
 
     def _store(self, dt: float) -> None:
         if not self.supervisor.armed:

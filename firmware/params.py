@@ -10,6 +10,14 @@ from firmware.records import Refused
 declare = Declarations()  # the core's, which each vehicle extends
 
 SYSID = declare.param("SYSID_THISMAV", 1, 1, 199, "", "MAVLink system id, from the next flight on.")
+ACT_AS_ARDUPILOT = declare.param(
+    "ACT_AS_ARDUPILOT",
+    0,
+    0,
+    1,
+    "",
+    "1: the heartbeat says ArduPilot, so that Mission Planner's and QGroundControl's buttons work.",
+)
 
 FORMAT = 1
 _RECORD = "<16sf"  # by name, so that a stored set outlives changes to the table

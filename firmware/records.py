@@ -34,6 +34,8 @@ class Readings:
         self.dynamic_pressure_hpa: "float | None" = None
         self.pressure_altitude_m: "float | None" = None
         self.fix: "Fix | None" = None
+        self.last_fix: "Fix | None" = None  # the same, kept for the telemetry
+        self.gps_status: "tuple[int, int, int] | None" = None  # fix type, satellites, HDOP * 100
         self.fix_is_corrected = False  # by a base station or a satellite service
         self.range_m: "float | None" = None  # past `reach_m` when it sees no ground
         self.reach_m = 0.0
@@ -85,6 +87,8 @@ class State:
         self.fitted = self.faults = 0  # a bit for each sensor that is there, and that has failed
         self.unheard = 0  # likewise for those that it would use, and takes to be not fitted
         self.home: "Place | None" = None
+        self.is_outside_fence = False  # as last seen on the ground
+        self.must_turn_back = False  # or else it would cross the fence. The supervisor clears it.
         self.own: "Any" = None  # whatever more a vehicle's own estimator has to tell it
 
 

@@ -27,8 +27,8 @@ class Schedule:
         self._planned_us = self._now_us = 0
 
     def adopt(self, table: "Table", period_us: int) -> None:
-        """A later table must have the same tasks in the same order."""
-        ran_us = [row[3] for row in self._rows] or [self._now_us] * len(table)
+        """A later table must have the same tasks in the same order, but for its last rows."""
+        ran_us = [row[3] for row in self._rows] + [self._now_us] * len(table)
         self.period_us = period_us
         self._rows = [
             [task, round(every_ms * 1000), round(at_ms * 1000), last_us]

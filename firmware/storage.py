@@ -1,4 +1,4 @@
-"""Parameters and the mission in flash, safe against a power cut at any byte.
+"""Parameters, the mission and the fence in flash, safe against a power cut at any byte.
 
 Each has two files, written in turn. A file holds a header, the data and a checksum, and the whole
 one with the higher generation counts. No step needs the file system to rename atomically.
@@ -9,6 +9,7 @@ from struct import pack, unpack_from
 
 from firmware import params as params_format
 from firmware.link import mavlink as mav
+from firmware.mission import fence as fence_format
 from firmware.mission import rows as mission_format
 
 TYPE_CHECKING = False
@@ -64,7 +65,7 @@ class Slots:
 
 
 class Storage:
-    """Loads both at the start, and saves what changed. A write stalls a board for some 50 ms."""
+    """Loads all at the start, and saves what changed. A write stalls a board for some 50 ms."""
 
     def __init__(
         self,
@@ -78,6 +79,7 @@ class Storage:
         self._say = say
         self._param_slots = Slots(folder + "/params", params_format.FORMAT)
         self._mission_slots = Slots(folder + "/mission", mission_format.FORMAT)
+        self._fence_slots = Slots(folder + "/fence", fence_format.FORMAT)
         self.has_written = False  # since someone last cleared this
         self._waited_s = 0.0
         self._failed_revision = -1
@@ -87,10 +89,11 @@ class Storage:
             say(mav.SEVERITY_WARNING, "%d stored params unused: %s" % (len(passed_over), names))
         items = self._load(self._mission_slots, "mission")
         mission.replace(items, False, self._mission_slots.loaded_version)
+        mission.fence.replace(self._load(self._fence_slots, "fence"), False)
 
     def save_soon(self, dt: float) -> None:
         """After a failure, only the next change brings another try."""
-        if self._params.unsaved or self._mission.unsaved is not None:
+        if self._has_changes():
             self._waited_s += dt
             if self._waited_s >= _SETTLE_S and self._revision() != self._failed_revision:
                 self.save()
@@ -100,16 +103,26 @@ class Storage:
         params, mission = self._params, self._mission
         if params.unsaved and self._save(self._param_slots, params.dump(), "Parameters"):
             params.unsaved = False
-        items = mission.unsaved
-        if items is not None and self._save(self._mission_slots, items, "Mission"):
-            mission.unsaved = None
+        self._save_rows(self._mission_slots, mission, "Mission")
+        self._save_rows(self._fence_slots, mission.fence, "Fence")
         self._waited_s = 0.0
-        saved = not params.unsaved and mission.unsaved is None
+        saved = not self._has_changes()
         self._failed_revision = -1 if saved else self._revision()
         return saved
 
+    def _has_changes(self) -> bool:
+        mission = self._mission
+        has_rows = mission.unsaved is not None or mission.fence.unsaved is not None
+        return has_rows or self._params.unsaved
+
     def _revision(self) -> int:
-        return self._params.revision + self._mission.revision
+        return self._params.revision + self._mission.revision + self._mission.fence.revision
+
+    def _save_rows(
+        self, slots: Slots, rows: "mission_format.Mission | fence_format.Fence", what: str
+    ) -> None:
+        if rows.unsaved is not None and self._save(slots, rows.unsaved, what):
+            rows.unsaved = None
 
     def _load(self, slots: Slots, what: str) -> bytes:
         try:

@@ -5,11 +5,12 @@ import json
 from pathlib import Path
 from typing import Any
 
+from boards.bundler.answers import answers_for
 from boards.bundler.controller_file import ControllerFile, Fitting
 from boards.bundler.vehicles import part_module, part_names
 from boards.errors import SetupError
 from firmware import VERSION
-from firmware.link.wire import DESCRIPTION_FILE
+from firmware.link.wire import ANSWERS_FILE, DESCRIPTION_FILE, MAX_FENCE_ITEMS
 from firmware.vehicles.interface import Vehicle
 
 FORMAT = 1
@@ -38,6 +39,8 @@ def declared(vehicle: str, controller: ControllerFile | None = None) -> dict[str
             if entry["kind"] == kind
         ]
     description["mission_commands"] = sorted(vehicle_class(vehicle).mission_commands)
+    obeys_fence = hasattr(vehicle_class(vehicle), "guard_fence")
+    description["max_fence_items"] = MAX_FENCE_ITEMS if obeys_fence else 0
     return description
 
 
@@ -46,14 +49,20 @@ def describe(vehicle: str, controller: ControllerFile | None = None) -> bytes:
     return json.dumps(declared(vehicle, controller), separators=(",", ":")).encode()
 
 
+def files_from(description: bytes) -> dict[str, bytes]:
+    """What the firmware reads from its folder, by name."""
+    return {DESCRIPTION_FILE: description, ANSWERS_FILE: answers_for(description)}
+
+
 def store_description(folder: Path, description: bytes) -> None:
     """It also tells whose storage the folder is, so it is never left half written."""
-    path = folder / DESCRIPTION_FILE
     try:
-        if not (path.exists() and path.read_bytes() == description):
-            folder.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(".partial")
-            draft.write_bytes(description)
-            draft.replace(path)
+        for name, data in files_from(description).items():
+            path = folder / name
+            if not (path.exists() and path.read_bytes() == data):
+                folder.mkdir(parents=True, exist_ok=True)
+                draft = path.with_suffix(".partial")
+                draft.write_bytes(data)
+                draft.replace(path)
     except OSError as error:
         raise SetupError(f"{folder}: cannot store there: {error.strerror}") from None

@@ -103,9 +103,11 @@ class Simulator:
         self.readings.ideal_sideslip_deg = fields[2]
 
     def on_gps(self, fields: "Fields", sender: int) -> None:
+        self.readings.gps_status = (fields[11], fields[12], fields[4])
         if fields[11] >= mav.GPS_FIX_TYPE_3D_FIX:
             velocity = (fields[7] * 0.01, fields[8] * 0.01, fields[9] * -0.01)
             self._fix = (fields[1], fields[2], fields[3] * 0.001) + velocity
+            self.readings.last_fix = self._fix
             self.readings.fix_is_corrected = fields[11] > mav.GPS_FIX_TYPE_3D_FIX
 
     def on_range(self, fields: "Fields", sender: int) -> None:
@@ -135,6 +137,9 @@ class Simulator:
     def _forget_the_last_flight(self) -> None:
         readings = self.readings
         readings.fix = readings.field = readings.pose = None
+        readings.last_fix = self._fix
+        if not self._fix:
+            readings.gps_status = None
         readings.pressure_altitude_m = readings.range_m = None
         self._flags, self._elapsed_us, self.period_us = wire.FLAG_LOCKSTEP, 0, _LONGEST_PERIOD_US
 

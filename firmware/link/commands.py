@@ -1,4 +1,4 @@
-"""The command protocol, and the pilot's sticks. Every refusal comes with its reason."""
+"""The command protocol, and the pilot's sticks. A refusal comes with its reason."""
 
 from struct import pack
 
@@ -37,6 +37,12 @@ _ACT_ONCE = (  # done twice, these would do more than was asked, or be refused t
     wire.CMD_RUN_IDLE_LOOP,
 )
 _REPEATS_WITHIN_S = 5.0  # of the copy before
+
+
+def _is_probe(command: int) -> bool:
+    """Stations ask for whatever a vehicle might have, and read any text in answer aloud."""
+    is_request = mav.CMD_GET_MESSAGE_INTERVAL <= command <= mav.CMD_REQUEST_CAMERA_CAPTURE_STATUS
+    return is_request or command == mav.CMD_DO_SEND_BANNER
 
 
 def _axis(value: int) -> float:
@@ -109,10 +115,12 @@ class CommandProtocol:
         try:
             if not (self._carry_out(item) or self._supervisor.vehicle.command(item)):
                 result = mav.RESULT_UNSUPPORTED
-                self._link.say(mav.SEVERITY_INFO, "Command %d is not supported" % item.command)
+                if not _is_probe(item.command):
+                    self._link.say(mav.SEVERITY_INFO, "Command %d is not supported" % item.command)
         except Refused as refusal:
             result = mav.RESULT_DENIED
-            self._link.say(mav.SEVERITY_WARNING, refusal.args[0])
+            if not _is_probe(item.command):
+                self._link.say(mav.SEVERITY_WARNING, refusal.args[0])
         self._acknowledge(item.command, result, sender)
         self._telemetry.announce_changes()
         return result == mav.RESULT_ACCEPTED
@@ -147,6 +155,9 @@ class CommandProtocol:
             telemetry.send_now(first, second)
         elif command == mav.CMD_REQUEST_AUTOPILOT_CAPABILITIES:
             telemetry.send_now(mav.AUTOPILOT_VERSION)
+        elif command == mav.CMD_RUN_PREARM_CHECKS:
+            if not supervisor.armed and supervisor.why_not_arm():
+                self._link.say(mav.SEVERITY_INFO, "PreArm: " + supervisor.why_not_arm())
         elif command == mav.CMD_GET_HOME_POSITION:
             telemetry.send_now(mav.HOME_POSITION)
         elif command == mav.CMD_SET_MESSAGE_INTERVAL:

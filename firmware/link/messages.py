@@ -41,6 +41,12 @@ INBOUND = {
     45: (232, "<BBB", 3, 0),
     # MISSION_SET_CURRENT: seq, target_system, target_component
     41: (28, "<HBB", 4, 1),
+    # SET_POSITION_TARGET_GLOBAL_INT: time_boot_ms, lat_int, lon_int, alt, vx, vy, vz, afx, afy,
+    #   afz, yaw, yaw_rate, type_mask, target_system, target_component, coordinate_frame
+    86: (5, "<IiifffffffffHBBB", 53, 13),
+    # SET_POSITION_TARGET_LOCAL_NED: time_boot_ms, x, y, z, vx, vy, vz, afx, afy, afz, yaw,
+    #   yaw_rate, type_mask, target_system, target_component, coordinate_frame
+    84: (143, "<IfffffffffffHBBB", 53, 13),
     # HIL_SENSOR: time_usec, xacc, yacc, zacc, xgyro, ygyro, zgyro, xmag, ymag, zmag, abs_pressure,
     #   diff_pressure, pressure_alt, temperature, fields_updated, id
     107: (108, "<QfffffffffffffIB", 65, -1),
@@ -124,6 +130,17 @@ OUTBOUND = {
     252: (44, "<Ii10s"),
     # DEBUG_FLOAT_ARRAY: time_usec, array_id, name, data
     350: (232, "<QH10s232s"),
+    # MISSION_REQUEST: seq, target_system, target_component, mission_type
+    40: (230, "<HBBB"),
+    # GPS_RAW_INT: time_usec, lat, lon, alt, eph, epv, vel, cog, fix_type, satellites_visible,
+    #   alt_ellipsoid, h_acc, v_acc, vel_acc, hdg_acc, yaw
+    24: (24, "<QiiiHHHHBBiIIIIH"),
+    # BATTERY_STATUS: current_consumed, energy_consumed, temperature, voltages, current_battery, id,
+    #   battery_function, type, battery_remaining, time_remaining, charge_state, voltages_ext, mode,
+    #   fault_bitmask
+    147: (154, "<iih20shBBBbiB4HBI"),
+    # AVAILABLE_MODES: custom_mode, properties, number_modes, mode_index, standard_mode, mode_name
+    435: (134, "<IIBBB35s"),
     # ACTUATOR_OUTPUT_STATUS: time_usec, active, actuator
     375: (251, "<QI128s"),
     # TUNNEL: payload_type, target_system, target_component, payload_length, payload

@@ -1,10 +1,9 @@
 """What the firmware tells the ground unasked. One stream a tick, to keep ticks even."""
 
 from array import array
-from math import degrees
-from struct import pack
+from math import atan2, degrees
+from struct import pack, unpack
 
-from firmware import VERSION
 from firmware.control.maths import clamp
 from firmware.estimation.health import WOW
 from firmware.link import mavlink as mav
@@ -12,7 +11,8 @@ from firmware.link import wire
 from firmware.link.link import Link
 from firmware.load import Load
 from firmware.mission.rows import Mission
-from firmware.records import Refused
+from firmware.params import ACT_AS_ARDUPILOT
+from firmware.records import Readings, Refused
 from firmware.supervisor import Supervisor
 from firmware.tuner import Tuner
 
@@ -24,12 +24,8 @@ DISARMED_MODE = mav.MODE_FLAG_CUSTOM_MODE_ENABLED | mav.MODE_FLAG_HIL_ENABLED
 ARMED_MODE = DISARMED_MODE | mav.MODE_FLAG_SAFETY_ARMED
 
 _NEVER_MS = 0x3FFFFFFF  # the largest integer that a board holds without allocating
-_CAPABILITIES = (
-    mav.PROTOCOL_CAPABILITY_MISSION_INT
-    | mav.PROTOCOL_CAPABILITY_COMMAND_INT
-    | mav.PROTOCOL_CAPABILITY_PARAM_ENCODE_C_CAST
-    | mav.PROTOCOL_CAPABILITY_MAVLINK2
-)
+_FIX_LASTS_US = 2_500_000
+_NO_CELLS = b"\xff" * 18
 
 # The id that asks for a stream, and its usual interval in ms.
 _STREAMS = (
@@ -45,7 +41,8 @@ _STREAMS = (
     (mav.SYS_STATUS, 1000),
     (wire.ARRAY_LOAD, 1000),
     (mav.HOME_POSITION, 2000),
-    (mav.AUTOPILOT_VERSION, _NEVER_MS),
+    (mav.GPS_RAW_INT, 1000),
+    (mav.BATTERY_STATUS, 2000),
 )
 
 
@@ -55,13 +52,24 @@ def _saturated(value: float, most: int) -> int:
 
 class Telemetry:
     def __init__(
-        self, link: Link, supervisor: Supervisor, tuner: Tuner, mission: Mission, load: Load
+        self,
+        link: Link,
+        supervisor: Supervisor,
+        tuner: Tuner,
+        mission: Mission,
+        load: Load,
+        readings: Readings,
+        param: "array[float]",
+        folder: str,
     ) -> None:
         self._link = link
         self._supervisor = supervisor
         self._vehicle = supervisor.vehicle
         self._state = supervisor.state
         self._load = load
+        self._readings = readings
+        self._param = param
+        self._answers = folder + "/" + wire.ANSWERS_FILE
         self.tuner = tuner
         self.mission = mission
         own = self._vehicle.connect(link)
@@ -79,10 +87,11 @@ class Telemetry:
             self._health,
             self._processor,
             self._home,
-            self._version,
+            self._gps,
+            self._battery,
         ) + tuple([stream[2] for stream in own])
         self._interval_ms = [interval for _, interval in self._streams]
-        self._due_ms = [_NEVER_MS if interval == _NEVER_MS else 0 for interval in self._interval_ms]
+        self._due_ms = [0] * len(self._streams)
         self._time_us = self._now_ms = self._next_ms = self._loop_turn = 0
         self._told_mode = self._told_phase = self._told_item = self._told_revision = -1
         self._told_armed = False
@@ -113,28 +122,48 @@ class Telemetry:
         if mission.current != self._told_item or mission.revision != self._told_revision:
             self._mission_progress()
 
-    def send_now(self, message: int, array_id: int = 0) -> None:
-        wanted = array_id if message == mav.DEBUG_FLOAT_ARRAY and array_id else message
-        self._senders[self._stream(wanted)]()
+    def send_now(self, message: int, which: int = 0) -> None:
+        """`which` is an array's id, or a mode's index with zero for all."""
+        if message in (mav.AUTOPILOT_VERSION, mav.AVAILABLE_MODES):
+            self._answer_from_file(message, which)
+        else:
+            wanted = which if message == mav.DEBUG_FLOAT_ARRAY and which else message
+            self._senders[self._stream(wanted)]()
 
     def set_interval(self, message: int, interval_us: int) -> None:
         """Zero asks for the usual interval, and a negative one for silence."""
         stream = self._stream(message)
         interval_ms = max(interval_us // 1000, 1) if interval_us > 0 else self._streams[stream][1]
         self._interval_ms[stream] = interval_ms
-        silent = interval_us < 0 or interval_ms == _NEVER_MS
-        self._due_ms[stream] = _NEVER_MS if silent else self._now_ms
+        self._due_ms[stream] = _NEVER_MS if interval_us < 0 else self._now_ms
         self._next_ms = min(self._due_ms)
 
     def heartbeat(self) -> None:
         vehicle, supervisor = self._vehicle, self._supervisor
         self._told_mode = vehicle.mode
         self._told_armed = supervisor.armed
+        mimics = self._param[ACT_AS_ARDUPILOT] > 0
         status = mav.STATE_STANDBY
-        if supervisor.armed:
+        if supervisor.armed and not (mimics and self._state.on_ground):  # there, active is flying
             status = mav.STATE_CRITICAL if supervisor.troubles else mav.STATE_ACTIVE
         kind, flags = vehicle.mav_type, ARMED_MODE if supervisor.armed else DISARMED_MODE
-        self._link.send(mav.HEARTBEAT, vehicle.mode, kind, mav.AUTOPILOT_GENERIC, flags, status, 3)
+        maker = mav.AUTOPILOT_ARDUPILOTMEGA if mimics else mav.AUTOPILOT_GENERIC
+        self._link.send(mav.HEARTBEAT, vehicle.mode, kind, maker, flags, status, 3)
+
+    def _answer_from_file(self, wanted: int, which: int) -> None:
+        outbox = self._link.outbox
+        before = len(outbox)
+        try:
+            with open(self._answers, "rb") as file:
+                while len(header := file.read(4)) == 4:
+                    message, index, size = unpack(wire.ANSWER_HEADER, header)
+                    payload = file.read(size)
+                    if message == wanted and (index == which or not index * which):
+                        outbox.append((message, payload))
+        except OSError:
+            pass
+        if len(outbox) == before:
+            raise Refused("")
 
     def _send_next(self) -> None:
         """The stream that has been due for longest."""
@@ -148,7 +177,7 @@ class Telemetry:
         for stream, (known, _) in enumerate(self._streams):
             if known == message:
                 return stream
-        raise Refused("Message %d is not offered" % message)
+        raise Refused("")
 
     def _array(self, array_id: int, name: bytes, values: "array[float]") -> None:
         """Packed here, to spare a board the 200 zeros that would fill out the array."""
@@ -231,18 +260,14 @@ class Telemetry:
 
     def _health(self) -> None:
         supervisor, state = self._supervisor, self._state
-        sensors = state.fitted & ~WOW
+        sensors = state.fitted & ~WOW | mav.SYS_STATUS_SENSOR_MOTOR_OUTPUTS  # no safety switch
         present = sensors | mav.SYS_STATUS_PREARM_CHECK
         healthy = sensors & ~(state.faults if state.is_known else mav.SYS_STATUS_SENSOR_GPS)
         if supervisor.armed or not supervisor.why_not_arm():
             healthy |= mav.SYS_STATUS_PREARM_CHECK
         load = self._load
         permille = min(load.total_us // max(load.ticks, 1) * 1000 // load.deadline_us, 1000)
-        millivolts, centiamperes, percent = 0xFFFF, -1, -1  # unknown
-        if state.battery:
-            volts, amperes, share = state.battery
-            millivolts = max(_saturated(volts * 1000, 0xFFFE), 0)
-            centiamperes, percent = _saturated(amperes * 100, 0x7FFF), _saturated(share * 100, 100)
+        millivolts, centiamperes, percent = self._charge()
         rest = (millivolts, centiamperes, 0, 0, 0, 0, 0, 0, percent, 0, 0, 0)
         self._link.send(mav.SYS_STATUS, present, present, healthy, permille, *rest)
 
@@ -253,21 +278,32 @@ class Telemetry:
             level = (0, 0, 0, 1, 0, 0, 0, 0, 0, 0, self._time_us)
             self._link.send(mav.HOME_POSITION, *(place + level))
 
-    def _version(self) -> None:
-        major, minor, patch = (int(part) for part in VERSION.split("."))
-        version = major << 24 | minor << 16 | patch << 8
-        self._link.send(
-            mav.AUTOPILOT_VERSION,
-            _CAPABILITIES,
-            0,
-            version,
-            0,
-            0,
-            0,
-            0,
-            0,
-            b"hilpilot",
-            b"",
-            b"",
-            b"",
-        )
+    def _charge(self) -> "tuple[int, int, int]":
+        """Millivolts, centiamperes and percent left, or the standard's values for unknown."""
+        if not self._state.battery:
+            return 0xFFFF, -1, -1
+        volts, amperes, share = self._state.battery
+        millivolts = max(_saturated(volts * 1000, 0xFFFE), 0)
+        return millivolts, _saturated(amperes * 100, 0x7FFF), _saturated(share * 100, 100)
+
+    def _battery(self) -> None:
+        if self._state.battery:
+            millivolts, centiamperes, percent = self._charge()
+            cells = pack("<H", millivolts) + _NO_CELLS  # the first's place holds the total
+            payload = pack("<iih20sh3sb", -1, -1, 0x7FFF, cells, centiamperes, b"", percent)
+            self._link.outbox.append((mav.BATTERY_STATUS, payload))
+
+    def _gps(self) -> None:
+        readings = self._readings
+        if readings.gps_status:
+            kind, satellites, hdop = readings.gps_status
+            if self._time_us - readings.fix_us > _FIX_LASTS_US and kind > mav.GPS_FIX_TYPE_2D_FIX:
+                kind = satellites = 0  # the receiver has fallen silent
+            lat, lon, altitude_m, north, east, _ = readings.last_fix or (0, 0, 0, 0, 0, 0)
+            place = (readings.fix_us, lat, lon, _saturated(altitude_m * 1000, 1_000_000_000))
+            speed = _saturated(abs(complex(north, east)) * 100, 0xFFFE)
+            course = round(degrees(atan2(east, north)) * 100) % 36000
+            payload = pack(
+                "<QiiiHHHHBB", *(place + (hdop, 0xFFFF, speed, course, kind, satellites))
+            )
+            self._link.outbox.append((mav.GPS_RAW_INT, payload))

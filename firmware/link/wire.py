@@ -55,4 +55,13 @@ CONTROLLER_FAILED = "Controller failed: "  # how that status text begins
 CONTROLLER_OFF = "The built-in autopilot has control"
 
 DESCRIPTION_FILE = "hilpilot.json"
+ANSWERS_FILE = "answers.bin"
+ANSWER_HEADER = "<HBB"  # of each record there: the message, its index, the payload's size
 MAX_MISSION_ITEMS = 256
+MAX_FENCE_ITEMS = 48
+
+# The standard's MAV_CMD_NAV_FENCE_*: a polygon's vertices, and circles.
+FENCE_INSIDE_POLYGON = 5001
+FENCE_OUTSIDE_POLYGON = 5002
+FENCE_INSIDE_CIRCLE = 5003
+FENCE_OUTSIDE_CIRCLE = 5004

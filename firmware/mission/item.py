@@ -5,6 +5,9 @@ from math import radians
 from firmware.geo import Place, on_earth
 from firmware.link import mavlink as mav
 
+ITEM_LAYOUT = "<ffffiifHBB"  # four parameters, lat, lon, altitude, command, frame, autocontinue
+ITEM_SIZE = 32
+
 _UNSET = 0x7FFFFFFF  # the NaN of a position that is sent in integers
 _SEA_LEVEL_FRAMES = (mav.FRAME_GLOBAL, mav.FRAME_GLOBAL_INT)
 # The firmware has no map, so the terrain is taken to be level with home.

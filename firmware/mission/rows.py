@@ -3,7 +3,8 @@
 from struct import unpack_from
 
 from firmware.link import mavlink as mav
-from firmware.mission.item import Item
+from firmware.mission.fence import Fence
+from firmware.mission.item import ITEM_LAYOUT, ITEM_SIZE, Item
 from firmware.records import State
 
 TYPE_CHECKING = False
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
 # Format 1 has the same rows. In it, a first row that could be home always is, and a landing always
 # ends the flight.
 FORMAT = 2
-ITEM_LAYOUT = "<ffffiifHBB"  # four parameters, lat, lon, altitude, command, frame, autocontinue
-ITEM_SIZE = 32
 _COMMAND_AT = 28
 
 _MAP_ERROR_M = 30.0  # between a planner's elevation of home and the vehicle's own
@@ -25,6 +24,8 @@ class Mission:
         self.state = state
         self.say = say
         self.ground_level_m = 3.0  # a first row no higher than this above home is on the ground
+        self.has_home_row = False  # its station is known to send one, at whatever height
+        self.fence = Fence()
         self.revision = 0  # rises when the items or the cursor change from outside
         self.current = 0
         self.reached = -1
@@ -57,7 +58,8 @@ class Mission:
         if self.count > 1 and self.item(1).command == mav.CMD_NAV_TAKEOFF:
             level_m = _MAP_ERROR_M
         is_aloft = row.has_position() and row.altitude_m > home.altitude_m + level_m
-        first = 0 if is_aloft and row.altitude_m and self.version > 1 else 1
+        may_be_flown = self.version > 1 and not self.has_home_row
+        first = 0 if is_aloft and row.altitude_m and may_be_flown else 1
         if first != self.first or not self._is_told:
             self._is_told = True
             what = "home: not flown" if first else "a waypoint, not home: it is aloft"

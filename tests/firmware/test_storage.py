@@ -47,7 +47,7 @@ def test_a_flight_of_the_scenarios_operator_stores_nothing(tmp_path):
     with hilpilot.start(storage=tmp_path, set={"ROLL_P": 1.5}) as flight:
         assert not flight.wait(flight.vehicle.set_param("PITCH_P", 2)).error
         flight.run(0.5)
-    assert [path.name for path in tmp_path.iterdir()] == ["hilpilot.json"]
+    assert {path.name for path in tmp_path.iterdir()} == {"hilpilot.json", "answers.bin"}
 
 
 def test_a_change_in_flight_is_written_on_disarming_or_at_the_next_reset(tmp_path):

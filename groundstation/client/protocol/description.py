@@ -70,4 +70,5 @@ class Description(BaseModel):
     outputs: list[OutputInfo] = []
     mission_commands: list[int] = []
     """Those that it acts on in a mission."""
+    max_fence_items: int = 0
     controller: ControllerInfo | None = None

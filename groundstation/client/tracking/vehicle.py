@@ -29,6 +29,7 @@ _MESSAGES_KEPT = 500
 _LONGEST_TEXT = 500
 _RESTART_S = 2.0  # its clock going back by more than this is no straggling datagram
 _NO_MISSION = 0xFFFF
+_OUR_MAKERS = {mavlink.MAV_AUTOPILOT_GENERIC, other_autopilots.ARDUPILOT}  # by ACT_AS_ARDUPILOT
 _ASK_AGAIN_S = 20.0  # a stranger that gave no answer may be ours, with the way up down
 
 # All that goes to a vehicle that is only watched. Even a heartbeat would change what it does,
@@ -226,7 +227,11 @@ class Vehicle(Client):
             self._keep_time(self.history.hear_attitude(packet))
         message = super().take(packet, frame)
         if beat and message and (beat.type, beat.autopilot) != (message.type, message.autopilot):
-            self.is_replaced = self.is_live
+            makers = {beat.autopilot, message.autopilot}
+            if self.description.vehicle and beat.type == message.type and makers == _OUR_MAKERS:
+                self.fetch_all()  # its description will tell whether it is still ours
+            else:
+                self.is_replaced = self.is_live
         if kind == mavlink.MAVLINK_MSG_ID_HOME_POSITION:
             self._changes.mission |= home != self.home  # the plan's heights count from it
         elif kind == mavlink.MAVLINK_MSG_ID_MISSION_CURRENT:

@@ -108,6 +108,6 @@ def test_a_stream_keeps_the_interval_that_was_asked(bench, interval_us, count):
     assert len(of_kind(bench.run(10), "ATTITUDE")) == approx(count, rel=0.12)
 
 
-def test_a_message_that_is_not_offered_is_refused_with_the_reason(bench):
+def test_a_message_that_is_not_offered_is_refused_without_a_word(bench):
     result, answer = bench.command(mavlink.MAV_CMD_REQUEST_MESSAGE, 259)
-    assert (result, texts(answer)) == (mavlink.MAV_RESULT_DENIED, ["Message 259 is not offered"])
+    assert (result, texts(answer)) == (mavlink.MAV_RESULT_DENIED, [])

@@ -1,0 +1,213 @@
+"""The fence: polygons and circles to stay inside or outside of, and the geometry of obeying them.
+
+A point is a complex number, metres north and east of the first corner. Each method that searches
+is a generator, which yields after a tick's share of work. `yield from` gives its result.
+"""
+
+from array import array
+from math import atan2, cos, pi, sin
+from struct import unpack_from
+
+from firmware.geo import Place
+from firmware.link import mavlink as mav
+from firmware.link import wire
+from firmware.mission.item import ITEM_LAYOUT, ITEM_SIZE, Item
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Generator, Iterator
+    from typing import Any
+
+    Way = tuple[complex, ...]
+
+FORMAT = 1
+STEP_MS = 20
+_EDGES_A_STEP = 4
+_FAR_M = 1e9
+_ARC = 1.1  # rad. A way round a corner turns by no more than this at a time.
+_ENOUGH = 0.8  # of the margin that a way is laid out with
+
+
+def direction(angle: float) -> complex:
+    return complex(cos(angle), sin(angle))
+
+
+def angle_of(vector: complex) -> float:
+    return atan2(vector.imag, vector.real)
+
+
+class Fence:
+    """It holds rows as the mission does. `guard` is the vehicle's endless job of obeying them."""
+
+    current = -1
+
+    def __init__(self) -> None:
+        self.guard: "Callable[[], Iterator[None]] | None" = None
+        self.unsaved: "bytes | None" = None
+        self.revision = self._edges = 0
+        self.replace(b"", False)
+
+    def replace(self, data: bytes, keep: bool) -> None:
+        self.data = data
+        self.count = len(data) // ITEM_SIZE
+        if keep:
+            self.unsaved = data
+        self.revision += 1
+        self.sweep_s = self.count * (STEP_MS / 1000 / _EDGES_A_STEP)
+        # Each is 1 to stay outside or -1 inside, a radius, and corners. A circle has one.
+        self.shapes: "list[tuple[int, float, array[float]]]" = []
+        self._job = self._run() if data else None
+
+    def fault(self, item: Item, rows_left: int, is_first: bool) -> str:
+        """Of each item of an upload in turn. `rows_left` counts that item too."""
+        command, size = item.command, item.number(1)
+        if is_first or not self._corners_left:
+            is_polygon = wire.FENCE_INSIDE_POLYGON <= command < wire.FENCE_INSIDE_CIRCLE
+            self._corners_left: int = int(size) if is_polygon else 1
+            self._shape = (command, size)
+            if not mav.CMD_NAV_FENCE_RETURN_POINT <= command <= wire.FENCE_OUTSIDE_CIRCLE:
+                return "has command %d" % command
+            if command >= wire.FENCE_INSIDE_CIRCLE and size <= 0:
+                return "has no radius"
+            if is_polygon and not 3 <= size <= rows_left:
+                return "has a wrong vertex count"
+        self._corners_left -= 1
+        if self._shape != (command, size):
+            return "breaks off a polygon"
+        return "" if item.is_placeable() and item.has_position() else "is out of range"
+
+    def step(self, dt: float) -> None:
+        """A task for the schedule."""
+        if self._job:
+            next(self._job)
+
+    def point(self, place: "Any") -> complex:
+        """Of anything with a `lat` and a `lon`."""
+        return complex(*self._origin.offset(place.lat, place.lon))
+
+    def place(self, point: complex, altitude_m: float) -> Place:
+        lat, lon = self._origin.shifted(point.real, point.imag)
+        return Place(lat, lon, altitude_m)
+
+    def sweep(
+        self, point: complex, other: complex
+    ) -> "Generator[None, None, tuple[float, float, complex]]":
+        """The point's room, the least gap on the way to `other`, and the direction of more room.
+
+        Room is the distance to the fence, negative on its wrong side. The gap is to the corners
+        and circles that the way passes. If the way crosses an edge, both are negative.
+        """
+        length = abs(other - point)
+        ahead = (other - point) / length if length else 1 + 0j
+        room = gap = _FAR_M
+        away = 0j
+        for side, radius, corners in self.shapes:
+            # From here on the point is at zero, and the way lies along the real axis.
+            end = (complex(corners[-2], corners[-1]) - point) / ahead
+            nearest_m, sign = _FAR_M, side
+            for at in range(0, len(corners), 2):
+                start, end = end, (complex(corners[at], corners[at + 1]) - point) / ahead
+                edge = end - start or 0.001
+                foot = start - edge * max(-1, min((start / edge).real, 0))
+                if abs(foot) < nearest_m:
+                    nearest_m, nearest = abs(foot), foot
+                if (start.imag > 0) != (end.imag > 0):
+                    crossing_m = start.real - start.imag * edge.real / edge.imag
+                    if 0 < crossing_m < length:
+                        return -1.0, -1.0, away
+                    if crossing_m > 0:
+                        sign = -sign
+                if length and side * radius >= 0:
+                    gap = min(gap, abs(end - max(0, min(end.real, length))) - radius)
+                self._edges = (self._edges + 1) % _EDGES_A_STEP
+                if not self._edges:
+                    yield
+            if sign * nearest_m - side * radius < room:
+                room = sign * nearest_m - side * radius
+                away = -sign * ahead * (nearest / nearest_m if nearest_m else 1)
+        return room, gap, away
+
+    def slide(
+        self, point: complex, wanted_m: float, tries: int = 8
+    ) -> "Generator[None, None, tuple[complex, float]]":
+        """A point near that one which has the wanted room, or the best found; and its room."""
+        best = (point, -_FAR_M)
+        for turn in range(tries):
+            room, _, away = yield from self.sweep(point, point)
+            if room > best[1]:
+                best = (point, room)
+            if room >= wanted_m:
+                break
+            point += away * (wanted_m * (1.02 - 0.01 * turn * turn) - room)  # less, if it is narrow
+        return best
+
+    def way(self, start: complex, goal: complex, margin_m: float) -> "Generator[None, None, Way]":
+        """The turning points of a short way, with its ends, or none. An A* search from the goal.
+
+        If no way keeps the margin, one that keeps a half or a quarter of it will do.
+        """
+        for _ in range(3):
+            least_m = margin_m * _ENOUGH
+            nodes = None
+            best: "list[Any] | None" = [goal, 0.0, (goal,)]  # a point, and its way to the goal
+            while best:
+                here, so_far_m, way = best
+                if (yield from self.sweep(start, here))[1] > least_m:
+                    found: "Way" = (start,) + way
+                    return found
+                if nodes is None:
+                    nodes = yield from self._round_corners(margin_m)
+                else:
+                    nodes.remove(best)
+                best, shortest_m = None, _FAR_M
+                for node in nodes:
+                    point = node[0]
+                    through_m = so_far_m + abs(point - here)
+                    if through_m < node[1] and (yield from self.sweep(point, here))[1] > least_m:
+                        node[1], node[2] = through_m, (point,) + way
+                    if node[1] + abs(point - start) < shortest_m:
+                        best, shortest_m = node, node[1] + abs(point - start)
+                    yield
+            margin_m /= 2
+        return ()
+
+    def _round_corners(self, margin_m: float) -> "Generator[None, None, list[list[Any]]]":
+        """The nodes of a search: points round each corner and circle, where there is room."""
+        nodes = []
+        for _, radius, xy in self.shapes:
+            for at in range(0, len(xy), 2):
+                before, corner, after = [
+                    complex(xy[(at + i) % len(xy)], xy[(at + i + 1) % len(xy)]) for i in (-2, 0, 2)
+                ]
+                edge = corner - before or 0.001
+                turn = 2 * pi if radius else angle_of((after - corner) / edge)
+                count = int(abs(turn) / _ARC) + 1
+                turn /= count
+                out = edge / abs(edge) * (-1j if turn > 0 else 1j) * (radius + margin_m)
+                for index in range(count):
+                    yield
+                    point = corner + out * direction(turn * (index + 0.5)) / cos(turn / 2)
+                    if (yield from self.sweep(point, point))[0] > margin_m * _ENOUGH:
+                        nodes.append([point, _FAR_M, ()])
+        return nodes
+
+    def _run(self) -> "Iterator[None]":
+        shapes, left = [], 0
+        for at in range(0, len(self.data), ITEM_SIZE):
+            size, _, _, _, lat, lon, _, command, _, _ = unpack_from(ITEM_LAYOUT, self.data, at)
+            if not at:
+                self._origin = Place(lat, lon, 0.0)
+            if command != mav.CMD_NAV_FENCE_RETURN_POINT:
+                if not left:
+                    left, radius = (1, size) if command >= wire.FENCE_INSIDE_CIRCLE else (size, 0)
+                    left, corners = int(left), array("f")
+                    shapes.append((-1 if command & 1 else 1, radius, corners))
+                corners.extend(array("f", self._origin.offset(lat, lon)))
+                left -= 1
+            if at // ITEM_SIZE % _EDGES_A_STEP == _EDGES_A_STEP - 1:
+                yield
+        self.shapes = shapes
+        if self.guard and shapes:
+            yield from self.guard()
+        self._job = None
+        yield
