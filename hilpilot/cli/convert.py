@@ -13,14 +13,19 @@ from hilpilot.cli._common import PATH, say
 @click.argument("source", metavar="IN", type=PATH)
 @click.argument("destination", metavar="OUT", type=PATH)
 @click.option("--force", is_flag=True, help="Replace OUT, whatever it holds.")
-def command(source: Path, destination: Path, force: bool) -> None:
-    """Convert a mission or a parameter file.
+@click.option(
+    "--only",
+    type=click.Choice(["mission", "fence", "rally"]),
+    help="Take one part of a plan. Without it, a format that holds one gets the first.",
+)
+def command(source: Path, destination: Path, force: bool, only: str | None) -> None:
+    """Convert a mission, a fence, rally points or a parameter file.
 
     The content of IN tells its format. The extension of OUT names the new one:
 
     \b
-    .waypoints .txt  mission for Mission Planner and MAVProxy
-    .plan            mission for QGroundControl
+    .waypoints .txt  mission, fence or rally points for Mission Planner and MAVProxy
+    .plan            all three, for QGroundControl
     .mission         mission for older QGroundControl
     .param           parameters for Mission Planner
     .parm            parameters for MAVProxy
@@ -29,6 +34,7 @@ def command(source: Path, destination: Path, force: bool) -> None:
     An OUT that exists is replaced only if it is as hilpilot wrote it, and is not IN.
     """
     from groundstation.client.files import missions, params
+    from groundstation.client.files.contents import Contents
     from groundstation.client.files.text import explaining, printable, read_text, write_text
     from groundstation.errors import InputError
 
@@ -39,9 +45,12 @@ def command(source: Path, destination: Path, force: bool) -> None:
         """The file in OUT's format, and what it holds."""
         extension = destination.suffix.lower()
         if extension in missions.EXTENSIONS:
-            mission = missions.read_mission(path, note)
-            content = f"home and {len(mission) - 1} mission items"
-            return missions.render_mission(destination, mission), content
+            contents = missions.read_contents(path, note)
+            if only and not getattr(contents, only):
+                raise InputError(f"{path} has no {only} part: it holds {contents.summary()}")
+            chosen = Contents(**{only: getattr(contents, only)}) if only else contents
+            text, written = missions.render_contents(destination, chosen, note)
+            return text, written.summary()
         if extension in params.EXTENSIONS:
             values = params.read_params(path, note)
             return params.render_params(destination, values), f"{len(values)} parameters"

@@ -19,10 +19,13 @@ from groundstation.client.commanding.requests import (
 from groundstation.client.commanding.transfers import (
     BlackboxDownload,
     DescriptionDownload,
+    FenceDownload,
+    FenceUpload,
     MissionDownload,
     MissionUpload,
 )
 from groundstation.client.commanding.vehicle_view import VehicleView
+from groundstation.client.protocol.fence import Fence
 from groundstation.client.protocol.framing import Message, Packet, mavlink, peek
 from groundstation.client.protocol.mission_item import MissionItem
 
@@ -120,6 +123,13 @@ class Client(VehicleView):
 
     def download_mission(self) -> MissionDownload:
         return self._submit(MissionDownload(self._channel))
+
+    def upload_fence(self, fence: Fence) -> FenceUpload:
+        """An empty one removes the vehicle's."""
+        return self._submit(FenceUpload(self._channel, fence.items()))
+
+    def download_fence(self) -> FenceDownload:
+        return self._submit(FenceDownload(self._channel))
 
     def download_blackbox(self) -> BlackboxDownload:
         return self._submit(BlackboxDownload(self._channel, self.description))

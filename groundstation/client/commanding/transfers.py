@@ -1,4 +1,4 @@
-"""The longer exchanges: a mission up or down, and a file by MAVLink FTP."""
+"""The longer exchanges: a mission or a fence up or down, and a file by MAVLink FTP."""
 
 import math
 import struct
@@ -9,8 +9,10 @@ from firmware.link import wire
 from groundstation.client.blackbox import Recording, recording_of, ring_records
 from groundstation.client.commanding.requests import TRIES, Channel, Request, enum_name, fit
 from groundstation.client.protocol.description import Description
+from groundstation.client.protocol.fence import Fence, fence_from
 from groundstation.client.protocol.framing import Message, mavlink
 from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.errors import InputError
 
 _ITEM_REQUESTS = ("MISSION_REQUEST", "MISSION_REQUEST_INT")
 _UNSET = 2**31 - 1  # in a position's fields
@@ -45,6 +47,7 @@ def item_from(message: Message) -> MissionItem:
 
 class MissionUpload(Request):
     what = "uploading the mission"
+    _name, _kind = "mission", mavlink.MAV_MISSION_TYPE_MISSION
 
     def __init__(self, channel: Channel, items: Sequence[MissionItem]) -> None:
         super().__init__(channel)
@@ -62,12 +65,12 @@ class MissionUpload(Request):
             self.finish(f"item {unfit[0]} holds a number that MAVLink cannot carry")
         else:
             count = min(len(self.items), 0xFFFF)
-            channel.send(mavlink.MAVLink_mission_count_message(*channel.target, count))
+            channel.send(mavlink.MAVLink_mission_count_message(*channel.target, count, self._kind))
 
     def give_up(self, reason: str) -> None:
         is_open = self._furthest == len(self.items) - 1
-        held = "may hold either mission" if is_open else "keeps its old mission"
-        super().give_up(f"{reason}; the vehicle {held}")
+        held = "may hold either" if is_open else "keeps its old"
+        super().give_up(f"{reason}; the vehicle {held} {self._name}")
 
     def _send(self, row: int) -> None:
         channel, item = self.channel, self.items[row]
@@ -76,13 +79,13 @@ class MissionUpload(Request):
         kind = (item.frame, item.command, 0, item.autocontinue)
         channel.send(
             mavlink.MAVLink_mission_item_int_message(
-                *channel.target, row, *kind, *item.params, *place
+                *channel.target, row, *kind, *item.params, *place, self._kind
             )
         )
 
     def hear(self, message: Message) -> None:
-        if getattr(message, "mission_type", 0):
-            return  # a fence or rally points
+        if getattr(message, "mission_type", None) != self._kind:
+            return
         if message.get_type() in _ITEM_REQUESTS and message.seq < len(self.items):
             # Answering a repeated request too would double the traffic with each delay. One that
             # skips ahead is left from another upload, which must not be finished with our items.
@@ -94,7 +97,7 @@ class MissionUpload(Request):
         elif message.get_type() == "MISSION_ACK":
             if message.type != mavlink.MAV_MISSION_ACCEPTED:
                 verdict = enum_name("MAV_MISSION_RESULT", message.type)
-                what = f"item {self._furthest}" if self._furthest >= 0 else "the mission"
+                what = f"item {self._furthest}" if self._furthest >= 0 else f"the {self._name}"
                 reason = self.channel.complaint or f"{what} refused: {verdict}"
                 if self._furthest >= 0 and message.type == mavlink.MAV_MISSION_UNSUPPORTED:
                     # A board has no room for the commands' names.
@@ -105,10 +108,16 @@ class MissionUpload(Request):
                 self.finish()
 
 
+class FenceUpload(MissionUpload):
+    what = "uploading the fence"
+    _name, _kind = "fence", mavlink.MAV_MISSION_TYPE_FENCE
+
+
 class MissionDownload(Request):
     """`items` is the vehicle's mission row for row. `Vehicle.plan` has the form that files use."""
 
     what = "downloading the mission"
+    _name, _kind = "mission", mavlink.MAV_MISSION_TYPE_MISSION
     only_reads = True
 
     def __init__(self, channel: Channel) -> None:
@@ -117,20 +126,21 @@ class MissionDownload(Request):
         self._count: int | None = None
 
     def ask(self) -> None:
-        channel = self.channel
+        send, target, kind = self.channel.send, self.channel.target, self._kind
         if self._count is None:
-            channel.send(mavlink.MAVLink_mission_request_list_message(*channel.target))
+            send(mavlink.MAVLink_mission_request_list_message(*target, kind))
         elif len(self.items) < self._count:
-            index = len(self.items)
-            channel.send(mavlink.MAVLink_mission_request_int_message(*channel.target, index))
+            send(mavlink.MAVLink_mission_request_int_message(*target, len(self.items), kind))
         else:
-            accepted = mavlink.MAV_MISSION_ACCEPTED
-            channel.send(mavlink.MAVLink_mission_ack_message(*channel.target, accepted))
-            self.finish()
+            send(mavlink.MAVLink_mission_ack_message(*target, mavlink.MAV_MISSION_ACCEPTED, kind))
+            self._complete()
+
+    def _complete(self) -> None:
+        self.finish()
 
     def hear(self, message: Message) -> None:
-        if getattr(message, "mission_type", 0):
-            return  # a fence or rally points
+        if getattr(message, "mission_type", None) != self._kind:
+            return
         kind = message.get_type()
         if self._count is None:
             if kind != "MISSION_COUNT":
@@ -140,10 +150,24 @@ class MissionDownload(Request):
             self.items.append(item_from(message))
         else:
             if kind == "MISSION_ACK" and message.type == mavlink.MAV_MISSION_INVALID_SEQUENCE:
-                self.finish("the vehicle's mission changed during the download")
+                self.finish(f"the vehicle's {self._name} changed during the download")
             return
         self.advance(len(self.items) / max(self._count or 0, 1))
         self.ask()
+
+
+class FenceDownload(MissionDownload):
+    what = "downloading the fence"
+    _name, _kind = "fence", mavlink.MAV_MISSION_TYPE_FENCE
+    fence = Fence()
+
+    def _complete(self) -> None:
+        try:
+            self.fence = fence_from(self.items)
+        except InputError as error:
+            self.finish(str(error))
+        else:
+            self.finish()
 
 
 _FTP = struct.Struct("<HBBBBBxI")

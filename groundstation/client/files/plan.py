@@ -4,18 +4,23 @@ import json
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from groundstation.client.files import items
+from groundstation.client.files.contents import Contents
 from groundstation.client.files.plan_schema import (
+    GeoFence,
     LandingPattern,
     Mission,
+    RallyPoints,
     SimpleItem,
     Survey,
     validated,
 )
 from groundstation.client.files.rows import located, quoted
 from groundstation.client.files.text import PathLike
+from groundstation.client.protocol.fence import Fence, Position, Shape, checked_position, polygon
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.errors import InputError
 
@@ -38,12 +43,51 @@ def is_json(text: str) -> bool:
     return _OPENING.match(text) is not None
 
 
-def parse(text: str, path: PathLike, note: items.Note) -> list[MissionItem]:
+def parse(text: str, path: PathLike, note: items.Note) -> Contents:
     document = _document(text, path)
+    if document.get("fileType") == "GeoFence":
+        return Contents(fence=_fence(document, path))
+    if document.get("fileType") == "RallyPoints":
+        return Contents(rally=_rally(document, path))
+    mission = _mission(document, path)
+    if "mission" not in document:
+        return Contents(mission)
+    fence, rally = document.get("geoFence") or {}, document.get("rallyPoints") or {}
+    return Contents(mission, _fence(fence, path), _rally(rally, path))
+
+
+def _check_version(version: float) -> None:
+    if version > 2:
+        raise InputError(f"version {version:g} is newer than 2, the last that we read")
+
+
+def _fence(section: object, path: PathLike) -> Fence:
+    with located(path, "geoFence"):
+        source = validated(GeoFence, section)
+        _check_version(source.version)
+        shapes = [polygon([(p[0], p[1]) for p in source.polygon])] if source.polygon else []
+        return_point = source.return_point and checked_position(*source.return_point)
+    for number, ring in enumerate(source.polygons, 1):
+        with located(path, f"geoFence, polygon {number}"):
+            shapes.append(polygon([(p[0], p[1]) for p in ring.polygon], ring.inclusion))
+    for number, circle in enumerate(source.circles, 1):
+        with located(path, f"geoFence, circle {number}"):
+            centre = (circle.centre[0], circle.centre[1])
+            shapes.append(Shape((centre,), circle.inclusion, circle.radius_m))
+    return Fence(tuple(shapes), return_point)
+
+
+def _rally(section: object, path: PathLike) -> tuple[Position, ...]:
+    with located(path, "rallyPoints"):
+        source = validated(RallyPoints, section)
+        _check_version(source.version)
+        return tuple(checked_position(*point) for point in source.points)
+
+
+def _mission(document: dict[str, Any], path: PathLike) -> list[MissionItem]:
     with located(path, "mission"):
         source = validated(Mission, document.get("mission", document))
-        if source.version > 2:
-            raise InputError(f"version {source.version:g} is newer than 2, the last that we read")
+        _check_version(source.version)
         if source.separate_surveys:
             raise InputError(_unflattened("survey"))
     with located(path, "plannedHomePosition"):
@@ -65,11 +109,6 @@ def parse(text: str, path: PathLike, note: items.Note) -> list[MissionItem]:
     for number, item in mission:
         with located(path, f"item {number}"):
             result.append(items.retargeted(item, rows_by_label))
-
-    for key, what in (("geoFence", "geofence is"), ("rallyPoints", "rally points are")):
-        section = document.get(key)
-        if isinstance(section, dict) and any(isinstance(v, list) and v for v in section.values()):
-            note(f"{path}: its {what} not part of the mission, and left out")
     return result
 
 
@@ -81,7 +120,7 @@ def _document(text: str, path: PathLike) -> dict[str, Any]:
     except (RecursionError, ValueError):
         raise InputError(f"{path}: its JSON nests too deeply or has an endless number") from None
     kind = document.get("fileType", "Plan")
-    if kind not in ("Plan", "Mission"):
+    if kind not in ("Plan", "Mission", "GeoFence", "RallyPoints"):
         raise InputError(f"{path} is a {quoted(str(kind))} file, not a mission")
     if "mission" in document and document.get("version", 1) not in (1, "1"):
         raise InputError(f"{path}: plan version {quoted(str(document['version']))} is not 1")
@@ -150,24 +189,38 @@ def _landing(pattern: LandingPattern, land_command: int) -> list[MissionItem]:
     ]
 
 
-def render_plan(mission: list[MissionItem]) -> str:
+def render_plan(contents: Contents) -> str:
+    mission = contents.mission or [items.home_row()]
     return _dumps(
         {
             "fileType": "Plan",
             "version": 1,
             "groundStation": "hilpilot",
             "mission": _mission_object(mission, coordinate_apart=False),
-            "geoFence": {"version": 2, "circles": [], "polygons": []},
-            "rallyPoints": {"version": 2, "points": []},
+            "geoFence": _fence_object(contents.fence or Fence()),
+            "rallyPoints": {"version": 2, "points": contents.rally or []},
         }
     )
 
 
-def render_mission(mission: list[MissionItem]) -> str:
+def render_mission(contents: Contents) -> str:
+    mission = contents.mission or [items.home_row()]
     return _dumps({"groundStation": "hilpilot", **_mission_object(mission, coordinate_apart=True)})
 
 
-def _mission_object(mission: list[MissionItem], coordinate_apart: bool) -> dict[str, Any]:
+def _fence_object(fence: Fence) -> dict[str, Any]:
+    section: dict[str, Any] = {"version": 2, "circles": [], "polygons": []}
+    for shape in fence.shapes:
+        entry: dict[str, Any] = {"version": 1, "inclusion": shape.keeps_in}
+        if shape.is_circle:
+            circle = {"center": shape.points[0], "radius": shape.radius_m}
+            section["circles"].append(entry | {"circle": circle})
+        else:
+            section["polygons"].append(entry | {"polygon": shape.points})
+    return section | ({"breachReturn": fence.return_point} if fence.return_point else {})
+
+
+def _mission_object(mission: Sequence[MissionItem], coordinate_apart: bool) -> dict[str, Any]:
     entries = []
     for row, item in enumerate(mission[1:], 1):
         params = _nullable(*item.params)

@@ -61,6 +61,35 @@ class LandingPattern(BaseModel):
     stop_video: bool = _named("stopVideoPhotos", default=False)
 
 
+Coordinate = Annotated[list[Number], Field(min_length=2, max_length=3)]
+
+
+class Polygon(BaseModel):
+    inclusion: bool
+    polygon: list[Coordinate]
+
+
+class Circle(BaseModel):
+    inclusion: bool
+    centre: Coordinate = _named(AliasPath("circle", "center"))
+    radius_m: float = _named(AliasPath("circle", "radius"))
+
+
+class GeoFence(BaseModel):
+    """Version 1 has one `polygon`, which keeps the vehicle in."""
+
+    version: float = 2
+    polygon: list[Coordinate] = []
+    polygons: list[Polygon] = []
+    circles: list[Circle] = []
+    return_point: Position | None = _named("breachReturn", default=None)
+
+
+class RallyPoints(BaseModel):
+    version: float = 2
+    points: list[Position] = []
+
+
 Model = TypeVar("Model", bound=BaseModel)
 
 

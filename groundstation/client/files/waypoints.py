@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from groundstation.client.files import items
+from groundstation.client.files.contents import Contents
 from groundstation.client.files.rows import (
     check_decimal_marks,
     format_number,
@@ -14,7 +16,13 @@ from groundstation.client.files.rows import (
     rows,
 )
 from groundstation.client.files.text import PathLike
-from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.protocol.fence import (
+    FENCE_COMMANDS,
+    RALLY_POINT,
+    FenceBuilder,
+    checked_position,
+)
+from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
 from groundstation.errors import InputError
 
 _HEADER = re.compile(r"QGC WPL ([^\s,;]+)[,;]*", re.IGNORECASE)
@@ -30,7 +38,8 @@ def version_of(text: str) -> str | None:
     return header[1] if header else None
 
 
-def parse(text: str, path: PathLike, note: items.Note) -> list[MissionItem]:
+def parse(text: str, path: PathLike, note: items.Note) -> Contents:
+    """The rows are a mission's, a fence's or rally points. A home row may lead any of them."""
     version = version_of(text)
     if version not in ("110", "120"):
         raise InputError(f"{path}: QGC WPL version {quoted(str(version))} is not 110 or 120")
@@ -39,9 +48,19 @@ def parse(text: str, path: PathLike, note: items.Note) -> list[MissionItem]:
     next(lines)
     mission = [(0, items.home_row())]
     rows_by_label: dict[float, list[int]] = defaultdict(list)
+    builder, rally, line = FenceBuilder(), [], 0
     for index, (line, cells) in enumerate(lines):
         with located(path, f"line {line}"):
+            items.check_count(index + 1)
             label, item = _item(cells)
+            if item.command in FENCE_COMMANDS:
+                builder.add(item)
+                continue
+            if item.command == RALLY_POINT:
+                above_m = mission[0][1].alt_m * (item.frame in SEA_LEVEL_FRAMES)
+                rally.append(checked_position(item.lat_deg, item.lon_deg, item.alt_m - above_m))
+                continue
+            items.checked(item)
             if version == "110" and index == label == 0 and item.command in _HOME_COMMANDS:
                 mission[0] = (line, items.home_row(item.lat_deg, item.lon_deg, item.alt_m))
                 if item.frame != items.FRAME_ABSOLUTE:
@@ -50,11 +69,14 @@ def parse(text: str, path: PathLike, note: items.Note) -> list[MissionItem]:
                 mission.append((line, item))
             rows_by_label[label].append(len(mission) - 1)
             items.check_count(len(mission))
+    with located(path, f"line {line}"):
+        fence = builder.fence()
     result = []
     for line, item in mission:
         with located(path, f"line {line}"):
             result.append(items.retargeted(item, rows_by_label))
-    return result
+    is_mission = len(result) > 1 or not (fence or rally)
+    return Contents(result if is_mission else None, fence or None, tuple(rally) or None)
 
 
 def _item(cells: list[str]) -> tuple[int, MissionItem]:
@@ -71,12 +93,20 @@ def _item(cells: list[str]) -> tuple[int, MissionItem]:
         params=(p1, p2, p3, p4),
         autocontinue=bool(parse_whole(cells[11], "autocontinue")),
     )
-    return label, items.checked(item)
+    return label, item
 
 
-def render(mission: list[MissionItem]) -> str:
+def render(contents: Contents) -> str:
+    """Other tools take one list from a file: the mission, or else the fence or the rally points."""
+    listed: Sequence[MissionItem] = contents.mission or (
+        contents.fence.items()
+        if contents.fence
+        else [MissionItem(RALLY_POINT, items.FRAME_RELATIVE, *at) for at in contents.rally or ()]
+    )
+    if not contents.mission:  # Mission Planner takes row 0 for home, whatever it is
+        listed = [items.home_row(), *listed]
     lines = ["QGC WPL 110"]
-    for row, item in enumerate(mission):
+    for row, item in enumerate(listed):
         position = (item.lat_deg, item.lon_deg, item.alt_m)
         cells = (row, row == 0, item.frame, item.command, *item.params, *position)
         lines.append("\t".join(map(format_number, (*cells, item.autocontinue))))

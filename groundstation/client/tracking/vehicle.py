@@ -1,5 +1,6 @@
 """One vehicle as the ground station follows it: its client, mission, messages and history."""
 
+import contextlib
 import math
 from collections import deque
 from collections.abc import Callable
@@ -14,10 +15,12 @@ from groundstation.client.commanding.client import Client, R
 from groundstation.client.commanding.requests import Request
 from groundstation.client.commanding.transfers import DescriptionDownload
 from groundstation.client.protocol import other_autopilots
+from groundstation.client.protocol.fence import Fence, fence_from
 from groundstation.client.protocol.framing import Message, Packet, mavlink
 from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
 from groundstation.client.tracking.history import History, Trace
 from groundstation.client.tracking.mission_listener import MISSION_MESSAGES, MissionListener
+from groundstation.errors import InputError
 
 SILENT_S = 3.0
 """Unheard for this long, a vehicle counts as lost."""
@@ -29,6 +32,7 @@ _MESSAGES_KEPT = 500
 _LONGEST_TEXT = 500
 _RESTART_S = 2.0  # its clock going back by more than this is no straggling datagram
 _NO_MISSION = 0xFFFF
+_MISSION, _FENCE = _LISTS = (mavlink.MAV_MISSION_TYPE_MISSION, mavlink.MAV_MISSION_TYPE_FENCE)
 _OUR_MAKERS = {mavlink.MAV_AUTOPILOT_GENERIC, other_autopilots.ARDUPILOT}  # by ACT_AS_ARDUPILOT
 _ASK_AGAIN_S = 20.0  # a stranger that gave no answer may be ours, with the way up down
 
@@ -85,6 +89,7 @@ class Vehicle(Client):
         """The last that it took from this station."""
         self.mission: list[MissionItem] = []
         """Row for row as the vehicle holds it."""
+        self.fence = Fence()
         self.messages: deque[Said] = deque(maxlen=_MESSAGES_KEPT)
         self.t_s = 0.0
         """The vehicle's own clock."""
@@ -93,8 +98,9 @@ class Vehicle(Client):
         self.fetches: list[Request] = []
         """What is being read from it since it appeared."""
         self._changes = Changes()
-        self._download, self._upload = MissionListener(), MissionListener()
-        self._mission_fetch: Request | None = None
+        self._downloads = {kind: MissionListener() for kind in _LISTS}
+        self._uploads = {kind: MissionListener() for kind in _LISTS}
+        self._list_fetches: dict[int, Request] = {}
         self._description_fetch: DescriptionDownload | None = None
         self._description_size = -1
         self._ask_again_s = 0.0
@@ -187,7 +193,7 @@ class Vehicle(Client):
             self.fetches = [self.fetch_params()]
         if self.system_id != wire.RIG_SYSTEM:
             self.fetches = [*self.fetches[:1], self._ask_for_description()]
-            self._fetch_mission()
+            self._fetch_list(_MISSION)
 
     def forget(self) -> None:
         """Drop what time has brought, and keep the description, parameters and mission."""
@@ -210,8 +216,8 @@ class Vehicle(Client):
 
     def hear_upload(self, message: Message) -> None:
         """A mission message on its way to this vehicle, from anyone."""
-        if not message.mission_type:
-            self._upload.hear(message)
+        if message.mission_type in _LISTS:
+            self._uploads[message.mission_type].hear(message)
 
     def take(self, packet: Packet, frame: bytes) -> Message | None:
         kind, description, phase, mode = packet.message, self.description, self._phase, self.mode
@@ -247,7 +253,7 @@ class Vehicle(Client):
             self._hear_text(message)
         elif self._phase != phase and self.phase:
             self.messages.append(Said(self.t_s, PHASE_CHANGE, self.phase))
-        elif kind in MISSION_MESSAGES and not message.mission_type:
+        elif kind in MISSION_MESSAGES and message.mission_type in _LISTS:
             self._hear_mission(message)
         elif self.description is not description and self.description != description:
             self._changes.description = self._changes.mission = True
@@ -262,6 +268,8 @@ class Vehicle(Client):
             self.is_replaced |= fetch.denies and bool(self.description.vehicle)
             if fetch.size and not fetch.error:
                 self._description_size = fetch.size
+                if self.description.max_fence_items:
+                    self._fetch_list(_FENCE)
 
         fetch = self._description_fetch
         if fetch is None or fetch.done or self._description_size >= 0:  # a first one goes on
@@ -293,25 +301,32 @@ class Vehicle(Client):
         self.t_s = t_s
 
     def _hear_mission(self, message: Message) -> None:
-        self._download.hear(message)
+        kind = message.mission_type
+        self._downloads[kind].hear(message)
         if message.get_msgId() != mavlink.MAVLINK_MSG_ID_MISSION_ACK:
-            items = self._download.take()
+            items = self._downloads[kind].take()
         elif message.type != mavlink.MAV_MISSION_ACCEPTED:
             return
-        elif (items := self._upload.take()) is None:
-            self._fetch_mission()  # someone else has changed it
+        elif (items := self._uploads[kind].take()) is None:
+            self._fetch_list(kind)  # someone else has changed it
         if items is not None:
-            self.set_mission(items)
+            (self.set_mission if kind == _MISSION else self._set_fence)(items)
+
+    def _set_fence(self, items: list[MissionItem]) -> None:
+        with contextlib.suppress(InputError):  # another autopilot's, which we cannot show
+            fence, self.fence = self.fence, fence_from(items)
+            self._changes.mission |= fence != self.fence
 
     def _check_mission_length(self, progress: Message) -> None:
         is_ardupilot = self.autopilot == other_autopilots.ARDUPILOT and not self.description.vehicle
         counted = self.mission[is_ardupilot:]  # it leaves home out
         if progress.total and progress.total % _NO_MISSION != len(counted):
-            self._fetch_mission()
+            self._fetch_list(_MISSION)
 
-    def _fetch_mission(self) -> None:
-        if self._mission_fetch is None or self._mission_fetch.done:
-            self._mission_fetch = self.download_mission()
+    def _fetch_list(self, kind: int) -> None:
+        if kind not in self._list_fetches or self._list_fetches[kind].done:
+            download = self.download_mission if kind == _MISSION else self.download_fence
+            self._list_fetches[kind] = download()
 
     def _submit(self, request: R, at_once: bool = False) -> R:
         """One that could not be sent fails at once, with the reason."""
