@@ -13,13 +13,12 @@ import mpy_cross
 
 from boards.bundler.argument_names import number_arguments
 from boards.bundler.controller_file import ControllerFile, Fitting
-from boards.bundler.description import describe, vehicle_class
+from boards.bundler.description import describe, files_from, vehicle_class
 from boards.bundler.folding import Folded, Sources, board_name
 from boards.bundler.private_names import share_private_names
 from boards.bundler.vehicles import part_module
 from boards.catalog import LINK_BAUD, Board
 from boards.errors import SetupError
-from firmware.link.wire import DESCRIPTION_FILE
 
 HOME = "hilpilot"
 CODE = f"{HOME}/lib"
@@ -63,7 +62,7 @@ class Bundle:
     def files_for(self, board: Board | None) -> dict[str, bytes]:
         """Every file by its path on the board. `None` is a board without a data file."""
         files = {f"{CODE}/{name}": data for name, data in self.code.items()}
-        files[f"{self.folder}/{DESCRIPTION_FILE}"] = self.description
+        files |= {f"{self.folder}/{n}": data for n, data in files_from(self.description).items()}
         wiring: tuple[object, ...] = (None, False, None, LINK_BAUD, None)
         if board:
             wiring = (board.led, board.led_lit_when_low, board.uart, board.baud, board.clock_mhz)

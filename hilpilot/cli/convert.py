@@ -41,7 +41,9 @@ def command(source: Path, destination: Path, force: bool, only: str | None) -> N
     def note(text: str) -> None:
         click.echo(f"Note: {printable(text)}", err=True)
 
-    def converted(path: Path, note: Callable[[str], None]) -> tuple[str, str]:
+    def converted(
+        path: Path, note: Callable[[str], None], only: str | None = None
+    ) -> tuple[str, str]:
         """The file in OUT's format, and what it holds."""
         extension = destination.suffix.lower()
         if extension in missions.EXTENSIONS:
@@ -65,7 +67,7 @@ def command(source: Path, destination: Path, force: bool, only: str | None) -> N
             return not held or held == converted(destination, lambda _: None)[0]
         return False
 
-    text, content = converted(source, note)
+    text, content = converted(source, note, only)
     with explaining("write", destination):
         is_at_risk = destination.is_file() and not force
         is_source = is_at_risk and destination.samefile(source)

@@ -32,7 +32,7 @@ def parse(text: str, path: PathLike, note: items.Note) -> Contents:
                 raise InputError(f"a corner is a latitude and a longitude, not {len(cells)} values")
             points.append(checked_place(*map(parse_number, cells, ("latitude", "longitude"))))
     # A fence begins with its return point. The corner that closes the ring shows where that begins.
-    is_fence = Path(path).suffix.lower() == ".fen" or points[-1] in points[1:2]
+    is_fence = Path(path).suffix.lower() == ".fen" or (len(points) > 2 and points[1] == points[-1])
     return_point = (*points.pop(0), 0.0) if is_fence and points[0] != points[-1] else None
     with located(path, f"line {lines[-1][0]}"):
         return Contents(fence=Fence((polygon(points),), return_point))

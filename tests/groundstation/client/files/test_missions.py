@@ -187,7 +187,8 @@ def test_a_comment_in_a_plan_is_skipped_but_not_slashes_in_a_string(saved):
 
 def test_a_plans_fence_is_left_out_with_a_note(saved):
     notes = []
-    read_mission(saved(plan(geoFence={"circles": [{}]}, rallyPoints={"points": []})), notes.append)
+    fence = {"circles": [{"inclusion": True, "circle": {"center": [1, 2], "radius": 3}}]}
+    read_mission(saved(plan(geoFence=fence, rallyPoints={"points": []})), notes.append)
     assert len(notes) == 1
     assert "geofence" in notes[0]
 
@@ -196,8 +197,8 @@ BAD = {
     "is empty": " \n",
     "is not a mission": "ROLL_P,1\n",
     "version '130'": "QGC WPL 130\n",
-    "line 2: this is a geofence": "QGC WPL 110\n" + row(0, 5001),
-    "line 2: this is a rally point": "QGC WPL 110\n" + row(0, 5100),
+    "is a geofence, not a mission": "QGC WPL 110\n" + row(0, 5003, 50),
+    "is rally points, not a mission": "QGC WPL 110\n" + row(0, 5100),
     "line 5: a mission item has 12 columns": WAYPOINTS[:-6],
     "line 4: latitude 149.16": WAYPOINTS.replace("-35.35\t149.16", "149.16\t-35.35"),
     "line 4: altitude is '1,005', which is ambiguous": WAYPOINTS.replace("100.5", "1,005"),
@@ -208,7 +209,7 @@ BAD = {
     "2 items have that number": "QGC WPL 120\n" + row(1, 16) + row(1, 177, 1),
     r"line \d+: not valid JSON": plan(simple(1, 16))[:-9],
     "nests too deeply": '{"a":' + "[" * 100_000,
-    "'GeoFence' file": '{"fileType": "GeoFence"}',
+    "'Camera' file": '{"fileType": "Camera"}',
     "plan version '2'": plan(version=2),
     "mission: items: field required": "{}",
     r"item 2: params\[0\]": plan(simple(1, 16), simple(2, 16, "high")),
