@@ -8,7 +8,7 @@ from hil.design.geometry import Unflyable
 from hil.design.model import BuiltModel
 from hil.design.parameters import Derived, derive_parameters
 from hil.design.survey import Survey
-from hil.design.tunnel import FLAPS, GEAR, SPEED_BRAKE, STEERING
+from hil.design.tunnel import FLAPS, GEAR, SPEED_BRAKE, STEERING, THROTTLE
 from hil.plants.jsbsim_model import load_model, model_folder
 from hil.scenario.aircraft import Aircraft, Circuit, LandingLimits
 from hil.scenario.build import Build
@@ -37,12 +37,14 @@ _kept: dict[object, tuple[Survey, Derived]] = {}
 
 
 def read_plane(path: Path) -> Aircraft:
-    """A file with a model and a circuit is complete, and nothing is worked out for it."""
     file = DataFile(path)
+    return design(file).aircraft if is_worked_out(file) else Aircraft.read(path)
+
+
+def is_worked_out(file: DataFile) -> bool:
+    """A file with a model and a circuit is complete, and flies as it stands."""
     table = file.load()
-    if "build" in table or ("model" in table and "circuit" not in table):
-        return design(file).aircraft
-    return Aircraft.read(path)
+    return "build" in table or ("model" in table and "circuit" not in table)
 
 
 def design(file: DataFile, model_files: dict[str, bytes] | None = None) -> Design:
@@ -122,6 +124,9 @@ def _keys_of_model(draft: Aircraft) -> dict[str, Any]:
         for channel, (names, rest) in enumerate(rows)
         if names
     ]
+    if fdm.get_property_manager().hasNode("propulsion/engine/map-inhg"):
+        levers = [f"fcs/advance-cmd-norm[{n}]" for n in range(engines)]  # for the finest pitch
+        actuators.append({"channel": THROTTLE, "properties": levers, "gain": 0, "offset": 1})
     return {"actuators": actuators, "launch": "wheels" if engines else "air"}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from firmware.records import GRAVITY
 from groundstation.tuning.figures import figures
+from groundstation.tuning.loops import TERMS
 from groundstation.tuning.samples import Complexes, Floats
 from hil.design.linear import (
     FREQUENCY_HZ,
@@ -20,6 +21,7 @@ from hil.design.linear import (
     Q,
     R,
     V,
+    W,
 )
 from hil.design.tunnel import AILERON, ELEVATOR, RUDDER
 
@@ -30,7 +32,7 @@ class Margins(NamedTuple):
     crossover_hz: float
 
 
-_LEAST = Margins(45.0, 6.0, 0.0)
+LEAST_MARGINS = Margins(45.0, 6.0, 0.0)
 # A loop that others will be closed around keeps something for them to take.
 _ALONE, _MEANWHILE = Margins(62.0, 9.0, 0.0), Margins(47.0, 7.0, 0.0)
 _WORTH_HALVING = 0.05  # the least share of a margin for which a gain is halved
@@ -73,9 +75,22 @@ def choose_gains(points: Sequence[Point], params: Mapping[str, float], layout: s
             if len(candidates):
                 others = [each for each in group if each in chosen]
                 chosen[name] = _best(name, candidates, others, points, chosen, params)
+    return _assess(points, chosen, params)
+
+
+def assess_gains(points: Sequence[Point], params: Mapping[str, float]) -> Tuning:
+    """Of the gains among these parameters. A loop with no P is not in use."""
+    loops = [name for name in (*LONGITUDINAL, *LATERAL) if params.get(f"{name}_P")]
+    gains = {name: [params[f"{name}_{term}"] for term in TERMS] for name in loops}
+    return _assess(points, {name: (p, i, d, ff) for name, (p, i, d, ff) in gains.items()}, params)
+
+
+def _assess(
+    points: Sequence[Point], chosen: dict[str, Gains], params: Mapping[str, float]
+) -> Tuning:
     margins = {name: _margins(name, points, chosen, params) for name in chosen}
     growth = max(
-        OpenLoop(point, chosen, name, params).growth(chosen[name])
+        OpenLoop(point, chosen, name, params).growth(chosen.get(name, (0, 0, 0, 0)))
         for point in points
         for name in ("PITCH", "ROLL")
     )
@@ -86,20 +101,14 @@ def _candidates(name: str, point: Point, chosen: Mapping[str, Gains], layout: st
     """Rows of gains, from the quickest that is of any use. None for a loop with no control."""
     speed_mps, pace = point.speed_mps, turn_rate(point.speed_mps)
     if name in _SLOWEST:
-        power = point.by_control[Q, ELEVATOR] if name == "PITCH" else point.by_control[P, AILERON]
-        if name == "ROLL" and layout == "rudder":  # the rudder rolls it by the sideslip it makes
-            slip = point.by_control[R, AILERON] / weathercock(point)
-            power = -slip * point.by_state[P, V] * speed_mps
-        power = max(power, 1e-3)
-        p = min(max(_USUAL_P, _SLOWEST[name] ** 2 / power), _MOST_P)
-        i_share = min(pace / 2, 0.3) if name == "PITCH" else min(pace / 4, 0.15)
-        ahead = 0.3 if name == "PITCH" else min(0.7 * roll_damping(point) / power, 3.0)
-        if name == "ROLL" and layout == "rudder":
-            ahead = 0.0
-        rows = [
-            (p * x, p * x * i_share, p * x * d, ahead) for x in _BACKING_OFF for d in _DAMPING_S
-        ]
-        return np.array(rows)
+        p, spring, i_share, ahead = _pitching(point) if name == "PITCH" else _rolling(point, layout)
+        ps, leads_s = (
+            np.repeat(p * _BACKING_OFF, len(_DAMPING_S)),
+            np.tile(_DAMPING_S, len(_BACKING_OFF)),
+        )
+        return np.column_stack(
+            [ps, (ps + np.minimum(spring, 3 * ps)) * i_share, ps * leads_s, ahead + 0 * ps]
+        )
     if name == "SPEED":
         if point.thrust_mps2 < 0.01:
             return np.empty((0, 4))
@@ -119,12 +128,39 @@ def _candidates(name: str, point: Point, chosen: Mapping[str, Gains], layout: st
             return np.empty((0, 4))
         stiffness = max(weathercock(point), 0.1)
         p = min(max(stiffness / 4, 2.5) / power, 3.0)
-        most = (p, p / 2, min(max(math.sqrt(stiffness), 3.0) / power, 6.0), 0.1)
+        # The rudder's own side force hides a steady sideslip, or even shows it the wrong way round.
+        hidden = (
+            point.by_control[V, RUDDER] * stiffness / power / (point.by_state[V, V] * speed_mps)
+        )
+        p, i_share = (p, 0.5) if hidden < 0.75 else (p / 3, 0.0)
+        most = (p, p * i_share, min(max(math.sqrt(stiffness), 3.0) / power, 6.0), 0.1)
     elif name == "HEADING":
         most = (pace * speed_mps / GRAVITY, 0.0, 0.0, 1.0)
     else:
         most = (0.36 * chosen["HEADING"][0] * GRAVITY / speed_mps, 0.0, 0.0, 0.0)
     return np.array([(*(gain * x for gain in most[:3]), most[3]) for x in _BACKING_OFF])
+
+
+def _pitching(point: Point) -> tuple[float, float, float, float]:
+    """The most P; the stiffness that the integrator must overcome beside it; I as a share of
+    both; and the feed-forward.
+    """
+    power = point.by_control[Q, ELEVATOR]
+    per_alpha = -point.by_state[Q, W] * point.speed_mps / power  # the elevator that holds it
+    alpha_per_g = GRAVITY / max(-point.by_state[W, W] * point.speed_mps, GRAVITY)
+    p = min(max(_USUAL_P, _SLOWEST["PITCH"] ** 2 / power, 2 * per_alpha), _MOST_P)
+    ahead = min(max(0.6 * per_alpha * alpha_per_g, 0.0), 1.2)
+    return p, 2 * per_alpha, min(turn_rate(point.speed_mps) / 2, 0.3), ahead
+
+
+def _rolling(point: Point, layout: str) -> tuple[float, float, float, float]:
+    """Likewise. A rudder rolls it by way of sideslip, too late to feed anything forward."""
+    i_share = min(turn_rate(point.speed_mps) / 4, 0.15)
+    if layout == "rudder":
+        return _USUAL_P, 0.0, i_share, 0.0
+    power = max(point.by_control[P, AILERON], 1e-3)
+    p = min(max(_USUAL_P, _SLOWEST["ROLL"] ** 2 / power), _MOST_P)
+    return p, 0.0, i_share, min(0.7 * roll_damping(point) / power, 3.0)
 
 
 def _best(
@@ -138,7 +174,9 @@ def _best(
     """If none keeps every margin, the one that comes nearest."""
     opened = [OpenLoop(point, chosen, name, params) for point in points]
     loops = np.array([candidates @ each.response() for each in opened])
-    own_aim, aim = (_LEAST, _LEAST) if name in ("ALT", "TRACK") else (_ALONE, _MEANWHILE)
+    own_aim, aim = (
+        (LEAST_MARGINS, LEAST_MARGINS) if name in ("ALT", "TRACK") else (_ALONE, _MEANWHILE)
+    )
     short = _shortfall(loops, own_aim).max(axis=0)
     short += _WORTH_HALVING * np.log2(candidates[0, 0] / candidates[:, 0]) * (short.min() > 0)
     damping = np.minimum(figures(loops, FREQUENCY_HZ).phase_deg.min(axis=0), _WELL_DAMPED_DEG)

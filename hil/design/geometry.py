@@ -6,6 +6,7 @@ Positions are in metres from the leading edge at the wing's root: aft, right and
 import math
 from typing import NamedTuple
 
+from groundstation.client.protocol.shape import Shape
 from hil.scenario.build import Build
 
 _TAILPLANE_VOLUME, _FIN_VOLUME = 0.5, 0.035
@@ -78,6 +79,12 @@ class Geometry:
         self.length_m = self.tail_m - self.nose_m
         self.body_m = 0.35 * chord_m
         """The depth and width of the fuselage, or the depth of a flying wing's middle."""
+
+    def shape(self) -> Shape:
+        build, wing = self.build, self.wing
+        sizes_m = (self.span_m, self.length_m, wing.chord_m(0), wing.chord_m(1))
+        sweep_deg = math.degrees(wing.sweep)
+        return Shape(build.layout, *sizes_m, sweep_deg, build.launch == "wheels", build.motor_w > 0)
 
     def _wing(self) -> Surface:
         build, is_tailless = self.build, self.is_tailless

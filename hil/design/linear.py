@@ -20,7 +20,7 @@ Gains = tuple[float, float, float, float]
 
 _INNER_DELAY_S = 0.025  # half a tick of holding, the gyro's filter, and a servo's frame
 _OUTER_DELAY_S = 0.03  # half the outer loops' period
-_CLIMB_RATE_LAG_S, _ROLL_AHEAD_LAG_S = 0.2, 0.2
+_CLIMB_RATE_LAG_S, _ROLL_AHEAD_LAG_S, _SLIP_LAG_S = 0.2, 0.2, 1.0
 _MOST_STATES = 18
 
 
@@ -134,6 +134,11 @@ class OpenLoop:
         rates = (*changes, rolling, turning, course * speed_mps)
         for state, rate in zip((v, p, r, roll, heading, right), rates, strict=True):
             self._drive(state, rate)
+        # No vane measures the sideslip: it is carried on by inertia, and pulled to the side force.
+        force = changes[0] - GRAVITY * math.cos(point.alpha) * roll
+        force += speed_mps * (r * math.cos(point.alpha) - p * math.sin(point.alpha))
+        felt = -force / (self._params["SLIP_FORCE"] * speed_mps**2)
+        slip = slip + self._lag(felt - slip, _SLIP_LAG_S)
         wanted = self._loop("TRACK", -right, course * speed_mps, none, 1 / speed_mps)
         bank = self._loop("HEADING", wanted - course, turning, none, 1 / self._slowness)
         ahead = (bank - self._lag(bank, _ROLL_AHEAD_LAG_S)) / _ROLL_AHEAD_LAG_S * self._slowness

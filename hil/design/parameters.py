@@ -4,7 +4,10 @@ import math
 from math import degrees
 from typing import NamedTuple
 
+import numpy as np
+
 from firmware.records import GRAVITY
+from groundstation.tuning.loops import TERMS
 from hil.design.field import Field, lay_out_field
 from hil.design.gains import Tuning, choose_gains, roll_damping, turn_rate, weathercock
 from hil.design.linear import P, R, V
@@ -12,8 +15,8 @@ from hil.design.survey import Survey
 from hil.design.tunnel import AILERON, RUDDER, SPEED_BRAKE
 
 _MIXERS = {"conventional": 0, "wing": 1, "vtail": 2, "rudder": 3}
-_TERMS = ("P", "I", "D", "FF")
 _SLOPE_SHARE = 0.7  # of the steepest that it can descend: the rest brings it back from above
+_FLOAT_SLOWING = 0.075  # g: any more, and it drops before the nose is up
 
 
 class Derived(NamedTuple):
@@ -27,7 +30,7 @@ def derive_parameters(survey: Survey) -> Derived:
     tuning = choose_gains(survey.points, params, survey.layout)
     for loop in ("SLIP", *tuning.gains):
         gains = tuning.gains.get(loop, (0.0,) * 4)
-        params |= {f"{loop}_{term}": gain for term, gain in zip(_TERMS, gains, strict=True)}
+        params |= {f"{loop}_{term}": gain for term, gain in zip(TERMS, gains, strict=True)}
     params |= _turning(survey, params)
     params |= _steering(survey, params) | _takeoff(survey) | _landing(survey, params)
     field = lay_out_field(survey, params)
@@ -147,11 +150,12 @@ def _landing(survey: Survey, params: dict[str, float]) -> dict[str, float]:
     highest_deg = min(params["ALPHA_MAX"], degrees(stance.strike_pitch) - 2.5 if on_wheels else 25)
     has_nose_wheel = on_wheels and not stance.has_tail_wheel
     has_rudder, side = bool(params["SLIP_P"]), params["SLIP_FORCE"] * speed_mps**2 / GRAVITY
+    power, float_m = _hold_off(survey, level_deg + 1) if has_nose_wheel else (0.0, 0.0)
     return {
         "LAND_SPEED": speed_mps,
         "LAND_SLOPE": slope_deg,
         "LAND_FLAPS": survey.landing.flaps,
-        "LAND_AIM": 1.25 * flare_s * speed_mps,
+        "LAND_AIM": min(1.25 * flare_s * speed_mps + float_m, 1000),
         "LAND_GATE": 5 * speed_mps / pace,
         "LAND_CROSS_MAX": 12,
         "LAND_LONG_MAX": _within(10 * speed_mps, 100, 500),
@@ -165,10 +169,23 @@ def _landing(survey: Survey, params: dict[str, float]) -> dict[str, float]:
         "FLARE_PITCH_MAX": _within(highest_deg, 4, 25),
         "FLARE_BANK_MAX": _within(degrees(stance.strike_bank) / 3, 2.5, 45) if on_wheels else 10,
         "FLARE_RETARD": 0 if survey.is_model else 0.03 if speed_mps < 55 else 0.15,
+        "FLARE_POWER": power,
         "FLARE_CRAB": 8 if survey.is_model else 0.5 if stance.strike_bank > 0.3 else 4.5,
         "FLARE_DECRAB": _within(speed_mps / 12, 0.7, 4) * (has_rudder and on_wheels),
         "FLARE_SLIP_BANK": _within(0.8 * side, 0, 1),
     }
+
+
+def _hold_off(survey: Survey, pitch_deg: float) -> tuple[float, float]:
+    """The throttle to keep and the distance that it floats, until it can land at this pitch."""
+    polar, speed_mps = survey.landing, survey.approach_mps
+    speeds = np.linspace(speed_mps, polar.stall_mps, 20)
+    slow_mps = next((s for s in speeds if degrees(polar.at(s).alpha) >= pitch_deg), speeds[-1])
+    if survey.is_model or slow_mps == speed_mps:
+        return 0.0, 0.0
+    slowing = min(survey.idle_descent(speed_mps, polar), _FLOAT_SLOWING)
+    throttle = survey.engines.throttle_for(speed_mps, polar.at(speed_mps).drag - slowing)
+    return throttle, 0.7 * slow_mps * (speed_mps - slow_mps) / (max(slowing, 0.03) * GRAVITY)
 
 
 def _route(survey: Survey, field: Field, params: dict[str, float]) -> dict[str, float]:

@@ -31,6 +31,7 @@ class Survey:
         self.clean = Polar(tunnel, 0.0, 0.0)
         self.stall_mps = stall_mps = self.clean.stall_mps
         self.stalling_alpha = stalling_alpha(tunnel, stall_mps)
+        self._far_from_stall = 0.6 * self.stalling_alpha
         self.is_model = self.mass_kg <= 30
         self.stance = find_stance(aircraft, min(stall_mps / 3, 8.0))
         self.channels = _channels_that_work(tunnel, self.clean, aircraft)
@@ -109,7 +110,11 @@ class Survey:
 
     def _approach_mps(self, polar: Polar) -> float:
         stall_mps = polar.stall_mps
-        speeds = np.linspace(max(1.3 * stall_mps, stall_mps + _GUST_MPS), 1.25 * stall_mps, 8)
+        # One that runs out of elevator long before it stalls needs only enough of it to flare.
+        most, least = (
+            (1.2, 1.16) if polar.at(stall_mps).alpha < self._far_from_stall else (1.3, 1.25)
+        )
+        speeds = np.linspace(max(most * stall_mps, stall_mps + _GUST_MPS), least * stall_mps, 8)
         upright = (speed for speed in speeds if polar.at(speed).alpha >= self._least_alpha())
         return float(next(upright, speeds[-1]))
 

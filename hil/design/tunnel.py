@@ -22,6 +22,7 @@ _INTEGRATORS = [f"{a}/{b}" for a in ("rate", "position") for b in ("rotational",
 _MOTION = ("u-fps", "v-fps", "w-fps", "p-rad_sec", "q-rad_sec", "r-rad_sec")
 _CHANGES = [f"{n}dot-ft_sec2" for n in "uvw"] + [f"{n}dot-rad_sec2" for n in "pqr"]
 _TO_SI = np.array([FOOT_M] * 3 + [1.0] * 3)
+_RUNNING = "propulsion/engine/set-running"
 _GLANCE_S, _LONGEST_S, _STEADY = 0.1, 12.0, 3e-4
 
 
@@ -45,6 +46,9 @@ class Tunnel:
         self.outputs = np.zeros(16)
         """The firmware's, before its mixer."""
         self.engines: int = fdm.get_propulsion().get_num_engines()
+        self._is_combustion = bool(self.engines) and any(
+            self._nodes.hasNode(f"propulsion/engine/{gauge}") for gauge in ("map-inhg", "n1")
+        )
         fdm["ic/terrain-elevation-ft"] = -2000
         fdm["ic/h-sl-ft"] = 0
         fdm["propulsion/fuel_freeze"] = True
@@ -88,16 +92,18 @@ class Tunnel:
         fdm = self.fdm
         if not self.engines:
             return Power(0.0, 0.0, 0.0, 0.0)
-        if not fdm["propulsion/engine/set-running"]:
-            fdm["propulsion/set-running"] = -1
-            fdm["propulsion/starter_cmd"] = not fdm["propulsion/engine/set-running"]
+        if self._is_combustion and not fdm[_RUNNING]:
+            self._start()
         self.outputs[THROTTLE] = throttle
         self._write()
         thrusts = [fdm["forces/fbx-prop-lbs"] / self.weight_lb]
-        while len(thrusts) < 3 or np.ptp(thrusts[-3:]) > _STEADY:
+        rpms = [self._of_engines("propeller-rpm")]  # a propeller may pull nothing as it speeds up
+        weight = 0.1 * (throttle > 0.5)
+        while len(rpms) < 3 or max(np.ptp(thrusts[-3:]), _spread(rpms[-3:]) * weight) > _STEADY:
             for _ in range(round(_GLANCE_S / STEP_S)):
                 fdm.run()
             thrusts.append(fdm["forces/fbx-prop-lbs"] / self.weight_lb)
+            rpms.append(self._of_engines("propeller-rpm"))
             if len(thrusts) * _GLANCE_S > _LONGEST_S:
                 break
         to_go = abs(np.array(thrusts) - thrusts[-1])
@@ -105,6 +111,15 @@ class Tunnel:
         fuel_lb = fdm["propulsion/total-fuel-lbs"]
         burnt = self._of_engines("fuel-flow-rate-pps") / fuel_lb if fuel_lb else 0.0
         return Power(thrusts[-1], lag_s, self._of_engines("current-amperes") * throttle, burnt)
+
+    def _start(self) -> None:
+        fdm = self.fdm
+        fdm["propulsion/set-running"] = -1  # which may leave a piston engine stopped
+        fdm["propulsion/starter_cmd"] = not fdm[_RUNNING]
+        for _ in range(round(_LONGEST_S / STEP_S)):
+            if fdm[_RUNNING]:
+                break
+            fdm.run()
 
     def _of_engines(self, name: str) -> float:
         paths = (f"propulsion/engine[{n}]/{name}" for n in range(self.engines))
@@ -115,6 +130,10 @@ class Tunnel:
         for actuator in self._actuators:
             for name in actuator.properties:
                 self.fdm[name] = commands[actuator.channel] * actuator.gain + actuator.offset
+
+
+def _spread(rpms: list[float]) -> float:
+    return (max(rpms) - min(rpms)) / max(*rpms, 500)
 
 
 def flying(speed_mps: float, alpha: float, climb: float) -> Floats:

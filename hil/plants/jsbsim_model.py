@@ -67,6 +67,10 @@ def model_folder(aircraft: Modelled) -> Path:
     raise aircraft.file.error(["model"], unknown("JSBSim model", aircraft.model, stock_models()))
 
 
+def is_stock(aircraft: Modelled) -> bool:
+    return not aircraft.model_files and model_folder(aircraft).parent == _STOCK
+
+
 def load_model(
     aircraft: Modelled, edit: Callable[[ElementTree.Element], None] | None = None
 ) -> jsbsim.FGFDMExec:

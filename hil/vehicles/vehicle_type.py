@@ -9,6 +9,7 @@ from groundstation.client.commanding.client import Client
 from groundstation.client.files.datafile import Table
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.protocol.obstacles import Box
+from groundstation.client.protocol.shape import Shape
 from hil.airfield import Runway
 from hil.judging.signals import Probe
 from hil.plants.plant import Plant
@@ -81,6 +82,10 @@ class VehicleType(ABC, Generic[A, S]):
     def firmware_parts(self) -> tuple[str, ...]:
         """The firmware's optional parts that this flight cannot do without."""
         return ()
+
+    def shape(self) -> Shape | None:
+        """For the ground station to draw, where the aircraft's file gives its dimensions."""
+        return None
 
     def obstacles(self) -> list[Box]:
         return []

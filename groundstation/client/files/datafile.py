@@ -59,9 +59,10 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
 
 
 class DataFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        """With `text`, the file need not exist."""
         self.path = path
-        self._text = read_text(path)
+        self._text = read_text(path) if text is None else text
         if not self._text.strip():
             raise InputError(f"{path}: the file is empty")
         if len(self._text) > MAX_TOML_BYTES:

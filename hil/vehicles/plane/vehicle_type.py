@@ -11,9 +11,11 @@ from groundstation.client.commanding.client import Client
 from groundstation.client.files.missions import read_mission
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.protocol.shape import Shape
 from groundstation.errors import InputError
 from hil.airfield import Runway, runway_of
 from hil.design.aircraft import read_plane
+from hil.design.geometry import Geometry
 from hil.plants.fixed_wing import FixedWing
 from hil.plants.loading import Loading
 from hil.result import CheckResult
@@ -92,6 +94,9 @@ class PlaneType(VehicleType[Aircraft, Loading]):
     def firmware_parts(self) -> tuple[str, ...]:
         orders = {s.name if s.do == "mode" else s.do for s in self.plan.part.timeline}
         return ("airfield",) if self.plan.scenario.others or orders & _AIRFIELD_ORDERS else ()
+
+    def shape(self) -> Shape | None:
+        return Geometry(self.aircraft.build).shape() if self.aircraft.build else None
 
     def faults(self) -> Faults:
         return {**COMMON_FAULTS, **adsb.FAULTS} if self.plan.scenario.others else COMMON_FAULTS

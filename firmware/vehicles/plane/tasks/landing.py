@@ -92,6 +92,9 @@ FLARE_RETARD = declare.param(
     "1/s",
     "How fast the throttle closes in the flare; 0 holds the speed.",
 )
+FLARE_POWER = declare.param(
+    "FLARE_POWER", 0, 0, 1, "", "Throttle kept until touchdown, for an aircraft with much drag."
+)
 FLARE_LIFT = declare.param(
     "FLARE_LIFT",
     0,
@@ -295,7 +298,8 @@ class Landing(Task):
         if self.unsure_m:
             self._feel_for_the_ground(is_held_off, state, dt)
         elif is_held_off or param[FLARE_RETARD]:
-            cascade.move_throttle(0.0, dt * (1.0 if is_held_off else param[FLARE_RETARD]))
+            rate = 1.0 if is_held_off else param[FLARE_RETARD]
+            cascade.move_throttle(param[FLARE_POWER], dt * rate)
         else:
             self._hold_speed(self._approach.speed_mps, state, dt)
         self.outputs[air.SPEED_BRAKE] = drag  # moving it now would upset the lift

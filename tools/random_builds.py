@@ -1,0 +1,72 @@
+"""Flies the circuit on random builds, each with the parameters that are worked out for it.
+
+python -m tools.random_builds [--builds 60] [--first 0] [--wind-kt 0]
+"""
+
+import math
+import random
+import tempfile
+from pathlib import Path
+
+import click
+
+import hilpilot
+from groundstation.errors import InputError
+from hil.airfield import Runway
+
+LAYOUTS = ("conventional", "vtail", "wing")
+_MOST_BY_HAND_KG, _MOST_BY_HAND_LOADING = 4.0, 55.0
+
+
+def random_build(number: int) -> str:
+    """An aircraft file. Every six numbers go through the layouts and both launches."""
+    draw = random.Random(number)
+    layout, by_hand = LAYOUTS[number % 3], number % 6 < 3
+    while True:
+        span_m = draw.uniform(0.8, 3.0)
+        area_m2 = span_m**2 / (draw.uniform(4, 8) if layout == "wing" else draw.uniform(5, 13))
+        loading = draw.uniform(25, _MOST_BY_HAND_LOADING if by_hand else 90)  # g/dm²
+        mass_kg = loading * area_m2 / 10
+        if mass_kg <= (_MOST_BY_HAND_KG if by_hand else math.inf):
+            break
+    return (
+        f'[build]\nlayout = "{layout}"\nspan_m = {span_m:.2f}\nwing_area_m2 = {area_m2:.3f}\n'
+        f"mass_kg = {mass_kg:.2f}\nmotor_w = {mass_kg * draw.uniform(100, 300):.0f}\n"
+        f"battery_wh = {mass_kg * 25:.0f}\n"
+        f'launch = "{"hand" if by_hand else "wheels"}"\n'
+    )
+
+
+def why_it_fails(number: int, folder: Path, wind_kt: float = 0.0) -> str:
+    """Nothing if it lands within its limits at the first try."""
+    path = folder / f"build{number}.toml"
+    path.write_text(random_build(number), encoding="utf-8")
+    weather = {}
+    if wind_kt:  # from anywhere ahead
+        source_deg = (Runway().heading_deg + random.Random(-number).uniform(-90, 90)) % 360
+        weather = {"wind": (source_deg, wind_kt), "turbulence": "light"}
+    try:
+        result = hilpilot.fly("circuit", aircraft=str(path), seed=number, **weather)
+    except InputError as error:
+        return f"refused: {error}"
+    faults = [f"{check.name}: {check.value}" for check in result.checks if not check.passed]
+    faults += [each.text for each in result.messages if each.text.startswith("Going around")]
+    return "; ".join(filter(None, [result.detail, *faults]))
+
+
+@click.command()
+@click.option("--builds", default=60, help="How many.")
+@click.option("--first", default=0, help="The number of the first.")
+@click.option("--wind-kt", default=0.0, help="With light turbulence, unless it is 0.")
+def main(builds: int, first: int, wind_kt: float) -> None:
+    landed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(first, first + builds):
+            if why := why_it_fails(number, Path(folder), wind_kt):
+                click.echo(f"{number}: {', '.join(random_build(number).splitlines()[1:])}\n  {why}")
+            landed += not why
+    click.echo(f"{landed} of {builds} landed at the first try")
+
+
+if __name__ == "__main__":
+    main()
