@@ -18,7 +18,7 @@ FREQUENCY_HZ = np.geomspace(0.01, 20, 120)
 Gains = tuple[float, float, float, float]
 """P, I, D and feed-forward."""
 
-_INNER_DELAY_S = 0.025  # half a tick of holding, the gyro's filter, and a servo's frame
+INNER_DELAY_S = 0.025  # half a tick of holding, the gyro's filter, and a servo's frame
 _OUTER_DELAY_S = 0.03  # half the outer loops' period
 _CLIMB_RATE_LAG_S, _ROLL_AHEAD_LAG_S, _SLIP_LAG_S = 0.2, 0.2, 1.0
 _MOST_STATES = 18
@@ -163,7 +163,7 @@ class OpenLoop:
             output = np.array(self._gains[name]) @ terms
         if name in ("ALT", "TRACK"):  # it runs in the same tick as the loop that it feeds
             return output
-        delay_s = _INNER_DELAY_S if name in ("PITCH", "ROLL", "SLIP") else _OUTER_DELAY_S
+        delay_s = INNER_DELAY_S if name in ("PITCH", "ROLL", "SLIP") else _OUTER_DELAY_S
         return 2 * self._lag(output, delay_s / 2) - output  # Padé's approximation
 
     def _state(self) -> Floats:

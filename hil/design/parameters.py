@@ -8,6 +8,7 @@ import numpy as np
 
 from firmware.records import GRAVITY
 from groundstation.tuning.loops import TERMS
+from hil.design.belly import belly_gains
 from hil.design.field import Field, lay_out_field
 from hil.design.gains import Tuning, choose_gains, roll_damping, turn_rate, weathercock
 from hil.design.linear import P, R, V
@@ -17,6 +18,9 @@ from hil.design.tunnel import AILERON, RUDDER, SPEED_BRAKE
 _MIXERS = {"conventional": 0, "wing": 1, "vtail": 2, "rudder": 3}
 _SLOPE_SHARE = 0.7  # of the steepest that it can descend: the rest brings it back from above
 _FLOAT_SLOWING = 0.075  # g: any more, and it drops before the nose is up
+_BELLY_FLARE_M, _BELLY_UNSURE_M, _BELLY_SINK_MPS = 1.5, 1.0, 0.45
+_LONGEST_FLOAT = 1.6  # times the usual one, where the ground is lower than it seemed
+_SLIDING_MPS2 = 4.0
 
 
 class Derived(NamedTuple):
@@ -33,6 +37,8 @@ def derive_parameters(survey: Survey) -> Derived:
         params |= {f"{loop}_{term}": gain for term, gain in zip(TERMS, gains, strict=True)}
     params |= _turning(survey, params)
     params |= _steering(survey, params) | _takeoff(survey) | _landing(survey, params)
+    if survey.launch != "wheels" and survey.is_model:
+        params |= _belly(survey)
     field = lay_out_field(survey, params)
     params |= _route(survey, field, params)
     return Derived(
@@ -129,6 +135,7 @@ def _takeoff(survey: Survey) -> dict[str, float]:
     climb_mps = min(0.7 * survey.climb(speed_mps, survey.takeoff), 0.2) * speed_mps
     return {
         "TKOFF_FLAPS": survey.takeoff.flaps,
+        "TKOFF_THROW": 4 * (survey.launch == "hand"),
         "TKOFF_DECIDE": 0.94 * rotate_mps,
         "TKOFF_ROTATE": rotate_mps,
         "TKOFF_PITCH": _within(degrees(pitch), 3, 12),
@@ -153,6 +160,7 @@ def _landing(survey: Survey, params: dict[str, float]) -> dict[str, float]:
     power, float_m = _hold_off(survey, level_deg + 1) if has_nose_wheel else (0.0, 0.0)
     return {
         "LAND_SPEED": speed_mps,
+        "LAND_BELLY": not on_wheels,
         "LAND_SLOPE": slope_deg,
         "LAND_FLAPS": survey.landing.flaps,
         "LAND_AIM": min(1.25 * flare_s * speed_mps + float_m, 1000),
@@ -186,6 +194,28 @@ def _hold_off(survey: Survey, pitch_deg: float) -> tuple[float, float]:
     slowing = min(survey.idle_descent(speed_mps, polar), _FLOAT_SLOWING)
     throttle = survey.engines.throttle_for(speed_mps, polar.at(speed_mps).drag - slowing)
     return throttle, 0.7 * slow_mps * (speed_mps - slow_mps) / (max(slowing, 0.03) * GRAVITY)
+
+
+def _belly(survey: Survey) -> dict[str, float]:
+    """The motor stops above wherever the ground may be, with the speed to sink gently."""
+    stall_mps, height_m = survey.landing.stall_mps, _BELLY_FLARE_M + _BELLY_UNSURE_M
+    float_s = height_m / _BELLY_SINK_MPS
+    idle_mps = survey.idle_descent(survey.approach_mps, survey.landing) * survey.approach_mps
+    lacking_m = (idle_mps - _BELLY_SINK_MPS) * float_s * _LONGEST_FLOAT
+    speed_mps = math.sqrt((1.1 * stall_mps) ** 2 + 2 * GRAVITY * max(lacking_m, 0.0))
+    speed_mps = _within(speed_mps, survey.approach_mps, survey.cruise_mps)
+    slope = _within(0.5 * survey.idle_descent(speed_mps, survey.landing), 0.03, 0.07)
+    ends_mps = (speed_mps + survey.approach_mps) / 2
+    slide_m = survey.approach_mps**2 / (2 * _SLIDING_MPS2)
+    return belly_gains(survey.points) | {
+        "LAND_SPEED": speed_mps,
+        "LAND_SLOPE": degrees(slope),
+        "LAND_HEADWIND": 0.5,
+        "LAND_AIM": max(float_s * ends_mps + slide_m - height_m / slope, 0.0),
+        "FLARE_HEIGHT": _BELLY_FLARE_M,
+        "FLARE_UNSURE": _BELLY_UNSURE_M,
+        "FLARE_SINK": _BELLY_SINK_MPS,
+    }
 
 
 def _route(survey: Survey, field: Field, params: dict[str, float]) -> dict[str, float]:

@@ -63,6 +63,7 @@ class Plan(AircraftPlan):
     def check_step(self, step: Step) -> None:
         """Raises `ValueError` if its action, a known one, cannot take what it gives."""
         self.actions[step.do].check(step)
+        self.vehicle_type.check_step(step)
         if step.do in ("fail", "repair"):
             self._check_fault(step.name or "")
 

@@ -136,6 +136,8 @@ class Progress:
         near_m, level_m = self._hovering_near(visit) if outset.hovers else self._plane_near(visit)
         if item.command == TAKEOFF:
             return not truth.on_ground and (visit.is_own_height or above_m > -level_m)
+        if item.command == LAND and self._params.get("LAND_BELLY"):
+            near_m = math.inf  # its own judge says how near
         if (has_place(item) or item.command == RETURN) and apart_m > near_m:
             return False
         if item.command == LAND or (item.command == RETURN and outset.hovers and outset.lands):

@@ -19,6 +19,7 @@ from hil.rig.preflight import Preflight
 from hil.scenario.aircraft import Airframe
 from hil.scenario.faults import COMMON_FAULTS, Faults
 from hil.scenario.plan import AircraftPlan
+from hil.scenario.scenario import Step
 from hil.scenario.start import Start
 from hil.sensors.suite import Suite
 from hil.timeline.actions import Action
@@ -86,6 +87,10 @@ class VehicleType(ABC, Generic[A, S]):
     def shape(self) -> Shape | None:
         """For the ground station to draw, where the aircraft's file gives its dimensions."""
         return None
+
+    def check_step(self, step: Step) -> None:
+        """Raises `ValueError` for one of the vehicle's actions that this aircraft cannot take."""
+        return
 
     def obstacles(self) -> list[Box]:
         return []

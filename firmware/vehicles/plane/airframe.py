@@ -42,3 +42,10 @@ SPEED_BRAKE_MAX = declare.param(
     "SPEED_BRAKE_MAX", 0, 0, 1, "", "Most speed brake in flight with the flaps up; 0 for none."
 )
 BRAKE_MAX = declare.param("BRAKE_MAX", 0.5, 0.05, 1, "", "How hard the wheels brake to a stop.")
+TKOFF_THROW = declare.param(
+    "TKOFF_THROW", 0, 0, 15, "m/s", "A sudden gain of this speed is a hand's throw; 0 for wheels."
+)
+LAND_BELLY = declare.param(
+    "LAND_BELLY", 0, 0, 1, "", "1 lands with the motor off, and with no land item at home."
+)
+GLIDER = declare.param("GLIDER", 0, 0, 1, "", "1 if it has no motor.")

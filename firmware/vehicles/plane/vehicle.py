@@ -55,6 +55,7 @@ TEST_HEIGHT_MIN = declare.param(
     "TEST_HEIGHT_MIN", 50, 5, 5000, "m", "A test signal ends below this height above home."
 )
 
+_CRASHED_S = 1.5
 _TEST_MARGIN = 0.26  # rad past the bank and pitch limits
 
 
@@ -80,7 +81,7 @@ class Vehicle:
         self._controls = Controls(self._cascade, params, say)
         self._modes = Fitting.modes(self._controls, state, sticks, mission)
         self._orders = Fitting.orders(self._modes, self._controls, state)
-        self._failsafes = Failsafes(self._modes, self._cascade, state, sticks)
+        self._failsafes = Failsafes(self._modes, self._controls, state, sticks)
         self.loops = self._cascade.loops
         self.outputs = self._cascade.outputs
         self.mixer = Mixer(params.values)
@@ -139,6 +140,9 @@ class Vehicle:
             raise Refused("Not armed: the throttle is up")
         if checked and not param[air.SPEED_MIN] < param[air.SPEED_CRUISE] < param[air.SPEED_MAX]:
             raise Refused("Not armed: SPEED_CRUISE is outside MIN to MAX")
+        self._failsafes.begin_flight()
+        if checked and self._failsafes.battery.is_low(0.0):
+            raise Refused("Not armed: the battery is low")
         self._cascade.begin_flight(self._state)
         self._modes.begin_flight()
         self._note_mode()
@@ -165,6 +169,9 @@ class Vehicle:
 
     def failsafe(self, causes: int, dt: float) -> int:
         waiting = self._failsafes.answer(causes, dt)
+        if self._failsafes.stuck_s > _CRASHED_S:
+            self._controls.say(mav.SEVERITY_CRITICAL, "Failsafe: crashed")
+            self.finished = True
         self._note_mode()
         return waiting
 

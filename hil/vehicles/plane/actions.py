@@ -4,6 +4,7 @@ from firmware.link import wire
 from groundstation.client.airfield import Tower
 from hil.rig.aircraft import RiggedAircraft
 from hil.timeline.actions import Action
+from hil.vehicles.plane.thrower import ORDERS, carry_out
 
 
 def tower(rigged: RiggedAircraft) -> Tower:
@@ -51,4 +52,8 @@ ACTIONS = {
     "take_off": Action(
         lambda rigged, _: tower(rigged).take_off(), "Taxi onto the nearest runway, and take off."
     ),
+}
+HAND_ACTIONS = {
+    order: Action(lambda rigged, step: carry_out(rigged, step.do), f"By hand: {help}", asks=False)
+    for order, help in ORDERS.items()
 }

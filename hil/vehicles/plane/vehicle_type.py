@@ -16,6 +16,7 @@ from groundstation.errors import InputError
 from hil.airfield import Runway, runway_of
 from hil.design.aircraft import read_plane
 from hil.design.geometry import Geometry
+from hil.plants.belly import BellyLander, HandLaunched
 from hil.plants.fixed_wing import FixedWing
 from hil.plants.loading import Loading
 from hil.result import CheckResult
@@ -24,20 +25,25 @@ from hil.rig.preflight import Preflight
 from hil.scenario.aircraft import Aircraft, LandingLimits
 from hil.scenario.faults import COMMON_FAULTS, Faults
 from hil.scenario.missions import circuit_waypoints, mission_at, runway_for
+from hil.scenario.scenario import Step
 from hil.scenario.start import Start
 from hil.sensors.suite import Sensors, Suite
 from hil.units import FOOT_M, KNOT_MPS
 from hil.vehicles.plane import adsb
-from hil.vehicles.plane.actions import ACTIONS
+from hil.vehicles.plane.actions import ACTIONS, HAND_ACTIONS
 from hil.vehicles.plane.battery import WithBattery
+from hil.vehicles.plane.field_judge import FieldJudge
 from hil.vehicles.plane.ground_judge import GroundJudge
 from hil.vehicles.plane.judge import PlaneJudge
 from hil.vehicles.plane.places import start_at
 from hil.vehicles.plane.signals import AIRFIELD_SIGNALS, SIGNALS
+from hil.vehicles.plane.thrower import Thrower, into_wind_deg
 from hil.vehicles.vehicle_type import VehicleType
 
 # Actions, and names of modes.
 _AIRFIELD_ORDERS = {"cleared_to_land", "taxi", "hold", "continue", "take_off", "intercept"}
+_PLANTS = {"wheels": FixedWing, "hand": HandLaunched, "air": BellyLander}
+_RELEASE = 3.0  # where a glider starts, in the heights of its circuit
 _FASTEST_TOUCHDOWN = 1.25  # times LAND_SPEED, to which weight and headwind add a fifth at most
 
 
@@ -45,7 +51,7 @@ class PlaneType(VehicleType[Aircraft, Loading]):
     airframe = Aircraft
     plant_table = Loading
     flying_mode = "navigate"
-    actions = ACTIONS
+    actions = ACTIONS | HAND_ACTIONS
     signals = SIGNALS
 
     @classmethod
@@ -57,6 +63,8 @@ class PlaneType(VehicleType[Aircraft, Loading]):
         size = self.aircraft.runway.model_dump(exclude={"start_m"})
         runway = Runway.model_validate(size | plan.scenario.runway.model_dump(exclude_unset=True))
         self._check_places()
+        if plan.airfield and self.aircraft.launch != "wheels":
+            raise plan.error(["airfield"], f"{self.aircraft.name} has no wheels to taxi on")
         if "charge" in self.setup.model_fields_set and not self.aircraft.battery:
             raise InputError(f"charge: {self.aircraft.name} has no battery")
         if self.plan.airfield:
@@ -86,10 +94,18 @@ class PlaneType(VehicleType[Aircraft, Loading]):
         along_m = self.aircraft.runway.start_m if given.along_m is None else given.along_m
         lat_deg, lon_deg = self.plan.runway.place(along_m, given.right_m)
         airspeed_mps = start.airspeed_mps or self.aircraft.cruise_kt * KNOT_MPS
+        if self.aircraft.launch == "hand" and not start.height_m and given.heading_deg is None:
+            start = start._replace(heading_deg=into_wind_deg(self.plan.weather, start.heading_deg))
+        if self.aircraft.launch == "air" and not start.height_m:
+            start = start._replace(height_m=_RELEASE * self.aircraft.circuit.height_m)
         return start._replace(lat_deg=lat_deg, lon_deg=lon_deg, airspeed_mps=airspeed_mps)
 
+    def check_step(self, step: Step) -> None:
+        if step.do in HAND_ACTIONS and self.aircraft.launch != "hand":
+            raise ValueError(f"{self.aircraft.name} is not launched by hand")
+
     def plant(self) -> FixedWing:
-        return FixedWing(self.aircraft, self.setup)
+        return _PLANTS[self.aircraft.launch](self.aircraft, self.setup)
 
     def firmware_parts(self) -> tuple[str, ...]:
         orders = {s.name if s.do == "mode" else s.do for s in self.plan.part.timeline}
@@ -110,6 +126,12 @@ class PlaneType(VehicleType[Aircraft, Loading]):
 
     def judge(self, rigged: RiggedAircraft) -> PlaneJudge:
         plant = cast(FixedWing, rigged.plant)
+        if isinstance(plant, HandLaunched):
+            rigged.before_tick.append(thrower := Thrower(rigged))
+            if self.plan.number == 1:
+                rigged.world.ground.console.knobs |= thrower.knobs
+        if isinstance(plant, BellyLander):
+            return FieldJudge(rigged, plant)
         if not self.plan.airfield:
             return PlaneJudge(plant, self.plan.runway)
         if not any(isinstance(other.judge, GroundJudge) for other in rigged.fleet):

@@ -1,17 +1,20 @@
 """What a plane does about each failure. docs/plane.md has the table."""
 
+from firmware.link import mavlink as mav
 from firmware.records import Refused, State, Sticks
 from firmware.supervisor import FENCE_BREACHED, LINK_LOST
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.commanding import modes as mode
-from firmware.vehicles.plane.control.cascade import Cascade
+from firmware.vehicles.plane.commanding.battery import Battery
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND
 from firmware.vehicles.plane.tasks.glide import Glide
+from firmware.vehicles.plane.tasks.hand_launch import IN_HAND
 from firmware.vehicles.plane.tasks.landing import Landing
 from firmware.vehicles.plane.tasks.loiter import CIRCLE
 from firmware.vehicles.plane.tasks.piloted import Piloted
 from firmware.vehicles.plane.tasks.takeoff import Takeoff
+from firmware.vehicles.plane.tasks.task import Controls
 
 ENGINE_WAIT = declare.param(
     "ENGINE_WAIT", 4, 0, 60, "s", "Losing energy at full power for this long is an engine failure."
@@ -25,18 +28,33 @@ _LOSING = -0.02  # energy a second, as a climb angle
 
 
 class Failsafes:
-    def __init__(self, modes: mode.Modes, cascade: Cascade, state: State, sticks: Sticks) -> None:
+    def __init__(self, modes: mode.Modes, controls: Controls, state: State, sticks: Sticks) -> None:
         self._modes = modes
-        self._cascade = cascade
+        self._cascade = controls.cascade
+        self._say = controls.say
         self._state = state
         self._sticks = sticks
         self._powerless_s = self._circled_s = 0.0
         self._is_coming_down = False
+        self.begin_flight()
+
+    def begin_flight(self) -> None:
+        self.battery = Battery(self._state, self._cascade.param)
+        self.stuck_s = 0.0  # how long it has lain still with the autopilot trying to fly
 
     def answer(self, causes: int, dt: float) -> int:
         """Act on these causes, and return those that must wait."""
         modes, task = self._modes, self._modes.task
+        state = self._state
+        if task and task.phase == IN_HAND:  # however it is carried about
+            state.on_ground = True
+        elif self._cascade.param[air.TKOFF_THROW]:
+            is_still = state.ground_speed_mps + abs(state.climb_mps) < 1
+            is_stuck = is_still and state.airspeed_mps < self._cascade.param[air.SPEED_MIN] * 0.8
+            self.stuck_s = self.stuck_s + dt if is_stuck and not isinstance(task, Piloted) else 0.0
         self._watch_engine(dt)
+        if state.battery and not (state.on_ground or self.battery.is_answered):
+            self._watch_battery(dt)
         if not causes & LINK_LOST:
             self._circled_s = 0.0
             self._is_coming_down = False
@@ -81,6 +99,18 @@ class Failsafes:
                 self._is_coming_down = True
             except Refused:
                 pass  # it knows no runway, so it goes on circling
+
+    def _watch_battery(self, dt: float) -> None:
+        """It acts once, so that the pilot can overrule it."""
+        modes = self._modes
+        if self.battery.is_low(dt):
+            self.battery.is_answered = True
+            self._say(mav.SEVERITY_CRITICAL, "Failsafe: battery low")
+            if not isinstance(modes.task, Landing) and modes.mode != mode.MODE_LAND:
+                try:
+                    modes.land_from_anywhere()
+                except Refused:
+                    modes.select(mode.MODE_RETURN)
 
     def _watch_engine(self, dt: float) -> None:
         """There is no engine sensor, so judge by what full power does to height and speed."""

@@ -1,6 +1,6 @@
 """The plane's modes, under ArduPlane's numbers, and which task each of them flies."""
 
-from math import radians, tan
+from math import atan2, radians, tan
 
 from firmware.geo import Line, Place
 from firmware.link import clearances
@@ -8,10 +8,12 @@ from firmware.link import mavlink as mav
 from firmware.mission.rows import Mission
 from firmware.records import Refused, State, Sticks
 from firmware.supervisor import under_fence
+from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.commanding.route import Route
 from firmware.vehicles.plane.tasks.climb_out import TAKEOFF_CLIMB, TKOFF_HEIGHT, ClimbOut
 from firmware.vehicles.plane.tasks.glide import Glide
+from firmware.vehicles.plane.tasks.hand_launch import IN_HAND, THROWN, new_takeoff
 from firmware.vehicles.plane.tasks.landing import LAND_GATE, LAND_SLOPE, Landing
 from firmware.vehicles.plane.tasks.loiter import Loiter
 from firmware.vehicles.plane.tasks.navigate import Navigate
@@ -67,6 +69,8 @@ class TaskQueue:
     def recover(self, task: Task, dt: float) -> bool:
         """Fly this tick in the task's place, if the aircraft is upset. True if so."""
         state, controls = self._state, self._controls
+        if task.phase in (IN_HAND, THROWN):  # no power in the hand, however it is held
+            return False
         if not self.recovery:
             if isinstance(task, Piloted) or not is_upset(state, controls, self._from_a_pilot):
                 self._from_a_pilot = False
@@ -157,6 +161,8 @@ class Modes(TaskQueue):
             raise Refused(NO_AIRFIELD)
         if not self.task:
             self.mode = mode
+        elif mode == MODE_LAND != self.mode and self._lands_at_home():
+            self.land_from_anywhere()
         elif mode != self.mode:
             self._enter(mode)
 
@@ -167,7 +173,7 @@ class Modes(TaskQueue):
         self.insist_on_power()
         if self._start_landing_sequence():
             return
-        runway = self._runway() or self.departure
+        runway = self.field()
         if not runway:
             raise Refused("Landing refused: no runway is known")
         self.mode = MODE_LAND
@@ -176,7 +182,14 @@ class Modes(TaskQueue):
 
     def glide(self) -> None:
         self.mode = MODE_LAND
-        self.fly(Glide(self._controls, self._runway() or self.departure, self._state))
+        self.fly(Glide(self._controls, self.field(), self._state))
+
+    def field(self) -> "Line | None":
+        """The mission's runway, or else home into the wind on a belly, or else the takeoff's."""
+        state, runway = self._state, self._runway()
+        if not runway and state.home and self._param[air.LAND_BELLY]:
+            return Line(state.home, atan2(-state.wind_east_mps, -state.wind_north_mps))
+        return runway or self.departure
 
     def steering_task(self) -> "Task | None":
         """The task that the operator's targets go to."""
@@ -200,6 +213,11 @@ class Modes(TaskQueue):
             route.note_the_rest(self._mission.current)
         elif in_mission and route.has_changed() and not self._state.on_ground:
             self.hand_over(route.start() or self._homeward())
+        if in_mission and self.mode == MODE_RETURN and self._lands_at_home():
+            self.land_from_anywhere()
+
+    def _lands_at_home(self) -> bool:
+        return bool(self._param[air.LAND_BELLY]) and not self._runway()
 
     def _enter(self, mode: int) -> None:
         if self._state.on_ground and mode not in _GROUND_MODES:
@@ -242,7 +260,7 @@ class Modes(TaskQueue):
         if mode == MODE_TAKEOFF:
             if not state.on_ground:
                 raise Refused("Takeoff refused: already in the air")
-            return Takeoff(controls, state, self._runway(), None, 0.0)
+            return new_takeoff(controls, state, self._runway(), None, 0.0)
         if mode == MODE_MISSION:
             task = None if self._route.is_over() else self._route.start()
             if not task:

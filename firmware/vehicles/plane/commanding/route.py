@@ -6,6 +6,7 @@ from firmware.mission.item import Item
 from firmware.mission.rows import Mission
 from firmware.mission.runner import COMMANDS, Runner
 from firmware.vehicles.plane import airframe as air
+from firmware.vehicles.plane.tasks.hand_launch import new_takeoff
 from firmware.vehicles.plane.tasks.landing import Landing
 from firmware.vehicles.plane.tasks.leg import Leg
 from firmware.vehicles.plane.tasks.loiter import Loiter
@@ -79,7 +80,7 @@ class Route(Runner):
         is_item = item.command == mav.CMD_NAV_TAKEOFF
         height_m = (place.altitude_m - state.altitude_m + param[air.GEAR_HEIGHT]) * is_item
         runway = find_runway(self.mission, state, param)
-        takeoff = Takeoff(self._controls, state, runway, place, height_m)
+        takeoff = new_takeoff(self._controls, state, runway, place, height_m)
         self._reaching = takeoff if is_item else None
         return takeoff
 

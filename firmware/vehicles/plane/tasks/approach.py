@@ -5,6 +5,7 @@ from math import radians
 from firmware.control.maths import clamp
 from firmware.records import State
 from firmware.vehicles.plane import declare
+from firmware.vehicles.plane.airframe import LAND_BELLY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ LAND_HEADWIND = declare.param(
     0,
     1,
     "",
-    "Share of the headwind to add to the approach speed, if LAND_ALPHA is set.",
+    "Share of the headwind to add to the approach speed, with LAND_ALPHA or LAND_BELLY.",
 )
 
 _SPEED_PER_ALPHA = 1.6  # the share more airspeed that takes a radian off the angle of attack
@@ -61,6 +62,7 @@ class Approach:
         if param[LAND_ALPHA]:
             excess = state.angle_of_attack - radians(param[LAND_ALPHA])
             wanted_mps = state.airspeed_mps * (1 + excess * _SPEED_PER_ALPHA)
+        if param[LAND_ALPHA] or param[LAND_BELLY]:
             wanted_mps += headwind_mps * param[LAND_HEADWIND]
         gusty_mps = least_mps * (1 - _HARMLESS_GUST) + _GUST_RESERVE * self._gust_mps
         self.gusty_mps = gusty_mps = clamp(gusty_mps, least_mps, least_mps * _MOST_IN_GUSTS)

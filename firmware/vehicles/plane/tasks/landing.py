@@ -10,6 +10,7 @@ from firmware.records import GRAVITY, Refused, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.tasks.approach import LAND_SPEED, Approach
+from firmware.vehicles.plane.tasks.belly import hold_sink
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND, ClimbOut
 from firmware.vehicles.plane.tasks.task import STOPPED, Controls, Task
 
@@ -151,6 +152,8 @@ _CRAB_PER_GUST = 8.0  # rad for each share of speed added for gusts: 2.5% counts
 _NOSE_CLEAR = 0.012  # rad: just above level
 _WING_LOW, _WING_DOWN = 0.03, 0.1  # rad
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
+_SLID_S, _SLIDING_MPS2 = 0.6, -3.5
+_LOW_WIND = 0.7  # near the ground, as a share of that on the approach
 _TRIES_BY_THE_BOOK = 2  # after so many go-arounds, an approach gets half as much room again
 
 
@@ -166,6 +169,9 @@ class Landing(Task):
             TOUCHDOWN: self.touchdown,
             GO_AROUND: self.climb_out.climb,
         }
+        if self.param[air.LAND_BELLY]:
+            self.steps[FLARE] = self.steps[TOUCHDOWN] = self.slide_in
+        self._still_s = 0.0
         self.unsure_m = 0.0  # how far the ground may be above or below its place
         self._is_flaring = False
         self._locate(state)
@@ -204,9 +210,8 @@ class Landing(Task):
 
     def approach(self, state: State, dt: float) -> int:
         clear_m = self.height_m - self.unsure_m
-        state.expects_ground = self.cascade.is_low = (
-            clear_m < self.param[FLARE_HEIGHT] * _LOW_FLARES
-        )
+        self.cascade.is_low = clear_m < self.param[FLARE_HEIGHT] * _LOW_FLARES
+        state.expects_ground = self.cascade.is_low and not self.param[air.LAND_BELLY]
         self._fly_the_slope(state, dt)
         self._configure(state)
         self._work_flaps(state)
@@ -272,6 +277,29 @@ class Landing(Task):
         if self.height_m < self.param[FLARE_HEIGHT] * _GENTLE_SHARE:  # power would only prolong it
             self.outputs[air.THROTTLE] = 0.0
         return self._go_on_down("bounced", self.unsure_m * state.ground_speed_mps)
+
+    def slide_in(self, state: State, dt: float) -> int:
+        """On the belly. It may be on the grass before it knows, so it never restarts the motor."""
+        cascade, param = self.cascade, self.param
+        self._locate(state)
+        cascade.may_coast, cascade.is_low = False, True
+        self.outputs[air.THROTTLE] = 0.0
+        cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
+        cascade.bank_ceiling = radians(param[FLARE_BANK_MAX])
+        above_m = self.height_m - self.unsure_m - param[FLARE_HEIGHT]
+        sink_mps = blend(
+            above_m, 0.0, self._flare_height_m, param[FLARE_SINK], self._flare_sink_mps
+        )
+        hold_sink(cascade, sink_mps, state, dt)
+        cascade.hold_sideslip(0.0, state, dt)
+        self.guidance.follow(self.runway, 0.0, state, dt)
+        is_still = state.ground_speed_mps + abs(state.climb_mps) < 1
+        self._still_s = self._still_s + dt if is_still else 0.0
+        if is_still or state.force[0] < _SLIDING_MPS2:  # a gust jolts it, but only grass brakes it
+            state.on_ground = True
+        if self._still_s > _SLID_S:
+            return STOPPED
+        return TOUCHDOWN if state.on_ground else self.phase
 
     def report(self, state: State, readouts: "array[float]") -> None:
         self._locate(state)
@@ -381,9 +409,15 @@ class Landing(Task):
         if self.unsure_m:
             ground_m += self.controls.ground_error_m
         self.height_m = state.altitude_m - ground_m - param[air.GEAR_HEIGHT]
-        along_m, across_m = max(runway.to_go_m - param[LAND_AIM], 0.0), runway.cross_track_m
-        self._to_aim_m = sqrt(along_m * along_m + across_m * across_m)
         self._gradient = tan(radians(param[LAND_SLOPE]))
+        aim_m = param[LAND_AIM]
+        if param[air.LAND_BELLY]:  # the float and the slide are longer with the wind behind
+            float_s = (param[FLARE_HEIGHT] + self.unsure_m) / param[FLARE_SINK]
+            aim_m += (
+                runway.along(state.wind_north_mps, state.wind_east_mps) * (float_s + 1) * _LOW_WIND
+            )
+        along_m, across_m = max(runway.to_go_m - aim_m, 0.0), runway.cross_track_m
+        self._to_aim_m = sqrt(along_m * along_m + across_m * across_m)
         self.above_slope_m = self.height_m - self._to_aim_m * self._gradient
 
     def _fly_the_slope(self, state: State, dt: float) -> None:

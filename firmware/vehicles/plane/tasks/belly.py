@@ -1,0 +1,39 @@
+"""The end of a landing on the belly: motor off, a steady sink into the grass, and a slide to rest.
+
+A light aircraft rides every gust. So the elevator answers the sink itself, and not the pitch.
+"""
+
+from math import radians
+
+from firmware.control.maths import clamp
+from firmware.records import GRAVITY, State
+from firmware.vehicles.plane import airframe as air
+from firmware.vehicles.plane import declare
+from firmware.vehicles.plane.control.cascade import PITCH, Cascade
+
+BELLY_SINK_P = declare.param(
+    "BELLY_SINK_P", 0, 0, 5, "s/m", "Elevator for sinking too fast; 0 flares on the CLIMB loop."
+)
+BELLY_SINK_D = declare.param("BELLY_SINK_D", 0, 0, 1, "s²/m", "Elevator for falling faster.")
+BELLY_PITCH_D = declare.param("BELLY_PITCH_D", 0, 0, 5, "s", "Elevator against the pitch rate.")
+
+_TRIM_S = 1.0  # in which the integrator adds as much as BELLY_SINK_P
+_LOWEST_PITCH = -0.2  # rad
+
+
+def hold_sink(cascade: Cascade, sink_mps: float, state: State, dt: float) -> None:
+    """The pitch loop's integrator is the trim, and its gain guards the stall and the nose."""
+    param, loop, scale = cascade.param, cascade.pitch, cascade.surface_scale
+    if not param[BELLY_SINK_P]:
+        cascade.force_climb_rate(-sink_mps, state, dt)
+        return
+    x, _, z = state.force
+    rising_mps2 = x * state.pitch - z * state.cos_roll - GRAVITY
+    lift = (-sink_mps - state.climb_mps) * param[BELLY_SINK_P]
+    wanted = lift - rising_mps2 * param[BELLY_SINK_D]
+    highest = min(cascade.pitch_ceiling, state.climb_angle + radians(param[air.ALPHA_MAX]))
+    gain = param[PITCH] * 2
+    pull = clamp(wanted, (_LOWEST_PITCH - state.pitch) * gain, (highest - state.pitch) * gain)
+    loop.i = clamp(loop.i + (lift if pull == wanted else pull) * scale * dt / _TRIM_S, -1.0, 1.0)
+    elevator = loop.i + (pull - state.pitch_rate * param[BELLY_PITCH_D]) * scale
+    cascade.outputs[air.ELEVATOR] = clamp(elevator, -1.0, 1.0)
