@@ -1,28 +1,19 @@
-"""Numbers the arguments that no call names, since a board keeps every argument's name in RAM.
-
-docs/boards.md gives the heap that this saves.
-"""
+"""Numbers the arguments that no call names, since a board keeps every argument's name in RAM."""
 
 import ast
 from collections.abc import Iterable
-from dataclasses import replace
-
-from boards.bundler.folding import Folded, on_true_lines
 
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
 
 
-def number_arguments(modules: dict[str, Folded], callers: Iterable[str]) -> dict[str, Folded]:
+def number_arguments(trees: Iterable[ast.Module], callers: Iterable[ast.Module]) -> None:
     """`callers` is the code, left as it is, that may use these modules too."""
-    trees = {name: ast.parse(module.text) for name, module in modules.items()}
-    program = [*trees.values(), *map(ast.parse, callers)]
-    nodes = [node for tree in program for node in ast.walk(tree)]
+    own = [node for tree in trees for node in ast.walk(tree)]
+    nodes = own + [node for tree in callers for node in ast.walk(tree)]
     keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)} | _texts_in(nodes)
-    for tree in trees.values():
-        for node in ast.walk(tree):
-            if isinstance(node, ast.FunctionDef):
-                _number_in(node, keywords)
-    return {name: replace(modules[name], text=on_true_lines(trees[name])) for name in modules}
+    for node in own:
+        if isinstance(node, ast.FunctionDef):
+            _number_in(node, keywords)
 
 
 def _texts_in(nodes: list[ast.AST]) -> set[str]:

@@ -1,7 +1,7 @@
 """The files that make a MicroPython board an autopilot."""
 
+import ast
 import functools
-import graphlib
 import json
 import subprocess
 import tempfile
@@ -14,8 +14,10 @@ import mpy_cross
 from boards.bundler.argument_names import number_arguments
 from boards.bundler.controller_file import ControllerFile, Fitting
 from boards.bundler.description import describe, files_from, vehicle_class
-from boards.bundler.folding import Folded, Sources, board_name
-from boards.bundler.private_names import share_private_names
+from boards.bundler.folding import Folded, Sources, board_name, on_true_lines
+from boards.bundler.linking import link
+from boards.bundler.sentences import READER, move_sentences
+from boards.bundler.shared_names import share_names
 from boards.bundler.vehicles import part_module
 from boards.catalog import LINK_BAUD, Board
 from boards.errors import SetupError
@@ -25,9 +27,12 @@ CODE = f"{HOME}/lib"
 SIGNATURE = "# Written by `hilpilot flash`, which replaces any changes.\n"
 CONTROLLER_SOURCE = "controller.json"  # among the code, so that a board can be asked what it holds
 
+_COLLECTOR = "boards.onboard.collector"
+_CRASH = "boards.onboard.crash"
 _START = "boards.onboard.start"
 _SERVE = "boards.onboard.serve"
 _ENTRIES = "on_board, on_unix"  # what an entry script calls
+_CONTROLLER_API = ["firmware.controller.api", "firmware.controller.craft", "firmware.records"]
 _CONTROLLER = ["firmware.controller.fitted", "boards.onboard.controller"]
 # Stands in the place of the vehicle's module.
 _FITTED = """
@@ -42,7 +47,7 @@ _ARCHITECTURES = {1: "x86", 2: "x64", **dict.fromkeys(range(4, 9), "armv6m"), 11
 
 @dataclass(frozen=True)
 class Bundle:
-    """`code` has the .mpy files by name, and `modules` the order in which they load."""
+    """`code` has the .mpy and data files by name, and `modules` the order of loading."""
 
     vehicle: str
     code: dict[str, bytes]
@@ -53,6 +58,11 @@ class Bundle:
     @property
     def title(self) -> str:
         return " + ".join((self.vehicle, *self.parts))
+
+    @property
+    def code_bytes(self) -> int:
+        """Of what is loaded. The data files stay in flash."""
+        return sum(len(self.code[name]) for name in self.code if name.endswith(".mpy"))
 
     @property
     def folder(self) -> str:
@@ -105,9 +115,8 @@ def part_file(vehicle: str, part: str) -> str:
 @functools.cache
 def _built_in(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> Bundle:
     description = describe(vehicle)  # first, since that makes all the declarations
-    modules = _folded(vehicle, arch, parts)
-    code = _compiled(_with_fewer_names(modules, [_ENTRIES]), arch)
-    return Bundle(vehicle, code, (*modules,), description, parts)
+    modules = folded_modules(vehicle, arch, parts)
+    return Bundle(vehicle, *compile_program(modules, arch), description, parts)
 
 
 def _with_controller(
@@ -115,7 +124,7 @@ def _with_controller(
 ) -> Bundle:
     """The user's file is compiled as it is, so the bundler's rules do not bind it."""
     description = describe(vehicle, controller)
-    built_in = _folded(vehicle, arch, parts)
+    built_in = folded_modules(vehicle, arch, parts)
     *loaded, serve = built_in.items()
     sources = Sources(machine_code=arch is not None)
     added = {board_name(m): sources.fold(m) for m in load_order(sources, _CONTROLLER)}
@@ -126,52 +135,78 @@ def _with_controller(
         vehicle=loaded[-1][0], fitted=fitted, runner=runner, layout=layout, file=controller.name
     )
     modules = dict(loaded) | added | {"hp_fitted": Folded("hp_fitted.py", glue, (), {}, set())}
-    modules = _with_fewer_names(modules | dict([serve]), [_ENTRIES, controller.text])
+    modules |= dict([serve])
+    callers = [controller.text, *(sources.fold(module).text for module in _CONTROLLER_API)]
+    code, order = compile_program(modules, arch, callers)
     user = sources.fold(_CONTROLLER[1]).constants["USER_MODULE"]
-    code = _compiled(
-        modules | {user: Folded(controller.name, controller.text, (), {}, set())}, arch
-    )
+    code[f"{user}.mpy"] = compile_module(controller.name, controller.text, arch)
     code[CONTROLLER_SOURCE] = json.dumps([vehicle, controller.name, controller.text]).encode()
-    return Bundle(vehicle, code, (*modules,), description, parts)
+    return Bundle(vehicle, code, order, description, parts)
 
 
 @functools.cache
-def _folded(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> dict[str, Folded]:
+def folded_modules(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> dict[str, Folded]:
     """By their names on a board, in the order in which they load."""
     sources = Sources(machine_code=arch is not None, wide_words=arch == "x64")
     last = [f"firmware.vehicles.{vehicle}.vehicle", _SERVE]
-    roots = [_START, *last, *(part_module(vehicle, part) for part in parts)]
-    modules = [m for m in load_order(sources, roots) if m not in last] + last
+    first = [_COLLECTOR, _START, READER]
+    modules = load_order(sources, [*first, *last, *(part_module(vehicle, part) for part in parts)])
+    modules.sort(key=last.__contains__)
     return {board_name(module): sources.fold(module) for module in modules}
 
 
-def _with_fewer_names(modules: dict[str, Folded], callers: list[str]) -> dict[str, Folded]:
-    return share_private_names(number_arguments(modules, callers), callers)
+def compile_program(
+    modules: dict[str, Folded], arch: str | None, callers: Iterable[str] = ()
+) -> tuple[dict[str, bytes], tuple[str, ...]]:
+    """The files for these modules, and the order in which those load.
+
+    `callers` is more Python code, left as it is, whose names must be kept.
+    """
+    trees = {name: ast.parse(module.text) for name, module in modules.items()}
+    paths = {name: module.path for name, module in modules.items()}
+    others = [ast.parse(text) for text in (_ENTRIES, *callers)]
+    parts = [name for name in modules if paths[name].endswith("/part.py")]
+    imported_by_name = [board_name(_COLLECTOR), board_name(_START), *parts, *list(modules)[-2:]]
+
+    # The start-up code keeps its own, so that it can report a missing file.
+    sentences = move_sentences(trees[n] for n in modules if paths[n].startswith("firmware/"))
+    linked, places = link(trees, paths, imported_by_name)
+    number_arguments(linked.values(), others)
+    share_names(linked, others)
+    try:
+        code = {f"{n}.mpy": compile_module(n, on_true_lines(linked[n]), arch) for n in linked}
+    except SetupError:
+        for module in modules.values():  # alone, the faulty one is named with its own line
+            compile_module(module.path, module.text, arch)
+        raise
+    code[modules[board_name(READER)].constants["FILE"]] = sentences
+    code[modules[board_name(_CRASH)].constants["PLACES"]] = places.encode()
+    return code, (*linked,)
 
 
-def _compiled(modules: dict[str, Folded], arch: str | None) -> dict[str, bytes]:
-    return {f"{name}.mpy": compile_module(source, arch) for name, source in modules.items()}
+def load_order(sources: Sources, roots: Iterable[str]) -> list[str]:
+    """The roots and all that they import, each as soon as can be after its own imports."""
+    order: dict[str, None] = {}
+
+    def add(module: str) -> None:
+        if module not in order:
+            for imported in sources.fold(module).imports:
+                add(imported)
+            order[module] = None
+
+    for root in roots:
+        add(root)
+    return list(order)
 
 
-def load_order(sources: Sources, roots: list[str]) -> list[str]:
-    """The roots and all that they import, each after its own imports."""
-    graph: dict[str, tuple[str, ...]] = {}
-    pending = list(roots)
-    while pending:
-        if (module := pending.pop()) not in graph:
-            graph[module] = sources.fold(module).imports
-            pending += graph[module]
-    return list(graphlib.TopologicalSorter(graph).static_order())
-
-
-def compile_module(source: Folded, arch: str | None) -> bytes:
+def compile_module(path: str, source: str, arch: str | None) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         text, compiled = Path(folder, "module.py"), Path(folder, "module.mpy")
-        text.write_text(source.text, encoding="utf-8")
-        options = ["-s", source.path, "-o", compiled, *([f"-march={arch}"] if arch else [])]
+        text.write_text(source, encoding="utf-8")
+        options = ["-s", path, "-o", compiled, *([f"-march={arch}"] if arch else [])]
         process = mpy_cross.run(*options, text, stderr=subprocess.PIPE, text=True)
         _, complaint = process.communicate()
         if process.returncode:
-            complaint = complaint.replace(str(text), source.path).strip()
-            raise SetupError(f"MicroPython cannot compile {source.path}:\n{complaint}")
+            complaint = complaint.replace(str(text), path).strip()
+            raise SetupError(f"MicroPython cannot compile {path}:\n{complaint}")
         return compiled.read_bytes()

@@ -9,6 +9,7 @@ import importlib
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -318,13 +319,18 @@ def _literal(value: Any) -> ast.expr:
 def on_true_lines(tree: ast.Module) -> str:
     """The tree's text, with blank lines to put each statement where the source has it."""
     text = ast.unparse(tree)
-    statements = (
-        [node for node in ast.walk(root) if isinstance(node, ast.stmt)]
-        for root in (ast.parse(text), tree)
-    )
-    true_line = {new.lineno: old.lineno for new, old in zip(*statements, strict=True)}
+    pairs = zip(_statements(ast.parse(text)), _statements(tree), strict=True)
+    true_line = {new.lineno: old.lineno for new, old in pairs}
     lines: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
         if line:
             lines += [""] * (true_line.get(number, 0) - 1 - len(lines)) + [line]
     return "\n".join(lines) + "\n"
+
+
+def _statements(node: ast.AST) -> Iterator[ast.stmt]:
+    if isinstance(node, ast.stmt):
+        yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)

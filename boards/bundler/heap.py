@@ -13,10 +13,9 @@ _BYTES_FOR_GARBAGE = 26_000  # what the ticks leave between two collections
 
 def heap_needed(bundle: Bundle) -> int:
     """In bytes, of the heap that is free at a 32-bit board's prompt."""
-    code = sum(len(data) for name, data in bundle.code.items() if name.endswith(".mpy"))
     vehicle = importlib.import_module(f"firmware.vehicles.{bundle.vehicle}")
     data: int = _BYTES_OF_DATA + getattr(vehicle, "EXTRA_HEAP", 0)
-    return round(code * _BYTES_A_CODE_BYTE) + data + _BYTES_FOR_GARBAGE
+    return round(bundle.code_bytes * _BYTES_A_CODE_BYTE) + data + _BYTES_FOR_GARBAGE
 
 
 def kilobytes_needed(bundle: Bundle) -> int:

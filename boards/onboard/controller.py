@@ -3,7 +3,7 @@
 import io
 import sys
 
-from firmware.controller.api import Controller
+from firmware.controller import api
 
 USER_MODULE = "hp_user"
 
@@ -11,7 +11,7 @@ USER_MODULE = "hp_user"
 class _Package:
     """What the file gets for `hilpilot`."""
 
-    Controller = Controller
+    Controller = api.Controller
 
 
 def run() -> object:

@@ -1,6 +1,5 @@
 """A safe start. Whatever the firmware does, it is reported and the board stays reachable."""
 
-import sys
 from time import ticks_diff, ticks_ms
 
 from micropython import kbd_intr
@@ -8,6 +7,7 @@ from micropython import kbd_intr
 from boards.onboard import collector
 from boards.onboard import watch as patterns
 from boards.onboard.clock import clock_mhz, set_clock
+from boards.onboard.crash import print_crash
 from boards.onboard.line import Line, UnixLine
 from boards.onboard.watch import Watch
 
@@ -57,7 +57,7 @@ def on_unix(modules: "tuple[str, ...]", folder: str) -> None:
     line = UnixLine()
     crash = run(modules, folder, line, Watch(line), 0)
     if crash:
-        sys.print_exception(crash)
+        print_crash(crash)
         line.wait(_REPORT_MS)
 
 
@@ -93,7 +93,7 @@ def _report_until_knock(crash: BaseException, line: Line, watch: Watch) -> None:
     watch.pattern = patterns.CRASHED
     line.heeds_knock = True
     while True:
-        sys.print_exception(crash)
+        print_crash(crash)
         reported_ms = ticks_ms()
         while ticks_diff(ticks_ms(), reported_ms) < _REPORT_MS:
             watch.beats = 0

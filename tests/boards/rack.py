@@ -4,13 +4,21 @@ import contextlib
 import os
 import subprocess
 import time
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from pymavlink.dialects.v20 import all as mavlink
 
-from boards.bundler.bundle import build_bundle
+from boards.bundler.bundle import (
+    build_bundle,
+    compile_module,
+    compile_program,
+    folded_modules,
+    load_order,
+)
+from boards.bundler.folding import Sources, board_name
 from boards.errors import SetupError
 from boards.targets.connect import connect, start_emulator
 from boards.targets.unix_port import find_micropython
@@ -76,9 +84,35 @@ class Rack:
 
 def lay_out_bundle(folder):
     """What a flash leaves on the stand-in."""
-    for path, data in build_bundle("plane", need_micropython()[1]).files_for(None).items():
+    lay_out(folder, build_bundle("plane", need_micropython()[1]))
+
+
+def lay_out(folder, bundle):
+    for path, data in bundle.files_for(None).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(data)
+
+
+def a_module():
+    """The name of a file in the middle of the plane's bundle."""
+    return build_bundle("plane", need_micropython()[1]).modules[5]
+
+
+def compiled_apart(module, arch):
+    """A module and its imports as files of their own, with their names as written."""
+    sources = Sources(arch is not None)
+    folded = {board_name(name): sources.fold(name) for name in load_order(sources, [module])}
+    return {f"{name}.mpy": compile_module(m.path, m.text, arch) for name, m in folded.items()}
+
+
+def with_a_fault(arch, module, line, fault):
+    """The plane's bundle, with one line of one module replaced."""
+    modules = dict(folded_modules("plane", arch, ()))
+    folded = modules[board_name(module)]
+    assert line in folded.text
+    modules[board_name(module)] = replace(folded, text=folded.text.replace(line, fault))
+    code, order = compile_program(modules, arch)
+    return replace(build_bundle("plane", arch), code=code, modules=order)
 
 
 def fly_for(target, seconds, scenario, **options):

@@ -3,8 +3,11 @@
 The automatic collector is off, so memory runs out unless the serving loop collects in time.
 """
 
+import builtins
 import gc
 import json
+import math
+import struct
 import sys
 
 sys.path.insert(0, "hilpilot/lib")
@@ -36,14 +39,20 @@ class RecordedLine:
 
 
 def widest(module):
-    """About how many entries of the collector's stack this module needs."""
-    values = module.__dict__.values()
+    """About how many entries of the collector's stack this module needs.
+
+    What it imports takes none: that is in ROM, or in an earlier module and marked already.
+    """
+    values = [value for value in module.__dict__.values() if id(value) not in marked]
+    marked.update(map(id, values))
     inner = [len(v.__dict__ if isinstance(v, type) else v) for v in values if type(v) in WIDE]
     return len(values) + max(inner + [0])  # noqa: RUF005
 
 
 WIDE = (type, dict, list, tuple)
+marked = {id(getattr(module, name)) for module in (builtins, math, struct) for name in dir(module)}
 widths = {name: widest(__import__(name)) for name in MODULES}
+marked.clear()
 line = RecordedLine()
 start = sys.modules["hp_onboard_start"]
 crash = start.run(MODULES, "hilpilot/plane", line, start.Watch(line), 0)

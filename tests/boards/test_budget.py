@@ -6,18 +6,19 @@ On the 64-bit unix port most things take twice the bytes that they take on a boa
 import json
 import statistics
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from boards.bundler.bundle import build_bundle
+from boards.bundler.bundle import build_bundle, compile_program, folded_modules
 from boards.bundler.folding import Sources
 from boards.targets.python_target import PythonTarget
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan
 from hil.scenario.options import Options
-from tests.boards.rack import lay_out_bundle, need_micropython
+from tests.boards.rack import lay_out, need_micropython
 
 BUNDLE_BYTES = 114_000
 MODULES = 63
@@ -27,9 +28,9 @@ MEAN_BYTES_A_TICK = 16_000
 
 
 def test_the_bundle_stays_small_enough_to_leave_heap_free():
-    code = build_bundle("plane", "armv6m").code
-    assert sum(map(len, code.values())) <= BUNDLE_BYTES
-    assert len(code) <= MODULES
+    bundle = build_bundle("plane", "armv6m")
+    assert bundle.code_bytes <= BUNDLE_BYTES
+    assert len(bundle.modules) <= MODULES
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,9 @@ def replay(tmp_path_factory):
     """A whole circuit, served by the bundle on the unix port in a small heap."""
     program, arch = need_micropython()
     folder = tmp_path_factory.mktemp("replay")
-    lay_out_bundle(folder)
+    script = Path(__file__).with_name("replay_on_unix.py")
+    code, modules = compile_program(folded_modules("plane", arch, ()), arch, [script.read_text()])
+    lay_out(folder, replace(build_bundle("plane", arch), code=code, modules=modules))
     target, batches = PythonTarget(), []
     write = target.write
     target.write = lambda batch: (batches.append(batch), write(batch))
@@ -47,8 +50,7 @@ def replay(tmp_path_factory):
     target.close()
     (folder / "batches").write_bytes(b"".join(len(b).to_bytes(2, "little") + b for b in batches))
 
-    script = Path(__file__).with_name("replay_on_unix.py")
-    command = [program, "-X", "heapsize=600k", script, *build_bundle("plane", arch).modules]
+    command = [program, "-X", "heapsize=600k", script, *modules]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     allocated = [int(line) for line in (folder / "allocated").read_text().split()]
@@ -74,7 +76,8 @@ def test_the_loaded_firmware_leaves_heap_free(replay):
 
 def test_no_module_overflows_the_collector_s_stack(replay):
     assert {name: n for name, n in replay.widths.items() if n > MARK_STACK} == {}
-    constants = {name: constants_in(mpy) for name, mpy in build_bundle("plane", None).code.items()}
+    bundle = build_bundle("plane", None)
+    constants = {name: constants_in(bundle.code[f"{name}.mpy"]) for name in bundle.modules}
     assert {name: n for name, n in constants.items() if n > MARK_STACK} == {}
 
 

@@ -15,7 +15,7 @@ from hilpilot import board_report
 from hilpilot.board_report import BoardReport
 from hilpilot.cli import main
 from tests.boards.conftest import standin  # noqa: F401
-from tests.boards.rack import lay_out_bundle
+from tests.boards.rack import a_module, lay_out_bundle
 
 SAMPLE = Path(__file__).with_name("format_1") / "board-report.json"
 
@@ -40,7 +40,7 @@ def anonymous(path, board):
 
 
 def test_a_board_is_brought_up_to_date_and_lands_and_no_older_report_is_lost(board):
-    (board.folder / "hilpilot/lib/hp_geo.mpy").write_bytes(b"old")
+    (board.folder / f"hilpilot/lib/{a_module()}.mpy").write_bytes(b"old")
     board.power_cycle()
     Path("board-report.json").write_text("older")
     done = doctor_fly(board)

@@ -272,7 +272,7 @@ def test_every_vehicle_names_its_outputs_and_leaves_the_user_s_mode_numbers_free
 
 
 def test_a_bundle_with_none_holds_nothing_of_it():
-    assert [name for name in build_bundle("plane", "armv6m").code if "controller" in name] == []
+    assert b"controller" not in build_bundle("plane", "armv6m").code["places.txt"]
 
 
 ENDLESS = "@controller.loop('ROLL')\ndef roll(*_):\n    while True: pass\n"

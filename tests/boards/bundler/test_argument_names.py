@@ -1,5 +1,7 @@
+import ast
+
 from boards.bundler.argument_names import number_arguments
-from boards.bundler.folding import Folded
+from boards.bundler.folding import on_true_lines
 
 SOURCE = """
 class Part:
@@ -24,7 +26,9 @@ results = Part(3).size, Part(**{"size": 5}).size, scaled(1, factor=10), adder(4)
 
 
 def numbered():
-    return number_arguments({"m": Folded("m.py", SOURCE, (), {}, set())}, [CALLER])["m"].text
+    tree = ast.parse(SOURCE)
+    number_arguments([tree], [ast.parse(CALLER)])
+    return on_true_lines(tree)
 
 
 def test_what_is_used_works_as_before():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boards.bundler.bundle import compile_module, load_order
+from boards.bundler.bundle import compile_program, load_order
 from boards.bundler.description import declared
 from boards.bundler.folding import Sources
 from boards.errors import SetupError
@@ -123,4 +123,4 @@ def test_without_machine_code_a_viper_function_is_plain_python(tmp_path):
 def test_source_that_cannot_be_bundled_is_refused_with_its_place(tmp_path, text, complaint):
     sources = sources_of(tmp_path, main=text, other="N = 1\ndef g(): pass\n")
     with pytest.raises(SetupError, match=complaint):
-        compile_module(sources.fold("boards.main"), None)
+        compile_program({"hp_main": sources.fold("boards.main")}, None)

@@ -6,11 +6,9 @@ import subprocess
 
 import pytest
 
-from boards.bundler.bundle import compile_module
-from boards.bundler.folding import Sources
 from boards.flashing.repl import Repl
 from firmware.link import octets
-from tests.boards.rack import need_micropython
+from tests.boards.rack import compiled_apart, need_micropython
 
 TRIAL = """
 def trial(twin, payload, message, seed, tag, sequence, system, damaged):
@@ -20,6 +18,7 @@ def trial(twin, payload, message, seed, tag, sequence, system, damaged):
     frame[4 + damaged % (len(frame) - 4)] ^= 1 << damaged % 8
     return whole, payload, twin.unwrap(bytes(frame), 2, seed, 1)
 """
+TWIN = "firmware.link.octets_viper"
 ON_MICROPYTHON = f"{TRIAL}import hp_link_octets_viper as twin\n"
 
 
@@ -42,8 +41,8 @@ def expected(case):
 def test_on_the_unix_port(tmp_path, machine_code):
     program, arch = need_micropython()
     arch = arch if machine_code else None
-    twin = Sources(arch is not None).fold("firmware.link.octets_viper")
-    (tmp_path / "hp_link_octets_viper.mpy").write_bytes(compile_module(twin, arch))
+    for name, data in compiled_apart(TWIN, arch).items():
+        (tmp_path / name).write_bytes(data)
     script = f"{ON_MICROPYTHON}print([trial(twin, *case) for case in {list(cases(100))}])"
     done = subprocess.run([program, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert ast.literal_eval(done.stdout) == [expected(case) for case in cases(100)]
@@ -53,6 +52,9 @@ def test_on_the_unix_port(tmp_path, machine_code):
 def test_on_a_board(board):
     with board.connected() as target:
         repl = Repl(target)
-        repl.run(f"import sys\nsys.path.append('hilpilot/lib')\n{ON_MICROPYTHON}")
+        repl.load_helpers()
+        for name, data in compiled_apart(TWIN, "armv6m").items():
+            repl.write_file(name, data, "partial", lambda count: None)
+        repl.run(ON_MICROPYTHON)
         for case in cases(20):
             assert repl.value(f"trial(twin, *{case})") == expected(case)

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from boards.targets.ports import explain_open_failure
 from hilpilot.cli import main
-from tests.boards.rack import lay_out_bundle
+from tests.boards.rack import a_module, lay_out_bundle
 
 
 def doctor(*arguments):
@@ -42,7 +42,7 @@ def test_a_board_stuck_in_its_program_is_explained(standin, monkeypatch):
 
 def test_a_crashed_board_shows_its_traceback_and_its_missing_file(standin):
     lay_out_bundle(standin.folder)
-    (standin.folder / "hilpilot/lib/hp_geo.mpy").unlink()
+    (standin.folder / f"hilpilot/lib/{a_module()}.mpy").unlink()
     standin.power_on()
     code, output = doctor("--target", standin.port)
     assert code == 1

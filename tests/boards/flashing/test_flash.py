@@ -11,7 +11,7 @@ from boards.flashing import flash as flashing
 from boards.flashing.repl import Repl
 from boards.launch import open_target
 from hilpilot.cli import main
-from tests.boards.rack import Talk, lay_out_bundle
+from tests.boards.rack import Talk, a_module, lay_out_bundle
 
 
 def files_in(folder):
@@ -44,11 +44,11 @@ def test_only_what_changed_is_copied_and_stale_modules_go(standin):
     lay_out_bundle(standin.folder)
     (standin.folder / "hilpilot/plane/mission.1").write_bytes(b"a mission")
     wanted = files_in(standin.folder)
-    (standin.folder / "hilpilot/lib/hp_geo.mpy").write_bytes(b"damaged")
+    (standin.folder / f"hilpilot/lib/{a_module()}.mpy").write_bytes(b"damaged")
     (standin.folder / "hilpilot/lib/hp_gone.mpy").write_bytes(b"old")
     standin.power_on()
     report = flash(standin)
-    assert (report.copied, report.saved) == (["hilpilot/lib/hp_geo.mpy"], {})
+    assert (report.copied, report.saved) == ([f"hilpilot/lib/{a_module()}.mpy"], {})
     assert files_in(standin.folder) == wanted
     assert flash(standin).copied == []
 
@@ -56,7 +56,7 @@ def test_only_what_changed_is_copied_and_stale_modules_go(standin):
 def test_a_flash_cut_by_a_power_loss_runs_nothing_and_the_next_repairs_it(standin):
     lay_out_bundle(standin.folder)
     wanted = files_in(standin.folder)
-    for name in ("hp_geo", "hp_params", "hp_link_telemetry"):
+    for name in ("hp_onboard_start", a_module(), "hp_v_vehicle"):
         (standin.folder / f"hilpilot/lib/{name}.mpy").write_bytes(b"old")
     standin.power_on()
     with pytest.raises(TargetError, match="unplugged"):

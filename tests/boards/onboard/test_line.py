@@ -112,6 +112,6 @@ def test_parameters_survive_a_power_cut_and_a_new_flash(board):
     with board.connected() as target:
         wake(target, "plane")
         assert Talk(target).param("SPEED_CRUISE") == 43.0
-        Repl(target).run("import os; os.remove('hilpilot/lib/hp_params.mpy')")
-        assert flash(target, "plane").copied == ["hilpilot/lib/hp_params.mpy"]
+        Repl(target).run("import os; os.remove('hilpilot/lib/hp_v_vehicle.mpy')")
+        assert flash(target, "plane").copied == ["hilpilot/lib/hp_v_vehicle.mpy"]
         assert Talk(target).param("SPEED_CRUISE") == 43.0

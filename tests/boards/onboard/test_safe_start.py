@@ -1,33 +1,35 @@
 """Firmware that crashes or hangs is reported, and the board stays reachable."""
 
 import contextlib
-import dataclasses
 import inspect
-import shutil
 import subprocess
 
 import pytest
 from pymavlink.dialects.v20 import all as mavlink
 
-from boards.bundler.bundle import build_bundle, compile_module
-from boards.bundler.folding import ROOT, Sources
+from boards.bundler.bundle import architecture, build_bundle
+from boards.bundler.folding import Sources
 from boards.errors import TargetError
 from boards.flashing.flash import flash
 from boards.flashing.repl import Repl
 from boards.launch import open_target
 from boards.targets.console import await_heartbeat, start_firmware
 from firmware.params import Params
-from tests.boards.rack import WAIT_S, Talk, lay_out_bundle, need_micropython
+from tests.boards.rack import (
+    WAIT_S,
+    Talk,
+    a_module,
+    compiled_apart,
+    lay_out_bundle,
+    need_micropython,
+    with_a_fault,
+)
 
 FAULTY_LINE = "name, _, low, high = self._entry(index)"
 
 
-def faulty_params(tmp_path, fault):
-    """firmware/params.py as a board would hold it, with a fault in setting a parameter."""
-    shutil.copytree(ROOT / "firmware", tmp_path / "firmware")
-    source = tmp_path / "firmware/params.py"
-    source.write_text(source.read_text().replace(FAULTY_LINE, fault))
-    return compile_module(Sources(False, tmp_path).fold("firmware.params"), None)
+def faulty_params(arch, fault):
+    return with_a_fault(arch, "firmware.params", FAULTY_LINE, fault)
 
 
 def true_line():
@@ -35,16 +37,24 @@ def true_line():
     return first + [line.strip() for line in lines].index(FAULTY_LINE)
 
 
-def install(target, module):
+def install(target, fault):
+    """Returns the files that it changed."""
     repl = Repl(target)
+    arch = architecture(repl.interpreter().mpy_flags)
+    sound, faulty = build_bundle("plane", arch).code, faulty_params(arch, fault).code
+    changed = {
+        f"hilpilot/lib/{name}": faulty[name] for name in sound if faulty[name] != sound[name]
+    }
     repl.load_helpers()
-    repl.write_file("hilpilot/lib/hp_params.mpy", module, "partial", lambda count: None)
-    return start_firmware(target)
+    for path, data in changed.items():
+        repl.write_file(path, data, "partial", lambda count: None)
+    start_firmware(target)
+    return list(changed)
 
 
-def test_a_crash_in_flight_sets_the_outputs_safe_and_is_reported_until_a_flash(board, tmp_path):
+def test_a_crash_in_flight_sets_the_outputs_safe_and_is_reported_until_a_flash(board):
     with board.connected() as target:
-        install(target, faulty_params(tmp_path, "1 / (index - index)"))
+        changed = install(target, "name, _, low, high = self._entry(1 // 0 + index)")
         talk = Talk(target)
         talk.arm()
         talk.send("param_set", 1, 1, b"SPEED_CRUISE", 40, 9)
@@ -60,7 +70,7 @@ def test_a_crash_in_flight_sets_the_outputs_safe_and_is_reported_until_a_flash(b
         last_lines = str(crash.value).splitlines()[-2:]
         assert last_lines[0] == f'  File "firmware/params.py", line {true_line()}, in set'
         assert last_lines[1].startswith("ZeroDivisionError")
-        assert flash(target, "plane").copied == ["hilpilot/lib/hp_params.mpy"]
+        assert flash(target, "plane").copied == changed
 
 
 class RawReader:
@@ -69,27 +79,25 @@ class RawReader:
 
 
 @pytest.mark.parametrize("board", ["pico-emu", "stm32-emu"], indirect=True)
-def test_a_flash_breaks_into_firmware_that_hangs(board, tmp_path):
+def test_a_flash_breaks_into_firmware_that_hangs(board):
     with board.connected() as target:
-        install(target, faulty_params(tmp_path, "while True: pass"))
+        changed = install(target, "while True: self._entry(index)")
         talk = Talk(target)
         talk.send("param_set", 1, 1, b"SPEED_CRUISE", 40, 9)
         target.write(bytes(1000))  # fills the board's input buffer
-        assert flash(target, "plane").copied == ["hilpilot/lib/hp_params.mpy"]
+        assert flash(target, "plane").copied == changed
 
 
 def test_firmware_that_cannot_load_is_reported_by_the_flight_that_wanted_it(standin):
     lay_out_bundle(standin.folder)
-    (standin.folder / "hilpilot/lib/hp_geo.mpy").unlink()
+    (standin.folder / f"hilpilot/lib/{a_module()}.mpy").unlink()
     standin.power_on()
-    with pytest.raises(TargetError, match=r"(?s)crashed:\nTraceback.*ImportError.*hp_geo"):
+    with pytest.raises(TargetError, match=f"(?s)crashed:\nTraceback.*ImportError.*{a_module()}"):
         open_target(standin.port)
 
 
-def test_a_crash_on_the_unix_port_gives_its_traceback(tmp_path, monkeypatch):
-    bundle = build_bundle("plane", need_micropython()[1])
-    code = bundle.code | {"hp_params.mpy": faulty_params(tmp_path, "1 / (index - index)")}
-    faulty = dataclasses.replace(bundle, code=code)
+def test_a_crash_on_the_unix_port_gives_its_traceback(monkeypatch):
+    faulty = faulty_params(need_micropython()[1], "1 / (index - index)")
     monkeypatch.setattr("boards.targets.unix_port.build_bundle", lambda *_: faulty)
     with (
         contextlib.closing(open_target("micropython")) as target,
@@ -109,7 +117,6 @@ class Machine:
         def __init__(self, pin, invert): pass
         def value(self, lit): print(lit, end='')
 sys.modules['machine'] = Machine
-sys.path.append('hilpilot/lib')
 from hp_onboard_watch import Watch
 watch = Watch(None)
 watch.start('LED', False)
@@ -121,10 +128,11 @@ for watch.pattern in %r:
 """
 
 
-def test_the_led_has_its_own_rhythm_for_each_state(standin):
-    lay_out_bundle(standin.folder)
+def test_the_led_has_its_own_rhythm_for_each_state(tmp_path):
+    for name, data in compiled_apart("boards.onboard.watch", None).items():
+        (tmp_path / name).write_bytes(data)
     known = Sources(machine_code=False).fold("boards.onboard.watch").constants
     patterns = [known[state] for state in ("STARTING", "READY", "ARMED", "CRASHED")]
     command = [need_micropython()[0], "-c", LED_SCRIPT % patterns]
-    done = subprocess.run(command, cwd=standin.folder, capture_output=True, text=True, check=True)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["11100001", "00000001", "11111111", "01010101"]

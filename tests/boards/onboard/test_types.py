@@ -1,5 +1,6 @@
 """The code that runs on a board uses only what MicroPython has, by its stubs for each port."""
 
+import ast
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import platformdirs
 import pytest
 
 from boards.bundler.folding import ROOT
+from boards.bundler.shared_names import INTERPRETER_NAMES
 
 RELEASE = "1.28.0"
 SETTINGS = """
@@ -56,3 +58,15 @@ def test_the_firmware_type_checks_against_the_port_s_stubs(port, tmp_path):
     errors = [line for line in done.stdout.splitlines() if ": error:" in line]
     assert [line for line in errors if "canary.py" not in line] == []
     assert len(errors) == 1, f"CPython's math.hypot went unnoticed\n{done.stdout}{done.stderr}"
+
+
+@pytest.mark.parametrize("port", ["rp2", "stm32"])
+def test_the_bundler_never_shortens_the_name_of_a_peripheral_s_method(port):
+    stubs = installed_stubs(port)
+    files = [*stubs.glob("machine.pyi"), *stubs.glob("machine/*.pyi"), *stubs.glob("select.pyi")]
+    used = {"ADC", "I2C", "PWM", "Pin", "SPI", "Signal", "Timer", "UART", "WDT", "poll"}
+    classes = [node for file in files for node in ast.parse(file.read_text()).body]
+    bodies = [node.body for node in classes if isinstance(node, ast.ClassDef) and node.name in used]
+    methods = {node.name for body in bodies for node in body if isinstance(node, ast.FunctionDef)}
+    assert "write_readinto" in methods
+    assert {name for name in methods - INTERPRETER_NAMES if name[0] != "_"} == set()

@@ -13,10 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pymavlink.dialects.v20 import all as mavlink
 
-from boards.bundler.bundle import build_bundle
 from firmware.link.framing import Parser
 from firmware.link.messages import INBOUND, OUTBOUND
-from tests.boards.rack import need_micropython
+from tests.boards.rack import compiled_apart, need_micropython
 from tests.firmware.link.bench import make
 from tools import generate_messages
 
@@ -31,7 +30,7 @@ def codec(request, tmp_path):
     program, code = sys.executable, ROOT
     if request.param == "micropython":
         (program, arch), code = need_micropython(), tmp_path
-        for name, data in build_bundle("plane", arch).code.items():
+        for name, data in compiled_apart("firmware.link.framing", arch).items():
             (code / name).write_bytes(data)
 
     def run(jobs):

@@ -134,7 +134,9 @@ def test_noise_gives_no_picture_or_a_printable_one(noise):
 
 
 def test_the_bundle_fits_a_pico_and_leaves_out_the_plane_s_air_data():
-    code = build_bundle("quad", "armv6m").code
-    assert sum(map(len, code.values())) <= 100_000
+    bundle = build_bundle("quad", "armv6m")
+    code = bundle.code
+    assert bundle.code_bytes <= 100_000
     assert len(code) <= 64
-    assert "hp_estimation_air.mpy" not in code
+    assert b"estimation/inertial.py" in code["places.txt"]
+    assert b"estimation/air.py" not in code["places.txt"]

@@ -2,7 +2,6 @@
 
 import json
 import time
-from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -18,7 +17,7 @@ from hil.flight.flight import Flight
 from hil.flight.plan import Plan
 from hil.scenario.options import Options
 from hilpilot.cli import main
-from tests.boards.rack import need_micropython
+from tests.boards.rack import need_micropython, with_a_fault
 from tests.firmware.link.bench import GROUND, TARGETS, make, open_or_skip
 
 GUSTY = {"wind": (80, 12), "turbulence": "light", "seed": 3}
@@ -231,17 +230,9 @@ def test_a_firmware_that_falls_silent_exits_3_with_the_log(tmp_path, monkeypatch
 
 
 def test_micropython_that_dies_exits_3_with_its_own_traceback(tmp_path, monkeypatch):
-    need_micropython()
-    bundled = boards.targets.unix_port.build_bundle
-
-    def with_a_bug(*arguments):
-        bundle = bundled(*arguments)
-        name = "hp_v_vehicle"
-        patch = f"import {name}\n{name}.Vehicle.update = lambda *arguments: 1 // 0\n"
-        modules = (*bundle.modules[:-2], "bug", *bundle.modules[-2:])
-        return replace(bundle, code=bundle.code | {"bug.py": patch.encode()}, modules=modules)
-
-    monkeypatch.setattr(boards.targets.unix_port, "build_bundle", with_a_bug)
+    line = "self.vehicle.update(dt, watched)"
+    faulty = with_a_fault(need_micropython()[1], "firmware.autopilot", line, "1 // (dt - dt)")
+    monkeypatch.setattr(boards.targets.unix_port, "build_bundle", lambda *_: faulty)
     error, _ = fly_from_the_command_line(tmp_path, "--target", "micropython")
     assert "firmware/autopilot.py" in error
     assert "ZeroDivisionError" in error
