@@ -34,3 +34,8 @@ def host_only(function: "Function") -> "Function":
 def ptr32(values: "array[int]") -> "array[int]":
     """Viper's cast, for a `fixed_point` function. The bundler drops this stand-in."""
     return values
+
+
+def ptr8(octets: bytes) -> bytes:
+    """Likewise."""
+    return octets

@@ -1,5 +1,6 @@
 // A Raspberry Pi Pico in rp2040js, with its USB serial port on a loopback socket.
 // Prints the socket's number, then runs until standard input closes.
+// With --pins it opens no socket, and runs only as far as it is told: see pins.mjs.
 // Written against rp2040js 1.4.3; the work-arounds use its internals, so pin that version.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -8,9 +9,11 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { FlashCache } from './flash_cache.mjs';
+import { Host, Pins } from './pins.mjs';
 import { shortcut } from './thumb.mjs';
 
-const USAGE = 'usage: node pico.mjs --image X.uf2 --bootrom FILE --flash STATEFILE [--heap BYTES]';
+const USAGE =
+  'usage: node pico.mjs --image X.uf2 --bootrom FILE --flash STATEFILE [--heap BYTES] [--pins]';
 const FLASH_BASE = 0x10000000;
 const FLASH_SIZE = 2 * 1024 * 1024;
 const RAM_BASE = 0x20000000;
@@ -258,17 +261,44 @@ class Port {
   }
 }
 
+/** In lockstep with the chips' models, which see all of its pins and its USB port. */
+function runOnPins(powerUp, port) {
+  const host = new Host();
+  let chip, pins;
+  let input = Buffer.alloc(0);
+  const restart = (previous) => {
+    const nowUs = pins?.nowUs ?? 0;
+    chip = powerUp(previous);
+    pins = new Pins(chip.mcu, host, nowUs);
+    input = Buffer.alloc(0);
+  };
+  restart();
+  for (;;) {
+    const [untilUs, usb, losesPower] = host.hear();
+    if (losesPower) restart();
+    input = Buffer.concat([input, Buffer.from(usb)]);
+    pins.expect(untilUs);
+    while (pins.nowUs < untilUs) {
+      input = chip.receive(input);
+      chip.run(Math.min(SLICE_NANOS, (untilUs - pins.nowUs) * 1000));
+      if (chip.resetRequested) restart(chip);
+    }
+    host.tell('ran', port.sent.splice(0));
+  }
+}
+
 function main() {
   const text = { type: 'string' };
-  const known = { image: text, bootrom: text, flash: text, heap: text };
+  const known = { image: text, bootrom: text, flash: text, heap: text, pins: { type: 'boolean' } };
   const { values: options } = parseArgs({ options: known });
   if (!options.image || !options.bootrom || !options.flash) throw new Error(USAGE);
   // From the current directory; a plain import would look beside this file.
   const emulator = createRequire(path.join(process.cwd(), 'index.js'))('rp2040js');
   const rom = fs.readFileSync(options.bootrom);
   const flash = new Flash(readUf2(options.image), options.flash);
-  const port = new Port();
+  const port = options.pins ? { sent: [], send: (data) => port.sent.push(...data) } : new Port();
   const powerUp = (previous) => new Chip(emulator, rom, flash, port, options.heap, previous);
+  if (options.pins) return runOnPins(powerUp, port);
   let chip = powerUp();
 
   // So the board never outlives the program that started it.

@@ -25,6 +25,13 @@ _NODE_REMEDY = "Install Node.js 20 or later."
 @contextlib.contextmanager
 def emulated_pico(storage: Path, scratch: Path) -> Iterator[str]:
     """Runs the board, and gives its port. Its flash chip is a file in `storage`."""
+    with running(pico_command(storage, scratch), rp2040js_folder(), scratch / "log") as emulator:
+        port = emulator.wait_for(lambda: re.search(r"^(\d+)\n", emulator.output(), re.MULTILINE))
+        yield f"socket://127.0.0.1:{port[1]}"
+
+
+def pico_command(storage: Path, scratch: Path) -> list[str]:
+    """To be run in `rp2040js_folder`."""
     image = named_image("HILPILOT_PICO_IMAGE", "pico")
     if uf2_chip(image) != "RP2040":
         raise SetupError(f"{image} is for a Pico 2, and the emulator is of the first Pico.")
@@ -32,10 +39,7 @@ def emulated_pico(storage: Path, scratch: Path) -> Iterator[str]:
     rom.write_bytes(_boot_rom())
     command = [needed_program("node", _NODE_REMEDY), Path(__file__).with_name("pico.mjs")]
     files = ["--image", image, "--bootrom", rom, "--flash", storage / "pico-flash.bin"]
-    words = [*map(str, command + files), *_heap_option()]
-    with running(words, rp2040js_folder(), scratch / "log") as emulator:
-        port = emulator.wait_for(lambda: re.search(r"^(\d+)\n", emulator.output(), re.MULTILINE))
-        yield f"socket://127.0.0.1:{port[1]}"
+    return [*map(str, command + files), *_heap_option()]
 
 
 def _heap_option() -> list[str]:

@@ -44,10 +44,7 @@ class PythonTarget:
         storage: Path | None = None,
         controller: ControllerFile | None = None,
     ) -> None:
-        flown: Any = vehicle_class(vehicle)
-        if controller:
-            layout = Fitting(controller, flown.declarations).layout
-            flown = Fitted(flown, layout, controller.run, controller.line_of)
+        flown = flown_class(vehicle, controller)
         self._scratch = None
         if storage is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="hilpilot-")
@@ -78,7 +75,7 @@ class PythonTarget:
             while loop.link.parser.has_more:
                 loop.turn()
         except Exception:
-            raise _crash() from None
+            raise crash() from None
 
     def read(self, timeout_s: float) -> bytes:
         sent = self.port.sent
@@ -95,5 +92,13 @@ class PythonTarget:
             self._scratch.cleanup()
 
 
-def _crash() -> TargetError:
+def flown_class(vehicle: str, controller: ControllerFile | None) -> Any:
+    flown: Any = vehicle_class(vehicle)
+    if controller:
+        layout = Fitting(controller, flown.declarations).layout
+        return Fitted(flown, layout, controller.run, controller.line_of)
+    return flown
+
+
+def crash() -> TargetError:
     return TargetError(f"the firmware crashed:\n{traceback.format_exc().rstrip()}")

@@ -11,6 +11,7 @@ from groundstation.client.commanding.client import Client
 from groundstation.client.protocol.description import Description
 from hil.flight.plan import Plan
 from hil.flight.storage_folder import vehicle_storage
+from hil.flight.wired import STORING_SYSTEM, wired_rig
 from hil.judging.checks import Measure, at_most, equal
 from hil.judging.controller import controller_check
 from hil.judging.progress import Progress
@@ -46,24 +47,29 @@ class ScriptedAircraft(RiggedAircraft):
         self.before_tick = []
         self.plant = vehicle_type.plant()
         self.plant.reset(plan.start, plan.weather, plan.seed)
+        storage = options.storage and vehicle_storage(options.storage, plan.aircraft.vehicle)
+        parts, sensors = vehicle_type.firmware_parts(), vehicle_type.sensors(self)
         if target is None:
             _refuse_before_writing(plan)
-            storage = options.storage and vehicle_storage(options.storage, plan.aircraft.vehicle)
-            target = open_target(
-                options.target,
-                vehicle=plan.aircraft.vehicle,
-                storage=storage,
-                controller=options.controller,
-                parts=vehicle_type.firmware_parts(),
-                any_part=plan.takes_any_order,
-            )
-            resources.callback(target.close)
-        if options.serial_loss:
-            target = LossyLine(target, options.serial_loss, plan.seed)
-        self.rig = Rig(
-            world, self.plant, vehicle_type.sensors(self), target, plan.seed, plan.part.stale
-        )
-        self.vehicle = Client(self.rig.operator, system=wire.SCRIPT_SYSTEM)
+        if plan.wired:
+            fitted = (world, self.plant, sensors, storage, resources)
+            self.rig = wired_rig(plan, plan.wired, parts, *fitted)
+        else:
+            if target is None:
+                target = open_target(
+                    options.target,
+                    vehicle=plan.aircraft.vehicle,
+                    storage=storage,
+                    controller=options.controller,
+                    parts=parts,
+                    any_part=plan.takes_any_order,
+                )
+                resources.callback(target.close)
+            if options.serial_loss:
+                target = LossyLine(target, options.serial_loss, plan.seed)
+            self.rig = Rig(world, self.plant, sensors, target, plan.seed, plan.part.stale)
+        system = STORING_SYSTEM if plan.wired and not storage else wire.SCRIPT_SYSTEM
+        self.vehicle = Client(self.rig.operator, system=system)
         self.sticks = HeldSticks(self.vehicle, world)
         self.preflight = Preflight(plan, self.rig, self.vehicle)
         self.events = Events(self.rig, self.vehicle)

@@ -89,6 +89,7 @@ class Flight:
         """Reset the firmware, and give it its parameters and mission. No time passes."""
         for aircraft in self.fleet:
             aircraft.preflight.prepare()
+            aircraft.rig.lead_in()
             aircraft.plan.vehicle_type.launch(aircraft.preflight, aircraft.vehicle)
             if self.world.router:
                 own = {name: s.value for name, s in aircraft.plan.aircraft_params.items()}

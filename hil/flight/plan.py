@@ -8,7 +8,9 @@ from pydantic import ValidationError
 from groundstation.client.files.datafile import Table, complaint, unknown
 from groundstation.client.files.params import read_param_lines
 from groundstation.errors import InputError
+from hil.flight.wired import plan_wiring
 from hil.judging.signals import PROBES, condition, probe
+from hil.rig.wired import FAULTS as WIRED_FAULTS
 from hil.scenario.aircraft import Airframe
 from hil.scenario.faults import SENSOR_FAULTS, Faults, parse_fault
 from hil.scenario.options import Options
@@ -38,9 +40,9 @@ class Plan(AircraftPlan):
         loaded = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
         super().__init__(loaded, options, number)
         self.aircraft = self._aircraft()
-        self.sensors = self.scenario.sensors.between(
-            self.aircraft.sensors, options.gps, options.without
-        )
+        self.wired = plan_wiring(self, self.aircraft.vehicle)
+        without = [*options.without, *(self.wired.lacks if self.wired else ())]
+        self.sensors = self.scenario.sensors.between(self.aircraft.sensors, options.gps, without)
         found = vehicle_type(self.aircraft.vehicle)
         self.rate_hz = self._rate_hz(found.rates_hz)
         self.tick_us = round(1e6 / self.rate_hz)
@@ -49,7 +51,7 @@ class Plan(AircraftPlan):
         )
         self.signals = {**PROBES, **found.signals}
         self.actions = {**ACTIONS, **found.actions}
-        faults = self.vehicle_type.faults()
+        faults = {**self.vehicle_type.faults(), **(WIRED_FAULTS if self.wired else {})}
         self._check_fitting(faults)
         self.faults = {name: faults[name] for name in faults if name not in self.sensors.without}
         self.mission, self.runway = self.vehicle_type.mission_and_runway()

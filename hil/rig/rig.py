@@ -94,6 +94,9 @@ class Rig:
         self._take_answer(answer, ticked=True)
         self.publish_truth()
 
+    def lead_in(self) -> None:
+        """Just before the first orders. In lockstep, the reset has aligned the firmware."""
+
     def converse(self) -> None:
         """Exchange one batch with no sensor frame in it, so that no time passes."""
         self._settle()

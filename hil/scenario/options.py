@@ -109,6 +109,8 @@ class Options(Table):
     plant: Annotated[dict[str, float | str], BeforeValidator(_plant_keys)] = Field({})
     """In place of those in the scenario's `plant` table."""
     controller: Path | None = None
+    wiring: Annotated[str, BeforeValidator(str)] | None = None
+    """The firmware then runs its drivers, against models of these chips."""
     rate: int | None = None
     """Ticks a second."""
     wind: Annotated[tuple[float, float], BeforeValidator(_wind)] | None = None

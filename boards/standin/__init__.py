@@ -1,0 +1,1 @@
+"""A stand-in for a board: the little of `machine` and `time` that the firmware uses."""

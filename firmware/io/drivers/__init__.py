@@ -1,0 +1,1 @@
+"""One file for each chip. `firmware/io/sensors.py` says what a driver is."""

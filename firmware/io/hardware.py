@@ -1,0 +1,81 @@
+"""Real chips as an `Io`: the board's own clock makes the ticks, and drivers give the readings."""
+
+from firmware.io import NOTHING, TICK
+from firmware.io.sensors import CYCLE, Sensors
+from firmware.io.servos import Servos
+from firmware.link import mavlink as mav
+from firmware.records import Readings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+
+    from firmware.io.board import Board
+    from firmware.link.framing import Fields
+    from firmware.link.link import Link
+    from firmware.link.port import Port
+
+CHIPS_REQUEST = b"CHIPS"  # the name of a NAMED_VALUE_INT
+
+_PERIOD_US = 20_000
+_EARLIEST_US = 500  # before its time, since a port waits in whole milliseconds
+_MOST_MISSED = 10  # ticks that the schedule counts at once
+
+
+class Hardware:
+    """Its readings are in body axes, and not calibrated."""
+
+    def __init__(self, board: "Board", port: "Port") -> None:
+        self.readings = Readings()
+        self.period_us = _PERIOD_US
+        self.sensors = Sensors(board, self.readings)
+        self._board = board
+        self._servos: "Servos | None" = None
+        self._port = port
+        self._time = board.time
+        self._planned_us: "int | None" = None
+        self._ticked_us = 0
+        self._tick = 0
+
+    def connect(self, link: "Link") -> None:
+        self._link = link
+        link.handlers[mav.NAMED_VALUE_INT] = self.on_request
+
+    def wait(self) -> None:
+        if self._planned_us is not None:
+            time = self._time
+            left_us = _PERIOD_US - time.ticks_diff(time.ticks_us(), self._planned_us)
+            if _EARLIEST_US < left_us <= _PERIOD_US + _EARLIEST_US:
+                self._port.wait((left_us + _EARLIEST_US - 1) // 1000)
+
+    def read(self) -> int:
+        """Ticks keep to their grid. After a stall, those that were missed are not made up."""
+        time = self._time
+        now_us = time.ticks_us()
+        since_us = -1
+        if self._planned_us is not None:
+            since_us = time.ticks_diff(now_us, self._planned_us) + _EARLIEST_US
+        if since_us < 0:  # the first tick, or the first since the clock wrapped
+            self._planned_us = now_us
+        elif since_us < _PERIOD_US:
+            return NOTHING
+        else:
+            periods = since_us // _PERIOD_US
+            self._planned_us = time.ticks_add(self._planned_us, periods * _PERIOD_US)
+            self._tick = (self._tick + min(periods, _MOST_MISSED)) % CYCLE
+            self.readings.time_us += time.ticks_diff(now_us, self._ticked_us)
+        self._ticked_us = now_us
+        self.sensors.poll(self._tick)
+        return TICK
+
+    def write(self, outputs: "array[float]", armed: bool) -> None:
+        self._servos = self._servos or Servos(self._board)
+        self._servos.write(outputs)
+
+    def on_request(self, fields: "Fields", sender: int) -> None:
+        """Name each chip, as found or missing."""
+        if fields[2].startswith(CHIPS_REQUEST):
+            for driver in self.sensors.drivers:
+                chip = self._board.wiring[driver.role]["chip"]
+                text = "%s %s: %s" % (driver.role, chip, driver.trouble or "found")
+                self._link.say(mav.SEVERITY_INFO, text)

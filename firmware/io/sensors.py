@@ -1,0 +1,70 @@
+"""Gives each sensor's driver its turns, and starts it anew when its chip fails.
+
+A driver is a generator, `run(chip, readings)`. In each turn it does a little on the bus, fills in
+its readings and yields: `True` once the chip is working. It never waits, and raises `OSError` if
+anything is amiss. The estimator then misses the readings, and declares the sensor failed.
+"""
+
+from firmware.io.buses import I2cChip, SpiChip
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from firmware.io.board import Board
+    from firmware.records import Readings
+
+CYCLE = 5  # ticks
+# Each role, with a bit for each tick of the cycle in which it has a turn. The first tick is left
+# light, for the garbage collection.
+_TURNS = (
+    ("imu", 0b11111),
+    ("gps", 0b11110),
+    ("pitot", 0b11111),
+    ("compass", 0b00010),
+    ("barometer", 0b01000),
+    ("battery", 0b10000),
+)
+_RETRY_AT = 0b01110  # the ticks in which a failed chip may be started again
+
+
+class Driver:
+    def __init__(self, role: str, turns: int) -> None:
+        self.role = role
+        self.turns = turns
+        self.running: "Any" = None
+        self.trouble = "no answer"  # empty while the chip works
+
+
+class Sensors:
+    def __init__(self, board: "Board", readings: "Readings") -> None:
+        self._board = board
+        self._readings = readings
+        self.drivers = [Driver(role, turns) for role, turns in _TURNS if role in board.wiring]
+        self._next_start = 0
+
+    def poll(self, tick: int) -> None:
+        """`tick` counts within the cycle. A failure ends it, so a dead bus costs one timeout."""
+        readings, now = self._readings, 1 << tick
+        readings.gyro = readings.force = readings.dynamic_pressure_hpa = None
+        try:
+            for driver in self.drivers:
+                if driver.running and driver.turns & now and next(driver.running):
+                    driver.trouble = ""
+            if now & _RETRY_AT:
+                self._next_start = (self._next_start + 1) % len(self.drivers)
+                driver = self.drivers[self._next_start]
+                if not driver.running:
+                    self._start(driver)
+        except Exception as error:  # a user's driver with a fault is a failed sensor too
+            driver.running = None
+            reason = error.args[0] if error.args else None
+            driver.trouble = "no answer" if isinstance(reason, int) else str(error) or repr(error)
+
+    def _start(self, driver: Driver) -> None:
+        board = self._board
+        part = board.wiring[driver.role]
+        chip: "Any" = board
+        if "spi" in part or "i2c" in part:
+            chip = (SpiChip if "spi" in part else I2cChip)(board, part)
+        driver.running = part["run"](chip, self._readings)

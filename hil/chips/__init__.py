@@ -1,0 +1,1 @@
+"""Models of the chips that a wiring names, register by register, and the wires to them."""

@@ -1,0 +1,157 @@
+"""The rig with a wiring: the firmware runs on its own clock, and meets the plant only at its pins.
+
+The plant steps first, and the board then runs through that same stretch of time, so a flight still
+repeats bit for bit. No simulator frame goes down the link.
+"""
+
+import random
+import struct
+from collections import defaultdict
+
+from boards.errors import TargetError
+from boards.targets.target import Target
+from boards.targets.wired import WiredBoard
+from firmware.link import wire
+from groundstation.client.geo import displace
+from groundstation.client.protocol.framing import Packet, Splitter, encode, mavlink, peek
+from hil.chips.harness import Harness
+from hil.plants.plant import Plant, Truth
+from hil.rig.rig import Rig
+from hil.rig.world import World
+from hil.sensors.suite import Suite
+
+FAULTS = {"i2c": ("shorted", "jammed"), "reset": ()}
+"""What else can fail with a wiring. Clocking frees a jammed bus, and a reset is over at once."""
+
+_CHIP_OF_SENSOR = {
+    "gyro": "imu",
+    "baro": "barometer",
+    "mag": "compass",
+    "pitot": "pitot",
+    "gps": "gps",
+}
+_START_S = 30
+_LEAD_IN_S = 4
+_THROTTLE = 3
+_SERVOS = struct.Struct("<QQ16fB")
+_SERVOS_EVERY_US = 100_000  # to the ground
+
+
+class _NoLockstep(Target):
+    patience_s = 0.0
+
+    def write(self, data: bytes) -> None:
+        raise TargetError("a wired board takes no simulator frames")
+
+    def read(self, timeout_s: float) -> bytes:
+        return b""
+
+    def close(self) -> None:
+        pass
+
+
+class WiredRig(Rig):
+    def __init__(
+        self, world: World, plant: Plant, sensors: Suite, board: WiredBoard, harness: Harness
+    ) -> None:
+        seed = harness.surroundings.seed
+        super().__init__(world, plant, sensors, _NoLockstep(), seed, None)
+        self.board = board
+        self.harness = harness
+        self.held: Truth | None = None
+        """What the sensors feel in place of the plant's truth, as when it is turned by hand."""
+        self.sensed_us = 0
+        """The sensors' time. It runs on before the flight, while the world's stands at zero."""
+        # Nothing ties the board's ticks to the plant's steps.
+        self._lag_us = random.Random(f"phase {seed}").randrange(world.tick_us)
+        self._splitter = Splitter()
+        self._sequences: dict[int, int] = defaultdict(int)
+        self._has_beaten = False
+
+    @property
+    def board_us(self) -> int:
+        """The time on the board's pins."""
+        return self.sensed_us + self._lag_us
+
+    def set_fault(self, what: str, manner: str | None) -> None:
+        """A silent sensor is a chip that is unplugged."""
+        super().set_fault(what, manner)
+        if what in _CHIP_OF_SENSOR:
+            self.harness.set_plugged(_CHIP_OF_SENSOR[what], manner != "silent", self.board_us)
+        elif what == "i2c":
+            self.harness.i2c_is_shorted = manner == "shorted"
+            if manner == "jammed":
+                self.harness.jam_i2c()
+        elif what == "reset" and manner:
+            self.board.reset()
+
+    def unplug(self, sensor: str) -> None:
+        """For good, and as no fault: it is not fitted."""
+        self.harness.set_plugged(_CHIP_OF_SENSOR.get(sensor, sensor), False, 0)
+
+    def open_flight(self) -> None:
+        """Switch on, and wait for a heartbeat. A start in the air has no fix until `lead_in`."""
+        self.harness.surroundings.sees_sky = self.plant.truth.on_ground
+        while not self._has_beaten:
+            if self.sensed_us > _START_S * 1e6:
+                raise TargetError(f"the firmware sent no heartbeat in {_START_S} s")
+            self._run(self.plant.truth)
+        self.publish_truth()
+
+    def lead_in(self) -> None:
+        """The sensors feel a straight flight up to the start, on which the estimator aligns."""
+        truth, surroundings = self.plant.truth, self.harness.surroundings
+        for ticks in range(0 if surroundings.sees_sky else round(_LEAD_IN_S / self.world.tick_s))[
+            ::-1
+        ]:
+            ago_s = (ticks + 4) * self.world.tick_s  # the orders to fly take a few more
+            moved = (-truth.north_mps * ago_s, -truth.east_mps * ago_s)
+            lat, lon = displace(truth.lat_deg, truth.lon_deg, *moved)
+            surroundings.sees_sky = ago_s < _LEAD_IN_S - 0.5  # once the GPS's delay has passed
+            self._run(truth._replace(lat_deg=lat, lon_deg=lon))
+
+    def converse(self) -> None:
+        """The board's time passes, and the plant stands still."""
+        self._run(self.plant.truth)
+
+    def ask(self) -> None:
+        pass
+
+    def listen(self, deadline: float | None) -> None:
+        self._run(self.plant.truth)
+        world, payload = self.world, _SERVOS.pack(self.world.time_us, 0, *self.outputs[:16], 0)
+        self.trace.update(payload[16:])
+        if world.log or world.router:  # where the servos stand, as a simulator would be told
+            kind = mavlink.MAVLINK_MSG_ID_HIL_ACTUATOR_CONTROLS
+            frame = encode(Packet(kind, self.vehicle_system, wire.AUTOPILOT_COMPONENT, payload), 0)
+            world.record(frame)
+            if world.is_due(_SERVOS_EVERY_US):
+                world.ground.forward(self, frame)
+
+    def relay(self, timeout_s: float) -> None:
+        """A pause stops the board's clock too, so it cannot answer."""
+
+    def _run(self, truth: Truth) -> None:
+        truth, harness = self.held or truth, self.harness
+        is_first, self.sensed_us = not self.sensed_us, self.sensed_us + self.world.tick_us
+        packets = self.sensors.sense(truth, self.outputs, self.sensed_us, is_first)
+        harness.surroundings.throttle = self.outputs[_THROTTLE]
+        harness.surroundings.feel(self.board_us, truth, packets)
+        sent = self.board.run(self.board_us, b"".join(map(self._framed, self._operator_packets())))
+        self.outputs = harness.servos.commands(self.board_us)
+        for frame in self._splitter.feed(sent) if sent else ():
+            self._hear(frame)
+
+    def _framed(self, packet: Packet) -> bytes:
+        self._sequences[packet.system] += 1
+        frame = encode(packet, self._sequences[packet.system])
+        self.world.record(frame)
+        return frame
+
+    def _hear(self, frame: bytes) -> None:
+        if not self._has_beaten and peek(frame).message == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
+            self._has_beaten, self.vehicle_system = True, peek(frame).system
+        self._publish(frame)
+        self.witness(frame)
+        if "link" not in self.faults:
+            self.on_frame(frame)

@@ -1,0 +1,1 @@
+"""Wiring files: which chips an aircraft has, and on which pins."""
