@@ -17,7 +17,7 @@ MOST_SAMPLES = 12  # in a turn. More are stale, and would take too long to read
 PATIENCE = 5  # turns without a sample
 
 _FORCE_SCALE = 9.80665 / 2048  # at 16 g
-_RATE_SCALE = 0.017453293 / 16.4  # at 2000 degrees a second
+_RATE_SCALE = 0.017453293 / 16.384  # at 2000 degrees a second
 _force, _rates = array("i", (0, 0, 0)), array("i", (0, 0, 0))
 
 

@@ -35,7 +35,7 @@ def run(chip: "Chip", readings: "Readings") -> "Iterator[bool]":
     chip.configure(_SETTINGS)
     if identity == _MPU6500:
         chip.write(_ACCEL_CONFIG2, 0x04)  # its accelerometer has a filter of its own
-    elif chip.read(_PRODUCT_ID, 1) in b"\x14\x15\x54\x55":
+    elif chip.is_spi and chip.read(_PRODUCT_ID, 1) in b"\x14\x15\x54\x55":
         raise OSError("revision C scales wrongly")
     for _ in range(3):  # the gyro takes 35 ms to start
         yield False
