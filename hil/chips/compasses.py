@@ -58,7 +58,7 @@ class Ist8310(_Compass):
     _STATUS, _DATA, _CONTROL_1, _CONTROL_2, _AVERAGING = 0x02, 0x03, 0x0A, 0x0B, 0x41
 
     POWER_UP: ClassVar = {0x00: 0x10, _CONTROL_2: 0x0C}
-    WRITABLE = frozenset({_CONTROL_1, _CONTROL_2, 0x0C, 0x0D, _AVERAGING, 0x42})
+    WRITABLE = frozenset({_CONTROL_1, _CONTROL_2, 0x0C, 0x0D, 0x40, _AVERAGING, 0x42})
     START_US = 5000
 
     def power_up(self, now_us: int) -> None:

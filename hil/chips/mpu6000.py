@@ -8,7 +8,8 @@ from hil.chips.imu import Channel, Imu, LowPass
 _SMPLRT_DIV, _CONFIG, _GYRO_CONFIG, _ACCEL_CONFIG, _ACCEL_CONFIG2 = range(0x19, 0x1E)
 _FIFO_EN, _INT_STATUS, _DATA, _SIGNAL_PATH_RESET = 0x23, 0x3A, 0x3B, 0x68
 _USER_CTRL, _PWR_MGMT_1, _FIFO_COUNT, _FIFO_DATA, _WHO_AM_I = 0x6A, 0x6B, 0x72, 0x74, 0x75
-_ASLEEP = 0x40
+_ASLEEP, _RESETTING = 0x40, 0x80
+_RESET_US = 5000  # in which it answers, but takes no setting
 _CORNERS_HZ = (256, 188, 98, 42, 20, 10, 5, 2100)
 # FIFO_EN's bit for each stretch of the data registers, in their order.
 _FIFO_PARTS = ((0x08, 0, 6), (0x80, 6, 8), (0x40, 8, 10), (0x20, 10, 12), (0x10, 12, 14))
@@ -17,11 +18,14 @@ _FIFO_PARTS = ((0x08, 0, 6), (0x80, 6, 8), (0x40, 8, 10), (0x20, 10, 12), (0x10,
 class Mpu6000(Imu):
     POWER_UP: ClassVar = {0x0C: 0x58, _PWR_MGMT_1: _ASLEEP, _WHO_AM_I: 0x68}
     WRITABLE = frozenset({*range(0x0D, 0x11), *range(0x13, 0x39), *range(0x63, 0x6D)})
-    START_US = 2000
     STREAMING = _FIFO_DATA
     FIFO_SIZE = 1024
     COUNTS_A_DEGREE, ZERO_C = 340.0, 36.53
     ACCEL_FILTER = _CONFIG
+
+    def power_up(self, now_us: int) -> None:
+        super().power_up(now_us)
+        self._reset_ends_us = now_us + _RESET_US
 
     def fastest_spi_hz(self, register: int, reads: bool) -> int:
         """Only the results may be read quickly."""
@@ -56,10 +60,13 @@ class Mpu6000(Imu):
         value = self.registers[register]
         if register == _INT_STATUS:
             self.registers[register] = 0
-        return value
+        is_resetting = register == _PWR_MGMT_1 and self.now_us < self._reset_ends_us
+        return value | is_resetting * _RESETTING
 
     def write(self, register: int, value: int) -> None:
-        if register == _PWR_MGMT_1 and value & 0x80:
+        if self.now_us < self._reset_ends_us:
+            self.refuse("a write while it resets")
+        elif register == _PWR_MGMT_1 and value & _RESETTING:
             self.power_up(self.now_us)
         elif register == _USER_CTRL:
             if value & 0x44 == 0x04:  # a reset of the FIFO counts only while that is off

@@ -69,7 +69,7 @@ class Decoder:
         if flags & 1 and 3 <= data[at + 20] <= 4:
             grade = 4 + (flags >> 6) if flags & 0xC2 else 3
             readings.fix = (lat, lon, altitude * 0.001, north * 0.001, east * 0.001, down * -0.001)
-            readings.fix_us = readings.time_us
+            readings.last_fix, readings.fix_us = readings.fix, readings.time_us
             readings.fix_is_corrected = grade > 3 and error < _CORRECTED_MM
         readings.gps_status = (grade, data[at + 23], data[at + 76] | data[at + 77] << 8)
         return True
