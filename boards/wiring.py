@@ -14,7 +14,7 @@ WIRED_VEHICLE = "plane"
 _PIO_UART = "firmware.io.pio_uart"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wiring:
     name: str
     board: str
@@ -27,6 +27,9 @@ class Wiring:
 
     def __hash__(self) -> int:
         return hash(self.to_json())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Wiring) and self.to_json() == other.to_json()
 
     def to_json(self) -> str:
         return json.dumps({"format": 1, **vars(self)})
