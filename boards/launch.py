@@ -29,7 +29,8 @@ def open_target(
 
     `name` is a target's, a port's name or a pyserial URL. A software or emulated target keeps
     what it stores in the folder `storage`, or else in a fresh temporary one. A board is
-    flashed with the user's `controller` file, and with none it keeps any that it holds.
+    flashed with the user's `controller` file, and with none it keeps any that it holds. It
+    keeps its wiring too.
 
     A board is flashed with the `parts` that the flight needs. With `any_part`, for a flight whose
     orders are not known beforehand, it gets all others that fit too. Software has them all.
@@ -57,7 +58,7 @@ def open_target(
         parts = [part for part in part_names(vehicle) if part in parts]
         spare = part_names(vehicle) if any_part else ()
         if name in EMULATORS or file or parts or spare:
-            flash(target, vehicle, None, file, keep_controller=True, parts=parts, spare_parts=spare)
+            flash(target, vehicle, None, file, True, parts, spare, keep_wiring=True)
         on_failure.pop_all()
     return target
 

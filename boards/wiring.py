@@ -5,7 +5,7 @@
 
 import importlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from boards.errors import SetupError
@@ -24,6 +24,8 @@ class Wiring:
     """By role, the module whose `run` drives that part."""
     own_drivers: dict[str, tuple[str, str]] = field(default_factory=dict)
     """Likewise the name and the text of a user's file."""
+    on_stand_in: bool = False
+    """Which has a receiver of its own in place of PIO's."""
 
     def __hash__(self) -> int:
         return hash(self.to_json())
@@ -42,17 +44,18 @@ class Wiring:
         own = {role: (name, code) for role, (name, code) in fields.pop("own_drivers").items()}
         return Wiring(**fields, own_drivers=own)
 
-    def imports(self, has_pio: bool) -> list[tuple[str, str, str, str]]:
+    @property
+    def imports(self) -> list[tuple[str, str, str, str]]:
         """Each is a role, the key that its part gets, and the module and the name of the value."""
         found = [(role, "run", module, "run") for role, module in self.drivers.items()]
-        if has_pio and "pin" in self.parts.get("receiver", ()):
+        if not self.on_stand_in and "pin" in self.parts.get("receiver", ()):
             found.append(("receiver", "open", _PIO_UART, "PioUart"))
         return found
 
     def loaded(self) -> dict[str, Any]:
         """The parts with their drivers in place, for this interpreter."""
         parts: dict[str, Any] = json.loads(json.dumps(self.parts))
-        for role, key, module, name in self.imports(has_pio=False):
+        for role, key, module, name in replace(self, on_stand_in=True).imports:
             parts[role][key] = getattr(importlib.import_module(module), name)
         for role, (name, text) in self.own_drivers.items():
             scope: dict[str, Any] = {"__name__": f"driver_{role}"}

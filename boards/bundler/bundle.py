@@ -6,11 +6,12 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import mpy_cross
 
+from boards.bundler import wired
 from boards.bundler.argument_names import number_arguments
 from boards.bundler.controller_file import ControllerFile, Fitting
 from boards.bundler.description import describe, files_from, vehicle_class
@@ -21,6 +22,7 @@ from boards.bundler.shared_names import share_names
 from boards.bundler.vehicles import part_module
 from boards.catalog import LINK_BAUD, Board
 from boards.errors import SetupError
+from boards.wiring import Wiring
 
 HOME = "hilpilot"
 CODE = f"{HOME}/lib"
@@ -54,10 +56,12 @@ class Bundle:
     modules: tuple[str, ...]
     description: bytes
     parts: tuple[str, ...] = ()
+    wiring: Wiring | None = None
 
     @property
     def title(self) -> str:
-        return " + ".join((self.vehicle, *self.parts))
+        drivers = [f"wiring {self.wiring.name}"] if self.wiring else []
+        return " + ".join((self.vehicle, *self.parts, *drivers))
 
     @property
     def code_bytes(self) -> int:
@@ -100,11 +104,22 @@ def build_bundle(
     arch: str | None,
     controller: ControllerFile | None = None,
     parts: Iterable[str] = (),
+    wiring: Wiring | None = None,
 ) -> Bundle:
     chosen = tuple(sorted(set(parts)))
     if controller:
-        return _with_controller(vehicle, arch, chosen, controller)
-    return _built_in(vehicle, arch, chosen)
+        bundle = _with_controller(vehicle, arch, chosen, controller, wiring)
+    else:
+        bundle = _built_in(vehicle, arch, chosen, wiring)
+    if not wiring:
+        return bundle
+    own = {
+        f"{name}.mpy": compile_module(*file, arch)
+        for name, file in wired.own_modules(wiring).items()
+    }
+    return replace(
+        bundle, code=bundle.code | own | {wired.SOURCE: wiring.to_json().encode()}, wiring=wiring
+    )
 
 
 def part_file(vehicle: str, part: str) -> str:
@@ -113,18 +128,26 @@ def part_file(vehicle: str, part: str) -> str:
 
 
 @functools.cache
-def _built_in(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> Bundle:
+def _built_in(
+    vehicle: str, arch: str | None, parts: tuple[str, ...], wiring: Wiring | None
+) -> Bundle:
     description = describe(vehicle)  # first, since that makes all the declarations
-    modules = folded_modules(vehicle, arch, parts)
-    return Bundle(vehicle, *compile_program(modules, arch), description, parts)
+    modules = folded_modules(vehicle, arch, parts, wiring)
+    return Bundle(
+        vehicle, *compile_program(modules, arch, wired.callers(wiring)), description, parts
+    )
 
 
 def _with_controller(
-    vehicle: str, arch: str | None, parts: tuple[str, ...], controller: ControllerFile
+    vehicle: str,
+    arch: str | None,
+    parts: tuple[str, ...],
+    controller: ControllerFile,
+    wiring: Wiring | None,
 ) -> Bundle:
     """The user's file is compiled as it is, so the bundler's rules do not bind it."""
     description = describe(vehicle, controller)
-    built_in = folded_modules(vehicle, arch, parts)
+    built_in = folded_modules(vehicle, arch, parts, wiring)
     *loaded, serve = built_in.items()
     sources = Sources(machine_code=arch is not None)
     added = {board_name(m): sources.fold(m) for m in load_order(sources, _CONTROLLER)}
@@ -137,7 +160,7 @@ def _with_controller(
     modules = dict(loaded) | added | {"hp_fitted": Folded("hp_fitted.py", glue, (), {}, set())}
     modules |= dict([serve])
     callers = [controller.text, *(sources.fold(module).text for module in _CONTROLLER_API)]
-    code, order = compile_program(modules, arch, callers)
+    code, order = compile_program(modules, arch, callers + wired.callers(wiring))
     user = sources.fold(_CONTROLLER[1]).constants["USER_MODULE"]
     code[f"{user}.mpy"] = compile_module(controller.name, controller.text, arch)
     code[CONTROLLER_SOURCE] = json.dumps([vehicle, controller.name, controller.text]).encode()
@@ -145,11 +168,16 @@ def _with_controller(
 
 
 @functools.cache
-def folded_modules(vehicle: str, arch: str | None, parts: tuple[str, ...]) -> dict[str, Folded]:
+def folded_modules(
+    vehicle: str, arch: str | None, parts: tuple[str, ...], wiring: Wiring | None = None
+) -> dict[str, Folded]:
     """By their names on a board, in the order in which they load."""
     sources = Sources(machine_code=arch is not None, wide_words=arch == "x64")
-    last = [f"firmware.vehicles.{vehicle}.vehicle", _SERVE]
+    last = [f"firmware.vehicles.{vehicle}.vehicle", wired.SERVE if wiring else _SERVE]
     first = [_COLLECTOR, _START, READER]
+    if wiring:
+        wired.write_parts(sources, wiring)
+        first.append(wired.FIRST)
     modules = load_order(sources, [*first, *last, *(part_module(vehicle, part) for part in parts)])
     modules.sort(key=last.__contains__)
     return {board_name(module): sources.fold(module) for module in modules}
@@ -167,6 +195,7 @@ def compile_program(
     others = [ast.parse(text) for text in (_ENTRIES, *callers)]
     parts = [name for name in modules if paths[name].endswith("/part.py")]
     imported_by_name = [board_name(_COLLECTOR), board_name(_START), *parts, *list(modules)[-2:]]
+    imported_by_name.append(board_name(wired.FIRST))
 
     # The start-up code keeps its own, so that it can report a missing file.
     sentences = move_sentences(trees[n] for n in modules if paths[n].startswith("firmware/"))

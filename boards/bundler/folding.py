@@ -64,6 +64,10 @@ class Sources:
             (p for p in (stem.with_suffix(".py"), stem / "__init__.py") if p.exists()), None
         )
 
+    def provide(self, module: str, folded: Folded) -> None:
+        """In the place of that module's file."""
+        self._folded[module] = folded
+
     def fold(self, module: str) -> Folded:
         if module not in self._folded:
             self._folded[module] = None

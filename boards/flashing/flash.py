@@ -24,12 +24,14 @@ from boards.bundler.bundle import (
 from boards.bundler.controller_file import ControllerFile
 from boards.bundler.heap import heap_needed, kilobytes_needed
 from boards.bundler.vehicles import part_names
+from boards.bundler.wired import SOURCE as WIRING_SOURCE
 from boards.catalog import all_boards
 from boards.errors import SetupError, TargetError
 from boards.flashing.repl import Interpreter, Repl
 from boards.image import OLDEST_MICROPYTHON, advice_for_image
 from boards.targets.console import start_firmware
 from boards.targets.serial_target import SerialTarget
+from boards.wiring import WIRED_VEHICLE, Wiring
 
 Progress = Callable[[int, int], None]
 """Takes the bytes copied so far, and the total."""
@@ -71,10 +73,13 @@ def flash(
     keep_controller: bool = False,
     parts: Sequence[str] = (),
     spare_parts: Sequence[str] = (),
+    wiring: Wiring | None = None,
+    keep_wiring: bool = False,
 ) -> FlashReport:
     """Bring the board up to date, restart it, and wait for its heartbeat.
 
-    With no `controller`, one that the board holds is removed, unless it is to be kept.
+    With no `controller`, one that the board holds is removed, unless it is to be kept, and
+    likewise with no `wiring`.
     The board must have the heap for `parts`, and gets those of `spare_parts` that fit too.
     """
     repl = Repl(target)
@@ -82,7 +87,9 @@ def flash(
         interpreter = repl.interpreter()
         if keep_controller and not controller:
             controller = held_controller(repl, vehicle)
-        plan = plan_flash(repl, interpreter, vehicle, controller, parts, spare_parts)
+        if keep_wiring and not wiring:
+            wiring = held_wiring(repl, vehicle)
+        plan = plan_flash(repl, interpreter, vehicle, controller, parts, spare_parts, wiring)
         _check_room(repl, plan)
     except SetupError:
         start_firmware(target, wait=False)
@@ -107,6 +114,14 @@ def held_controller(repl: Repl, vehicle: str) -> ControllerFile | None:
     return ControllerFile(Path(name), text) if held_for == vehicle else None
 
 
+def held_wiring(repl: Repl, vehicle: str) -> Wiring | None:
+    try:
+        held = Wiring.from_json(repl.value(f"open('{CODE}/{WIRING_SOURCE}').read()"))
+    except (TargetError, ValueError):  # there is no such file
+        return None
+    return held if vehicle == WIRED_VEHICLE else None
+
+
 def held_parts(repl: Repl, vehicle: str) -> list[str]:
     repl.load_helpers()
     held = repl.value(f"sizes({CODE!r})")
@@ -120,13 +135,19 @@ def plan_flash(
     controller: ControllerFile | None = None,
     parts: Sequence[str] = (),
     spare_parts: Sequence[str] = (),
+    wiring: Wiring | None = None,
 ) -> Plan:
     _check_version(interpreter)
+    if wiring and (interpreter.board and interpreter.board.name) != wiring.board:
+        raise SetupError(
+            f"the wiring {wiring.name} is for the {wiring.board}, and this board is a "
+            f"{interpreter.title}. Nothing was changed."
+        )
     arch = architecture(interpreter.mpy_flags)
-    bundle = build_bundle(vehicle, arch, controller, parts)
+    bundle = build_bundle(vehicle, arch, controller, parts, wiring)
     _check_heap(interpreter, bundle, controller)
     for part in spare_parts:
-        larger = build_bundle(vehicle, arch, controller, (*bundle.parts, part))
+        larger = build_bundle(vehicle, arch, controller, (*bundle.parts, part), wiring)
         if heap_needed(larger) <= interpreter.heap_bytes:
             bundle = larger
     files = bundle.files_for(interpreter.board)

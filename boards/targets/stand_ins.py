@@ -2,14 +2,15 @@
 
 import contextlib
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from boards import standin
 from boards.bundler.bundle import build_bundle
 from boards.bundler.controller_file import ControllerFile
 from boards.bundler.description import describe, store_description
 from boards.bundler.vehicles import part_names
+from boards.bundler.wired import stand_in_files
 from boards.pinouts import PINOUTS
 from boards.standin.machine import StandIn
 from boards.targets.python_target import crash, flown_class
@@ -61,12 +62,12 @@ def unix_board(
 ) -> PipedBoard:
     """`code` is an empty folder. The board runs until `cleanup` closes."""
     program, arch = find_micropython()
+    wiring = replace(wiring, on_stand_in=True)
     bundle = build_bundle(WIRED_VEHICLE, arch, controller, part_names(WIRED_VEHICLE), wiring)
     for name, data in bundle.code.items():
         (code / name).write_bytes(data)
-    for name in ("machine", "piped"):
-        source = Path(standin.__path__[0], f"{name}.py")
-        (code / f"standin_{name}.py").write_bytes(source.read_bytes())
+    for name, text in stand_in_files().items():
+        (code / name).write_text(text, encoding="utf-8")
     store_description(storage, bundle.description)
     script = _UNIX_SCRIPT.format(
         modules=bundle.modules,

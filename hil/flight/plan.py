@@ -41,8 +41,10 @@ class Plan(AircraftPlan):
         super().__init__(loaded, options, number)
         self.aircraft = self._aircraft()
         self.wired = plan_wiring(self, self.aircraft.vehicle)
-        without = [*options.without, *(self.wired.lacks if self.wired else ())]
-        self.sensors = self.scenario.sensors.between(self.aircraft.sensors, options.gps, without)
+        fitting = self.aircraft.sensors
+        if self.wired:  # which says what is fitted, whatever the aircraft usually has
+            fitting = fitting.model_copy(update={"without": self.wired.lacks})
+        self.sensors = self.scenario.sensors.between(fitting, options.gps, options.without)
         found = vehicle_type(self.aircraft.vehicle)
         self.rate_hz = self._rate_hz(found.rates_hz)
         self.tick_us = round(1e6 / self.rate_hz)
