@@ -1,18 +1,20 @@
 """Flies the circuit on random builds, each with the parameters that are worked out for it.
 
-python -m tools.random_builds [--builds 60] [--first 0] [--wind-kt 0]
+python -m tools.random_builds [--builds 60] [--first 0] [--calm]
 """
 
 import math
 import random
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import click
 
 import hilpilot
 from groundstation.errors import InputError
 from hil.airfield import Runway
+from hil.flight.flight import Flight
 
 LAYOUTS = ("conventional", "vtail", "wing")
 _MOST_BY_HAND_KG, _MOST_BY_HAND_LOADING = 4.0, 55.0
@@ -37,32 +39,44 @@ def random_build(number: int) -> str:
     )
 
 
-def why_it_fails(number: int, folder: Path, wind_kt: float = 0.0) -> str:
+def random_weather(number: int) -> dict[str, Any]:
+    """Up to 10 kt from anywhere ahead, with shear, light turbulence, and gusts of half the wind."""
+    draw = random.Random(f"weather {number}")
+    source_deg, wind_kt = Runway().heading_deg + draw.uniform(-90, 90), draw.uniform(0, 10)
+    wind = (source_deg % 360, wind_kt)
+    return {"wind": wind, "turbulence": "light", "shear": True, "gusts": wind_kt / 2}
+
+
+def why_it_fails(number: int, folder: Path, is_calm: bool) -> str:
     """Nothing if it lands within its limits at the first try."""
     path = folder / f"build{number}.toml"
     path.write_text(random_build(number), encoding="utf-8")
-    weather = {}
-    if wind_kt:  # from anywhere ahead
-        source_deg = (Runway().heading_deg + random.Random(-number).uniform(-90, 90)) % 360
-        weather = {"wind": (source_deg, wind_kt), "turbulence": "light"}
+    weather = {} if is_calm else random_weather(number)
     try:
-        result = hilpilot.fly("circuit", aircraft=str(path), seed=number, **weather)
+        with hilpilot.start("circuit", aircraft=str(path), seed=number, **weather) as flight:
+            result = flight.finish(_end_at_a_go_around)
     except InputError as error:
         return f"refused: {error}"
-    faults = [f"{check.name}: {check.value}" for check in result.checks if not check.passed]
-    faults += [each.text for each in result.messages if each.text.startswith("Going around")]
-    return "; ".join(filter(None, [result.detail, *faults]))
+    if result.outcome != "landed":
+        return f"{result.outcome} at {result.sim_s:.0f} s: {result.detail}"
+    return "; ".join(f"{check.name}: {check.value}" for check in result.checks if not check.passed)
+
+
+def _end_at_a_go_around(flight: Flight) -> None:
+    for message in flight.fleet[0].events.messages:
+        if message.text.startswith("Going around"):
+            flight.abandon("interrupted", message.text)
 
 
 @click.command()
 @click.option("--builds", default=60, help="How many.")
 @click.option("--first", default=0, help="The number of the first.")
-@click.option("--wind-kt", default=0.0, help="With light turbulence, unless it is 0.")
-def main(builds: int, first: int, wind_kt: float) -> None:
+@click.option("--calm", is_flag=True, help="In place of random weather.")
+def main(builds: int, first: int, calm: bool) -> None:
     landed = 0
     with tempfile.TemporaryDirectory() as folder:
         for number in range(first, first + builds):
-            if why := why_it_fails(number, Path(folder), wind_kt):
+            if why := why_it_fails(number, Path(folder), calm):
                 click.echo(f"{number}: {', '.join(random_build(number).splitlines()[1:])}\n  {why}")
             landed += not why
     click.echo(f"{landed} of {builds} landed at the first try")

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import jsbsim
+
 from groundstation.client.files.datafile import DataFile
 from hil.design.geometry import Unflyable
 from hil.design.model import BuiltModel
@@ -67,6 +69,8 @@ def design(file: DataFile, model_files: dict[str, bytes] | None = None) -> Desig
         raise file.error(
             ["build", error.key] if "build" in table else ["model"], str(error)
         ) from None
+    except jsbsim.BaseError as error:
+        raise file.error(["model"], f"JSBSim cannot run it: {str(error).strip()}") from None
     if is_bare:
         table["actuators"] = _those_that_work(table["actuators"], survey)
     found: dict[str, Any] = {"cruise_kt": round(survey.cruise_mps / KNOT_MPS, 1)}
@@ -147,9 +151,13 @@ def _worked_out(draft: Aircraft) -> tuple[Survey, Derived]:
     if key not in _kept:
         survey = Survey(draft)
         survey.refuse_if_too_weak(draft.build and draft.build.motor_w)
+        derived = derive_parameters(survey)
+        if not derived.tuning.is_stable:
+            remedy = "give it more fin, more throw or quicker servos, or move the balance forward"
+            raise Unflyable("layout", f"no gains were found that keep it steady: {remedy}")
         if len(_kept) == _MOST_KEPT:
             _kept.clear()
-        _kept[key] = survey, derive_parameters(survey)
+        _kept[key] = survey, derived
     return _kept[key]
 
 

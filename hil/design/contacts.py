@@ -91,7 +91,9 @@ def _wheels(geometry: Geometry, nose_m: float, tail_m: float, propeller_m: float
         up_m = (tail_m - mains_m) * math.tan(math.radians(9)) - down_m
         third = Contact("tail wheel", tail_m, 0.0, min(up_m, -0.02), True, _GRASS_ROLLING, -20)
     else:
-        third = Contact("nose wheel", 0.85 * nose_m, 0.0, -down_m, True, _GRASS_ROLLING, 20)
+        third = Contact(
+            "nose wheel", min(0.85 * nose_m, -down_m), 0.0, -down_m, True, _GRASS_ROLLING, 20
+        )
     track_m = max(0.17 * span_m, 1.2 * down_m)
     return [
         third,

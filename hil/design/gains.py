@@ -40,7 +40,6 @@ _BACKING_OFF = np.geomspace(1, 0.03, 24)
 _DAMPING_S = np.append(np.geomspace(0.02, 1.0, 14), 0.0)  # D over P
 _USUAL_P, _MOST_P = 4.5, 28.0  # full surface for 13 degrees; more only where it is sluggish
 _SLOWEST = {"PITCH": 3.3, "ROLL": 2.3}  # rad/s
-_HARMLESS_GROWTH = 0.03  # 1/s: a drift that the next loop out will hold
 _WELL_DAMPED_DEG = 75.0
 _MOST_TRIES = 24
 
@@ -94,7 +93,12 @@ def _assess(
         for point in points
         for name in ("PITCH", "ROLL")
     )
-    return Tuning(chosen, margins, growth < _HARMLESS_GROWTH)
+    return Tuning(chosen, margins, growth < _harmless_growth(points[0]))
+
+
+def _harmless_growth(point: Point) -> float:
+    """In 1/s: a drift that something slower holds. With no throttle, that is also of the speed."""
+    return 0.03 if point.thrust_mps2 else 0.15
 
 
 def _candidates(name: str, point: Point, chosen: Mapping[str, Gains], layout: str) -> Floats:
@@ -150,7 +154,7 @@ def _pitching(point: Point) -> tuple[float, float, float, float]:
     alpha_per_g = GRAVITY / max(-point.by_state[W, W] * point.speed_mps, GRAVITY)
     p = min(max(_USUAL_P, _SLOWEST["PITCH"] ** 2 / power, 2 * per_alpha), _MOST_P)
     ahead = min(max(0.6 * per_alpha * alpha_per_g, 0.0), 1.2)
-    return p, 2 * per_alpha, min(turn_rate(point.speed_mps) / 2, 0.3), ahead
+    return p, max(2 * per_alpha, 0.0), min(turn_rate(point.speed_mps) / 2, 0.3), ahead
 
 
 def _rolling(point: Point, layout: str) -> tuple[float, float, float, float]:
@@ -185,7 +189,7 @@ def _best(
     for index in order:
         p, i, d, ahead = (float(f"{gain:.3g}") for gain in candidates[index])
         gains = (p, i, d, ahead)
-        if max(each.growth(gains) for each in opened) > _HARMLESS_GROWTH:
+        if max(each.growth(gains) for each in opened) > _harmless_growth(points[0]):
             continue
         trial = {**chosen, name: gains}
         seen = [_shortfall(_loops(other, points, trial, params), aim).max() for other in others]

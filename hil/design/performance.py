@@ -14,7 +14,8 @@ from hil.units import SEA_LEVEL_DENSITY
 
 _ALPHAS = np.radians(np.arange(-6.0, 25.0))
 _LEAST_LIFT = 0.06  # a coefficient: any less is a dive
-_TRIES = 6
+_PAST_THE_SLOWEST = math.radians(3.5)
+_TRIES = 8
 _THROTTLES = np.array([0, 0.2, 0.35, 0.5, 0.65, 0.8, 1])
 _STALL_SPEEDS = np.array([0.3, 1.2, 1.7, 2.4, 3.4])
 
@@ -35,10 +36,11 @@ class Polar:
         tunnel.outputs[ELEVATOR] = 0.0
         rows: list[tuple[float, ...]] = []
         for alpha in _ALPHAS:
-            row = _trimmed(tunnel, alpha)
-            if rows and (row is None or row[0] > rows[-1][0]):
+            if len(rows) >= 3 and alpha > rows[-1][1] + _PAST_THE_SLOWEST:
                 break
-            rows += [row] if row else []
+            row = _trimmed(tunnel, alpha)
+            if row and (not rows or row[0] < rows[-1][0]):
+                rows.append(row)
         if len(rows) < 3:
             raise Unflyable(
                 "balance_m",

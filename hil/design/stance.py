@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import jsbsim
 
+from hil.design.geometry import Unflyable
 from hil.plants.jsbsim_model import STEP_S, Modelled, load_model
 from hil.plants.undercarriage import Point, stands_on
 from hil.units import FOOT_M
@@ -67,7 +68,7 @@ def find_stance(aircraft: Modelled, rolling_mps: float) -> Stance:
     track_m = max(abs(right) for _, right, _ in wheels)
     behind = [math.atan2(up - floor_m, main[0] - ahead) for ahead, _, up in others]
     beside = [math.atan2(up - floor_m, abs(right) - track_m) for _, right, up in others]
-    return Stance(
+    stance = Stance(
         height_m,
         pitch,
         level,
@@ -78,6 +79,10 @@ def find_stance(aircraft: Modelled, rolling_mps: float) -> Stance:
         roll(rolling_mps, 0.5, 0.0)[0],
         roll(2.0, 0.0, 0.2)[1] / 0.2,
     )
+    if not (all(map(math.isfinite, stance)) and 0 < height_m < 10):
+        reason = f"it does not stand still on the ground at steps of {STEP_S * 1000:g} ms"
+        raise Unflyable("launch", f"{reason}: its contacts are too stiff for its mass")
+    return stance
 
 
 def _contacts(fdm: jsbsim.FGFDMExec) -> tuple[list[Point], list[Point]]:

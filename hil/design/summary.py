@@ -45,10 +45,8 @@ def summary(design: Design, params: Mapping[str, float]) -> list[str]:
     lines += ["", "  Loop       Phase margin  Gain margin  Crossover"]
     for loop, (phase_deg, gain_db, crossover_hz) in tuning.margins.items():
         phase = f"{phase_deg:.0f}°" if math.isfinite(phase_deg) else "ample"
-        is_thin = (
-            round(phase_deg) < LEAST_MARGINS.phase_deg or round(gain_db) < LEAST_MARGINS.gain_db
-        )
-        row = f"  {loop:<10} {phase:>12}  {gain_db:8.0f} dB  {crossover_hz:6.2f} Hz"
+        is_thin = phase_deg < LEAST_MARGINS.phase_deg - 1 or gain_db < LEAST_MARGINS.gain_db - 0.5
+        row = f"  {loop:<10} {phase:>12}  {min(gain_db, 99):8.0f} dB  {crossover_hz:6.2f} Hz"
         lines.append(row + "  thin" * is_thin)
     return lines + ["  On these gains it is unstable."] * (not tuning.is_stable)
 
