@@ -140,7 +140,7 @@ _GENTLE_SHARE = 0.2  # the last of the flare, flown at the touchdown sink
 _BLIND_SINK = 0.1  # m/s more than FLARE_SINK for each metre of doubt, or it would land too long
 _CORRECTED_SHARE = 0.4  # of FLARE_UNSURE
 _SHED_RATE = 4.0  # m/s2 less speed, for each m/s by which it sinks too slowly
-_SHED_LEAD_MPS = 2.0
+_SHED_LEAD_MPS, _FLOAT_S = 2.0, 1.2
 _LOW_FLARES = 3.0  # the approach is low within so many times the flare's height
 _FLAP_LEAD_S = 0.08
 _LULL = 0.85  # the share of the approach speed at which the throttle is fully open
@@ -177,7 +177,7 @@ class Landing(Task):
         self._locate(state)
         self._entry_altitude_m: "float | None" = None
         self._flare_sink_mps = self._flare_height_m = self._crab = self._floor = 0.0
-        self._shed_mps = 0.0
+        self._shed_mps = self._floated_s = 0.0
         self._lowest_m = self.height_m
         self._approach = Approach(self.param)
 
@@ -334,12 +334,15 @@ class Landing(Task):
 
     def _feel_for_the_ground(self, is_held_off: bool, state: State, dt: float) -> None:
         """That may take a while, so stay on power, at the fastest speed that keeps the nose up."""
-        floating_mps = state.climb_mps - self.cascade.climb.target
+        wanted_mps = self.cascade.climb.target
+        floating_mps = state.climb_mps - wanted_mps
+        self._floated_s = self._floated_s + dt if state.climb_mps > wanted_mps * 0.4 else 0.0
         if not is_held_off:
             floating_mps = min(floating_mps, 0.0)
         shed_mps = max(self._shed_mps + floating_mps * _SHED_RATE * dt, 0.0)
         speed_mps = self._approach.speed_mps - shed_mps
-        if is_held_off and speed_mps < state.airspeed_mps - _SHED_LEAD_MPS:
+        is_too_fast = is_held_off and speed_mps < state.airspeed_mps - _SHED_LEAD_MPS
+        if is_too_fast or self._floated_s > _FLOAT_S:  # or rolling, after a touch too soft to feel
             self.cascade.move_throttle(0.0, dt)
         else:
             self._shed_mps = shed_mps
