@@ -32,9 +32,12 @@ def take_mean(chip: "Chip", readings: "Readings", data: bytes, first: int, size:
 
 @fixed_point
 def _add_up(data: bytes, first: int, size: int, totals: "array[int]") -> None:
-    octets, sums, end = ptr8(data), ptr32(totals), int(len(data))  # noqa: RUF046
+    octets = ptr8(data)
+    sums = ptr32(totals)
+    end = int(len(data))  # noqa: RUF046
     for axis in range(3):
-        total, at = 0, first + 2 * axis
+        total = 0
+        at = first + 2 * axis
         while at < end:
             total += ((octets[at] << 8 | octets[at + 1]) ^ 0x8000) - 0x8000
             at += size

@@ -119,7 +119,8 @@ def _ask(serial: "Any", turn: int) -> None:
 
 @fixed_point
 def _checksum(data: bytes, start: int, end: int) -> int:
-    octets, low, high = ptr8(data), 0, 0
+    octets = ptr8(data)
+    low = high = 0
     for at in range(start, end):
         low += octets[at]
         high += low
