@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from array import array
     from collections.abc import Callable
 
+    from firmware.mission.item import Item
     from firmware.vehicles.interface import Vehicle
 
 LINK_TIMEOUT = declare.param(
@@ -71,6 +72,8 @@ class Supervisor:
             return "the estimator is settling"
         if not state.on_ground:
             return "in the air"
+        if state.is_outside_fence:
+            return "outside the fence"
         return "moving" if state.ground_speed_mps > _AT_REST_MPS else ""
 
     def arm(self, checked: bool) -> None:
@@ -150,8 +153,19 @@ class Supervisor:
             self._announce(troubles)
             self._unanswered = (self._unanswered | ~self.troubles) & troubles
             self.troubles = troubles
+        if self.state.must_turn_back:  # in time, so it is answered as a breach, but is none
+            self.state.must_turn_back = False
+            self._unanswered |= FENCE_BREACHED * self.armed
+            self._say(mav.SEVERITY_CRITICAL, "Failsafe: fence ahead")
         if self.armed:
-            self._unanswered = self.vehicle.failsafe(self._unanswered, dt)
+            self._unanswered = self._answer(self._unanswered, dt)
+
+    def take_command(self, item: "Item") -> bool:
+        """True if it is a command for the supervisor of a wired board."""
+        return False
+
+    def _answer(self, causes: int, dt: float) -> int:
+        return self.vehicle.failsafe(causes, dt)
 
     def _is_outside_fence(self) -> bool:
         state, home = self.state, self.state.home

@@ -28,12 +28,13 @@ _ARC = 1.1  # rad. A way round a corner turns by no more than this at a time.
 _ENOUGH = 0.8  # of the margin that a way is laid out with
 
 
+def sweep_s(count: int) -> float:
+    """How long one look at a fence of so many items takes."""
+    return count * (STEP_MS / 1000 / _EDGES_A_STEP)
+
+
 def direction(angle: float) -> complex:
     return complex(cos(angle), sin(angle))
-
-
-def angle_of(vector: complex) -> float:
-    return atan2(vector.imag, vector.real)
 
 
 class Fence:
@@ -53,7 +54,7 @@ class Fence:
         if keep:
             self.unsaved = data
         self.revision += 1
-        self.sweep_s = self.count * (STEP_MS / 1000 / _EDGES_A_STEP)
+        self.sweep_s = sweep_s(self.count)
         # Each is 1 to stay outside or -1 inside, a radius, and corners. A circle has one.
         self.shapes: "list[tuple[int, float, array[float]]]" = []
         self._job = self._run() if data else None
@@ -180,7 +181,8 @@ class Fence:
                     complex(xy[(at + i) % len(xy)], xy[(at + i + 1) % len(xy)]) for i in (-2, 0, 2)
                 ]
                 edge = corner - before or 0.001
-                turn = 2 * pi if radius else angle_of((after - corner) / edge)
+                bend = (after - corner) / edge
+                turn = 2 * pi if radius else atan2(bend.imag, bend.real)
                 count = int(abs(turn) / _ARC) + 1
                 turn /= count
                 out = edge / abs(edge) * (-1j if turn > 0 else 1j) * (radius + margin_m)

@@ -3,6 +3,7 @@
 from math import sqrt
 
 from firmware.geo import Place
+from firmware.link import mavlink as mav
 from firmware.rotorcraft import declare
 from firmware.rotorcraft.guidance import BRAKING, CLIMB_ACCEL, GEAR_HEIGHT, WP_RADIUS, Guide
 from firmware.rotorcraft.legs import fly_to, hover
@@ -11,7 +12,7 @@ from firmware.supervisor import under_fence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Generator
 
     from firmware.rotorcraft.legs import Manoeuvre
 
@@ -47,6 +48,7 @@ LAND_SLOW_HGT = declare.param(
 )
 
 _OVERHEAD = 3.0  # radii from home, within which a return does not climb
+_FENCE_RADII = 5.0  # that the way home keeps from the fence
 
 
 def lift_off(guide: Guide, rotor_is_ready: "Callable[[], bool]") -> "Manoeuvre":
@@ -123,4 +125,28 @@ def come_home(guide: Guide) -> "Manoeuvre":
             guide.climb_to(altitude_m)
             guide.face(None)
             yield RETURN_CLIMB
+        if guide.fence.shapes and not (yield from _thread_fence(guide, home)):
+            guide.say(mav.SEVERITY_CRITICAL, "No way home inside the fence: landing")
+            home = None
     yield from land(guide, home)
+
+
+def _thread_fence(guide: Guide, home: Place) -> "Generator[int, None, bool]":
+    """Stop, find a way inside the fence, and fly it. False if there is none."""
+    fence, margin_m, way = guide.fence, guide.param[WP_RADIUS] * _FENCE_RADII, []
+
+    def search() -> "Generator[None, None, None]":
+        here, there = fence.point(guide.place()), fence.point(home)
+        start = (yield from fence.slide(here, margin_m))[0]
+        goal, _ = yield from fence.slide(there, margin_m)
+        for point in (yield from fence.way(start, goal, margin_m)):
+            way.append(fence.place(point, guide.altitude_m))
+            yield
+
+    while guide.velocity:
+        yield from hover(guide, 0.0)
+    for _ in search():
+        yield from hover(guide, 0.0)
+    for place in way:
+        yield from fly_to(guide, place)
+    return bool(way)

@@ -73,6 +73,9 @@ class Modes:
         if mode != self.mode:
             self._switch(mode, None)
 
+    def begin_again(self) -> None:
+        self._begin()
+
     def take_off_to(self, altitude_m: float) -> None:
         self._check(TAKEOFF)
         self._takeoff_altitude_m = altitude_m

@@ -9,7 +9,7 @@ from firmware.mission.item import Item
 from firmware.mission.rows import Mission
 from firmware.params import Params
 from firmware.records import Refused, State, Sticks, new_outputs
-from firmware.rotorcraft import declare, failsafes, orders
+from firmware.rotorcraft import declare, failsafes, fencing, orders
 from firmware.rotorcraft import modes as mode
 from firmware.rotorcraft.estimator import Estimator
 from firmware.rotorcraft.guidance import GEAR_HEIGHT, Guide
@@ -21,7 +21,7 @@ from firmware.speed import native
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from firmware.link.link import Link
     from firmware.schedule import Table, Task
@@ -66,7 +66,7 @@ class Rotorcraft:
         self.state = state
         self.sticks = sticks
         self.say = say
-        self.guide = guide = Guide(state, params.values)
+        self.guide = guide = Guide(state, params.values, mission)
         self.demand = guide.loops.demand
         ready = self.rotor_is_ready
         route = Route(guide, ready, mission)
@@ -191,6 +191,9 @@ class Rotorcraft:
             causes = failsafes.answer(causes, self.modes, self.state, self.sticks)
         self._note_mode()
         return causes
+
+    def guard_fence(self) -> "Iterator[None]":
+        return fencing.guard(self.modes, self.guide)
 
     def test_hazard(self) -> str:
         if self.guide.height_m() < self.param[TEST_HEIGHT_MIN]:

@@ -32,6 +32,7 @@ class Vehicle(Protocol):
     """A method that will not do as asked raises `Refused` with the reason.
 
     A class may have `blackbox_bytes`, to ask for a larger ring than a small board would give it.
+    One that obeys a fence of shapes has `guard_fence`, an endless generator: see `Fence`.
     A vehicle may have a `mixer`, whose `mix` turns its outputs into its servos' commands.
     """
 

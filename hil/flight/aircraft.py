@@ -14,6 +14,7 @@ from hil.flight.storage_folder import vehicle_storage
 from hil.flight.wired import STORING_SYSTEM, wired_rig
 from hil.judging.checks import Measure, at_most, equal
 from hil.judging.controller import controller_check
+from hil.judging.fence import FenceJudge
 from hil.judging.progress import Progress
 from hil.judging.signals import probe
 from hil.result import CheckResult, OtherResult, firmware_load, link_figures
@@ -77,6 +78,7 @@ class ScriptedAircraft(RiggedAircraft):
         self.rig.witness = self.events.note
         self.rig.on_fault = lambda what, manner: vehicle_type.fail(self, what, manner)
         self.judge = vehicle_type.judge(self)
+        self._fence_judge = FenceJudge(plan.fence)
         labels: set[str] = fleet[0].script.labels if fleet else set()
         self.script: Script = Script(self, plan.actions, plan.signals, labels)
         self.progress: Progress | None = None
@@ -108,6 +110,7 @@ class ScriptedAircraft(RiggedAircraft):
         """The judge's turn, after it. One whose part is over flies on, and may yet crash."""
         script, judge = self.script, self.judge
         judge.watch(t_s, dt)
+        self._fence_judge.watch(self.truth, dt)
         if self.progress:
             self.progress.watch(dt)
         for measure, read in self._measures:
@@ -140,6 +143,8 @@ class ScriptedAircraft(RiggedAircraft):
             checks.append(at_most("timeline steps never reached", script.steps_left, 0))
         if self.progress and outcome == wanted != "rejected":
             checks += self.progress.checks()
+        if self.plan.options.scripted and self.vehicle.description.max_fence_items:
+            checks += self._fence_judge.checks()
         if self.vehicle.description.controller:
             checks.append(controller_check(self.events.messages))
         if script.faults_left:

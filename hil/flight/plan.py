@@ -13,6 +13,7 @@ from hil.judging.signals import PROBES, condition, probe
 from hil.rig.wired import FAULTS as WIRED_FAULTS
 from hil.scenario.aircraft import Airframe
 from hil.scenario.faults import SENSOR_FAULTS, Faults, parse_fault
+from hil.scenario.fences import fence_of
 from hil.scenario.options import Options
 from hil.scenario.plan import AircraftPlan, Setting
 from hil.scenario.scenario import Scenario, Step, load_scenario
@@ -57,6 +58,7 @@ class Plan(AircraftPlan):
         self._check_fitting(faults)
         self.faults = {name: faults[name] for name in faults if name not in self.sensors.without}
         self.mission, self.runway = self.vehicle_type.mission_and_runway()
+        self.fence = fence_of(self)
         self.start = self.vehicle_type.start()
         self.obstacles = self.vehicle_type.obstacles()
         self.aircraft_params = own_params(self.aircraft)

@@ -21,7 +21,7 @@ class Preflight:
         """What the user should know about the state that the vehicle was found in."""
 
     def prepare(self) -> None:
-        """Reset the firmware, and give it its parameters and mission. The log gets them all."""
+        """Reset the firmware, and give it its parameters, mission and fence. The log gets them all."""
         plan, vehicle = self._plan, self._vehicle
         self._rig.open_flight()
         vehicle.readdress(self._rig.vehicle_system)
@@ -39,6 +39,7 @@ class Preflight:
         else:
             self.insist(vehicle.upload_mission(plan.mission))
             self.notices += warnings
+        self._give_fence()
 
     def secure(self) -> None:
         """Get the last load figures, and leave a board disarmed with its changes saved."""
@@ -49,6 +50,17 @@ class Preflight:
         self.converse(vehicle.command(mavlink.MAV_CMD_REQUEST_MESSAGE, *array))
         self.converse(vehicle.disarm(force=True))
         self.converse(vehicle.command(mavlink.MAV_CMD_PREFLIGHT_STORAGE, 1))
+
+    def _give_fence(self) -> None:
+        """One that an operator stored holds, unless the flight has its own."""
+        plan, vehicle = self._plan, self._vehicle
+        if not vehicle.description.max_fence_items:
+            if plan.fence:
+                self.notices.append(f"A {plan.aircraft.vehicle} obeys no fence of shapes.")
+        elif plan.fence:
+            self.insist(vehicle.upload_fence(plan.fence))
+        elif self.insist(vehicle.download_fence()).items:
+            self.notices.append("Keeping the fence that is stored on the vehicle.")
 
     def _settings(self) -> dict[str, float]:
         """The aircraft's file yields to what an operator stored, and both to the flight's own."""

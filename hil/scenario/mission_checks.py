@@ -4,6 +4,7 @@ from groundstation.client.planning.checks import concerns
 from groundstation.client.planning.flown_path import Point
 from groundstation.client.planning.hazards import Concern, Known
 from groundstation.client.protocol.description import Description
+from groundstation.client.protocol.fence import Fence
 from groundstation.errors import InputError
 from hil.scenario.plan import AircraftPlan
 
@@ -19,6 +20,7 @@ def known_of(plan: AircraftPlan, description: Description) -> Known:
         commands=description.mission_commands,
         obstacles=plan.obstacles,
         is_flat=True,
+        fence=plan.fence if description.max_fence_items else Fence(),
     )
 
 

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from groundstation.client.files.missions import read_contents, read_mission
 from groundstation.client.geo import displace, offset_m
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
@@ -17,6 +19,11 @@ _COMMANDS = {
     "land_start": mavlink.MAV_CMD_DO_LAND_START,
     "land": mavlink.MAV_CMD_NAV_LAND,
 }
+
+
+def mission_in(path: Path) -> list[MissionItem]:
+    """Its fence is flown too, so nothing is said of leaving that out."""
+    return list(read_contents(path).mission or read_mission(path))
 
 
 def circuit_waypoints(size: Circuit) -> list[Waypoint]:

@@ -10,6 +10,7 @@ from groundstation.client.airfield import Airfield
 from groundstation.client.commanding.requests import single
 from groundstation.client.files.datafile import Where, unknown
 from groundstation.client.protocol.description import Description
+from groundstation.client.protocol.fence import Fence
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.protocol.obstacles import Box
 from groundstation.errors import InputError
@@ -41,6 +42,7 @@ class AircraftPlan:
     tick_us: int
     faults: Faults
     mission: list[MissionItem]
+    fence: Fence
     runway: Runway
     start: Start
     obstacles: list[Box]

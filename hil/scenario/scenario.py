@@ -1,7 +1,7 @@
 """The scenario file: where a flight starts, what the operator does, and what must hold."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,7 @@ LONGEST_S = 86_400
 MOST_AIRCRAFT = 32
 
 Outcome = Literal["landed", "rejected", "parked", "completed"]
+_Metres = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class Position(Table):
@@ -44,6 +45,22 @@ class Waypoint(Position):
     command: Literal["takeoff", "waypoint", "loiter", "land_start", "land"] = Field(
         "waypoint", description="The kind of mission item."
     )
+
+
+class FenceShape(Table):
+    """A polygon, or with one point and a radius a circle."""
+
+    points_m: list[tuple[_Metres, _Metres]] = Field(
+        description="Pairs of metres: past the threshold, and right of the centreline."
+    )
+    radius_m: float = Field(0, ge=0, le=1e6, description="Of a circle.")
+    keep: Literal["inside", "outside"] = Field("inside", description="Where the aircraft stays.")
+
+    @model_validator(mode="after")
+    def _is_a_shape(self) -> Self:
+        if len(self.points_m) != 1 if self.radius_m else len(self.points_m) < 3:
+            raise ValueError("give 3 points or more, or 1 point and 'radius_m'")
+        return self
 
 
 class Step(Table):
@@ -94,6 +111,8 @@ class Part(Table):
     aircraft: str = Field("c172p", description="A built-in name, or a file beside this one.")
     mission: str = Field("circuit", description="`circuit`, or a mission file beside this one.")
     waypoints: list[Waypoint] = Field([], description="A mission in place of that one.")
+    fence: str | None = Field(None, description="A fence file; else the mission's, in a `.plan`.")
+    fence_shapes: list[FenceShape] = Field([], description="A fence in place of that one.")
     land_after_laps: int = Field(
         0,
         ge=0,
@@ -143,6 +162,9 @@ def load_scenario(name: str | Path) -> Scenario:
         if part.waypoints and "mission" in part.model_fields_set:
             reason = "give either 'mission' or 'waypoints', not both"
             raise scenario.file.error([*where, "mission"], reason)
+        if part.fence_shapes and part.fence is not None:
+            reason = "give either 'fence' or 'fence_shapes', not both"
+            raise scenario.file.error([*where, "fence"], reason)
         uses = {("timeline", n, "after"): step.after for n, step in enumerate(part.timeline)}
         uses |= {("checks", n, "from"): check.start for n, check in enumerate(part.checks)}
         uses |= {("checks", n, "until"): check.until for n, check in enumerate(part.checks)}

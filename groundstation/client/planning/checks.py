@@ -1,6 +1,6 @@
 """The checks of a plan, for the Plan page and the simulator alike: `concerns` makes them all.
 
-Those of a plane's legs and turns are here, and `hazards` has the rest.
+Those of a plane's legs and turns are here, and `hazards` and `fence_checks` have the rest.
 The air is taken to be still. A check whose parameters the vehicle lacks is left out.
 """
 
@@ -18,6 +18,7 @@ from groundstation.client.planning.commands import (
     WAYPOINT,
     radius_m,
 )
+from groundstation.client.planning.fence_checks import FenceChecks
 from groundstation.client.planning.hazards import Concern, Hazards, Known, Show
 from groundstation.client.planning.route import Stop, jump_target, route
 from groundstation.client.protocol.mission_item import MissionItem
@@ -48,6 +49,8 @@ def concerns(
     stops = route(items, follow_jumps=True)
     is_aloft = known and known.start and known.start.height_m > 0  # so no leg leads from home
     found = [*Hazards(items, params, known or Known(), show), *checks.rows()]
+    if known and known.fence.shapes:
+        found += FenceChecks(items, params, known, show)
     for (before, stop), after in zip(pairwise(stops), [*stops[2:], None], strict=False):
         if stop.joined and (before.row or not is_aloft):
             found += [Concern(stop.row, text) for text in checks.leg(before, stop, after)]

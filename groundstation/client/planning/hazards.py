@@ -21,6 +21,7 @@ from groundstation.client.planning.commands import (
     takes_place,
 )
 from groundstation.client.planning.flown_path import Outset, Point, Visit, left_over, visits
+from groundstation.client.protocol.fence import Fence
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
 from groundstation.client.protocol.obstacles import Box
@@ -55,6 +56,7 @@ class Known(NamedTuple):
     obstacles: Sequence[Box] = ()
     is_flat: bool = False
     """The ground is level with home everywhere, as the simulator's is."""
+    fence: Fence = Fence()
 
 
 def outset_of(items: Sequence[MissionItem], params: Mapping[str, float], known: Known) -> Outset:

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from groundstation.client.files.missions import read_mission
 from groundstation.client.geo import displace
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
@@ -16,7 +15,7 @@ from hil.result import CheckResult
 from hil.rig import console
 from hil.rig.aircraft import RiggedAircraft
 from hil.scenario.faults import Faults
-from hil.scenario.missions import is_placed, mission_at
+from hil.scenario.missions import is_placed, mission_at, mission_in
 from hil.scenario.scenario import Waypoint
 from hil.scenario.start import Start
 from hil.sensors.suite import Sensors, Suite
@@ -44,7 +43,7 @@ class HoveringType(VehicleType[A, S]):
         if plan.mission_file is None:
             runway = Runway.model_validate(pad)
             return mission_at(runway, plan.part.waypoints or self._square()), runway
-        items = read_mission(plan.mission_file)
+        items = mission_in(plan.mission_file)
         try:
             return items, Runway.model_validate(pad | _home_of(items))
         except ValidationError as error:

@@ -8,7 +8,6 @@ from pydantic import ValidationError
 
 from groundstation.client.airfield import airfield_packets
 from groundstation.client.commanding.client import Client
-from groundstation.client.files.missions import read_mission
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.protocol.shape import Shape
@@ -24,7 +23,7 @@ from hil.rig.aircraft import RiggedAircraft
 from hil.rig.preflight import Preflight
 from hil.scenario.aircraft import Aircraft, LandingLimits
 from hil.scenario.faults import COMMON_FAULTS, Faults
-from hil.scenario.missions import circuit_waypoints, mission_at, runway_for
+from hil.scenario.missions import circuit_waypoints, mission_at, mission_in, runway_for
 from hil.scenario.scenario import Step
 from hil.scenario.start import Start
 from hil.sensors.suite import Sensors, Suite
@@ -71,7 +70,7 @@ class PlaneType(VehicleType[Aircraft, Loading]):
             runway = runway_of(self.plan.airfield, self.plan.airfield.directions[0])
         if plan.mission_file is None:
             return mission_at(runway, plan.part.waypoints or circuit_waypoints(circuit)), runway
-        items = read_mission(plan.mission_file)
+        items = mission_in(plan.mission_file)
         if self.plan.airfield:
             return items, runway
         try:

@@ -35,6 +35,7 @@ class Leg(Task):
         self.steps[LEG] = self.follow
         course, length_m = end.approach_from(start.lat, start.lon)
         self.line = Line(end, course)
+        self.following = following
         self._length_m = length_m
         self._gradient = (end.altitude_m - start.altitude_m) / max(length_m, 1.0)
         turn = abs(wrap(following.approach_from(end.lat, end.lon)[0] - course)) if following else 0

@@ -1,0 +1,155 @@
+"""Keeps a plane inside the fence, and brings it home there.
+
+The plane always holds a refuge: a circle inside the fence that it can still join, and can fly in
+this wind. When no new one is found, it must turn back, onto the last. From there it finds a way
+home. A refuge is its centre, and its radius with a negative sign for a left turn.
+"""
+
+from firmware.control.maths import clamp
+from firmware.link import mavlink as mav
+from firmware.mission.fence import Fence, direction
+from firmware.records import State
+from firmware.vehicles.plane.commanding.modes import MODE_RETURN, Modes
+from firmware.vehicles.plane.tasks.climb_out import GO_AROUND, TKOFF_SAFE_HGT
+from firmware.vehicles.plane.tasks.glide import Glide
+from firmware.vehicles.plane.tasks.landing import Landing
+from firmware.vehicles.plane.tasks.leg import WP_TURN_LEAD, Leg
+from firmware.vehicles.plane.tasks.loiter import LOITER_RADIUS, Loiter
+from firmware.vehicles.plane.tasks.piloted import Piloted
+from firmware.vehicles.plane.tasks.task import Controls, Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Generator, Iterator
+
+    Refuge = tuple[complex, float]
+
+_SWEEPS = 7  # at most, from the start of one search for a refuge to the failure of the next
+_ANSWER_S = 0.2  # for the supervisor and the outer loops to act
+_PROMPT = 0.6  # of the lead, by which a circle is drawn back so that the turn begins at once
+_FLOWN = 0.85  # of the radius that is clear
+
+
+def guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iterator[None]":
+    refuge = turned_back = None
+    homing: "tuple[Task, ...]" = ()
+    while True:
+        yield
+        task, home = modes.task, state.home
+        if state.must_turn_back or not home:
+            continue
+        last, refuge = refuge, None
+        if state.on_ground or not task:
+            turned_back, here = None, fence.point(state)
+            state.is_outside_fence = (yield from fence.sweep(here, here))[0] < 0
+        elif modes.mode == MODE_RETURN:
+            if isinstance(task, (Loiter, Leg)) and task not in homing:
+                if not (turned_back and last):
+                    last = (yield from _refuge(fence, controls, state, None)) or last
+                homing = yield from _come_home(fence, modes, controls, state, last)
+        elif _may_turn(task, state.altitude_m - home.altitude_m):
+            refuge = yield from _refuge(fence, controls, state, task)
+            if refuge:
+                turned_back = None
+                continue
+            # A pilot who takes over again is left alone until there is room to turn.
+            if not turned_back or not (task is turned_back or isinstance(task, Piloted)):
+                state.must_turn_back, turned_back, refuge = True, task, last
+
+
+def _may_turn(task: Task, height_m: float) -> bool:
+    is_landing = isinstance(task, (Landing, Glide)) and task.phase != GO_AROUND
+    return not is_landing and abs(height_m) > task.param[TKOFF_SAFE_HGT]
+
+
+def _radius_m(controls: Controls, state: State) -> float:
+    """Of the smallest circle over the ground that it can hold, downwind too."""
+    speed_mps = state.true_airspeed_mps + abs(complex(state.wind_north_mps, state.wind_east_mps))
+    downwind_m = controls.cascade.turn_radius_m(max(speed_mps, state.ground_speed_mps))
+    return max(downwind_m, controls.tightest_circle_m(state) / _FLOWN)
+
+
+def _refuge(
+    fence: Fence, controls: Controls, state: State, task: "Task | None"
+) -> "Generator[None, None, Refuge | None]":
+    """At the end of a leg that has room, or to either side, or ahead in a strait."""
+    here, radius_m = fence.point(state), _radius_m(controls, state)
+    lead_s = controls.cascade.param[WP_TURN_LEAD] + _ANSWER_S + _SWEEPS * fence.sweep_s
+    lead_m, swing = state.ground_speed_mps * lead_s, direction(state.heading_rate * lead_s / 2)
+    ahead = direction(state.course)
+    side = 1 if ((fence.point(state.home) - here) / ahead).imag > 0 else -1
+    if isinstance(task, Leg):
+        end = fence.point(task.line.place)
+        onward = fence.point(task.following or task.line.place)
+        is_near = abs(end - here) < 2 * radius_m + lead_m
+        is_clear = ((end - here) / ahead).real > 0 and (task.following or not is_near)
+        for point, other in ((end, here), (onward, end))[: 1 + is_near]:
+            if is_clear:
+                room_m, gap_m, _ = yield from fence.sweep(point, other)
+                is_clear = room_m > radius_m and gap_m > radius_m / 2
+        if is_clear:
+            return end, side * radius_m
+    start = here + ahead * swing * lead_m  # where a turn would begin
+    ahead *= swing * swing
+    for turn_m in (side * radius_m, -side * radius_m):
+        centre = start + ahead * complex(0, turn_m)
+        if (yield from fence.sweep(centre, start))[0] > radius_m:
+            return centre - ahead * (lead_m * _PROMPT), turn_m
+    # A circle ahead is joined by a swerve to one side and a turn to the other.
+    centre, room_m = yield from fence.slide(start + ahead * (2 * radius_m), radius_m, 2)
+    offset = (centre - start) / ahead
+    spare_m = radius_m - abs(offset.imag)
+    if (
+        room_m > radius_m
+        and spare_m > 0
+        and abs(complex(offset.real, 2 * radius_m - spare_m)) > 1.9 * radius_m
+    ):
+        if (yield from fence.sweep(start + ahead * offset.real, here))[1] > spare_m / 2:
+            return centre, radius_m if offset.imag > 0 else -radius_m
+    return None
+
+
+def _come_home(
+    fence: Fence, modes: Modes, controls: Controls, state: State, refuge: "Refuge | None"
+) -> "Generator[None, None, tuple[Task, ...]]":
+    """Circle the refuge until the way is known. Returns the tasks that fly it."""
+    if not refuge:
+        radius_m = _radius_m(controls, state)
+        refuge = (yield from fence.slide(fence.point(state), radius_m))[0], radius_m
+    home = (modes.waiting or (modes.task,))[-1]
+    if modes.mode != MODE_RETURN or not isinstance(home, Loiter):
+        return ()
+    hold = Loiter(controls, fence.place(refuge[0], home.centre.altitude_m), refuge[1] * _FLOWN)
+    modes.fly(hold)
+    for _ in _plan(fence, modes, hold, refuge[0], abs(refuge[1]), fence.point(state.home)):
+        yield
+        if modes.task is not hold:
+            return ()
+    return (hold,) + modes.waiting
+
+
+def _plan(
+    fence: Fence, modes: Modes, hold: Loiter, start: complex, radius_m: float, home: complex
+) -> "Iterator[None]":
+    """The circle at home is moved and shrunk until it fits."""
+    controls, altitude_m = hold.controls, hold.centre.altitude_m
+    goal, _ = yield from fence.slide(home, radius_m * 1.2)
+    way = yield from fence.way(start, goal, radius_m)
+    if not way:
+        controls.say(mav.SEVERITY_CRITICAL, "No way home inside the fence: circling")
+        return
+    room_m, gap_m, _ = yield from fence.sweep(goal, way[-2])
+    most_m = min(room_m, gap_m) * _FLOWN * _FLOWN
+    circle_m = clamp(hold.param[LOITER_RADIUS], -most_m, most_m)
+    circle = Loiter(controls, fence.place(goal, altitude_m), circle_m)
+    final = goal - way[-2] or 1  # is aimed at the circle's side, which spares a swerve
+    end, following = fence.place(goal - final * complex(0, circle_m / abs(final)), altitude_m), None
+    tasks: "tuple[Task, ...]" = (circle,)
+    for index in range(len(way) - 2, -1, -1):
+        yield
+        begin = fence.place(way[index], altitude_m)
+        tasks = (Leg(controls, begin, end, following),) + tasks
+        end, following = begin, end
+    first = following or end
+    hold.exit_course = lambda state: first.approach_from(state.lat, state.lon)[0]
+    hold.seconds, modes.waiting = 0.0, tasks

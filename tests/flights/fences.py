@@ -1,0 +1,145 @@
+"""Random fences that are nowhere narrower than four turn radii, and flights sent across them.
+
+A point is a complex number: metres past the threshold, where home is, and right of the centreline.
+"""
+
+import cmath
+import math
+import random
+from itertools import combinations
+from typing import NamedTuple
+
+from groundstation.client.planning.fence_room import FenceRoom
+from tests.flights.support import accepted, flying, said
+
+HEIGHTS_M = {"wing": 50, "trainer": 50, "quad": 15, "heli": 15}
+
+
+class Field(NamedTuple):
+    shapes: list  # each is its points, its radius, and where to keep
+    start: complex
+    heading: complex
+    path: list = []  # noqa: RUF012 - through a maze, from the start to home
+
+    def scaled(self, by):
+        shapes = [([p * by for p in ps], r * abs(by), keep) for ps, r, keep in self.shapes]
+        return Field(shapes, self.start * by, self.heading * by, [p * by for p in self.path])
+
+    def toml(self):
+        return "".join(
+            f"[[fence_shapes]]\npoints_m = {[[p.real, p.imag] for p in points]}\n"
+            f"radius_m = {radius}\nkeep = '{keep}'\n"
+            for points, radius, keep in self.shapes
+        )
+
+
+def maze(rng, cells=6):
+    """One winding lane, four to five radii wide, with home at one end and the start at the other."""
+    steps = (1, 1j, -1, -1j)
+    while True:
+        path = [0j]
+        while len(path) < cells:
+            path.append(path[-1] + rng.choice(steps))
+        is_open = all(abs(a - b) > 1.2 for a, b in combinations(path[::2], 2)) and all(
+            abs(a - b) > 1.5 for n, a in enumerate(path) for b in path[n + 3 :]
+        )
+        if is_open and len(set(path)) == cells:
+            break
+    sides = {(c + s * (0.5 - 0.5j), c + s * (0.5 + 0.5j)) for c in path for s in steps}
+    onward = {a: b for a, b in sides if (b, a) not in sides}
+    ring = [min(onward, key=lambda p: (p.real, p.imag))]
+    while onward[ring[-1]] != ring[0]:
+        ring.append(onward[ring[-1]])
+    corners = [b for a, b, c in zip(ring[-1:] + ring, ring, ring[1:] + ring[:1]) if b - a != c - b]  # noqa: B905
+    field = Field([(corners, 0, "inside")], path[-2], path[-1] - path[-2], path[::-1])
+    return field._replace(start=path[-2] - field.heading * 0.2).scaled(rng.choice((4, 4.5, 5)))
+
+
+def star(rng):
+    """A polygon with bays. Edges that do not meet lie four radii apart."""
+    while True:
+        count = rng.randint(5, 12)
+        turns = [(n + rng.uniform(-0.3, 0.3)) / count for n in range(count)]
+        corners = [cmath.rect(rng.uniform(5, 18), math.tau * turn) for turn in turns]
+        edges = list(zip(corners, corners[1:] + corners[:1], strict=True))
+        if all(apart(p, edge) >= 4 for p in corners for edge in edges if p not in edge):
+            break
+    home, start = (rng.choice(corners) * rng.uniform(0.2, 0.7) for _ in range(2))
+    if min(apart(home, edge) for edge in edges) < 1 or min(apart(start, e) for e in edges) < 4:
+        return star(rng)
+    heading = cmath.rect(1, rng.uniform(0, math.tau))
+    return Field([([p - home for p in corners], 0, "inside")], start - home, heading)
+
+
+def ring(rng):
+    """A circle, with a circle or a triangle to keep out of between the start and home."""
+    size, lane = rng.uniform(1, 3), rng.uniform(4, 8)
+    middle = complex(size + lane / 2)
+    triangle = [middle + cmath.rect(size, rng.uniform(-0.5, 0.5) + n * 2.1) for n in range(3)]
+    island = rng.choice([([middle], size, "outside"), (triangle, 0, "outside")])
+    start = middle + cmath.rect(middle.real, rng.uniform(-0.5, 0.5))
+    heading = (start - middle) * rng.choice((1j, -1j))
+    return Field([([middle], size + lane, "inside"), island], start, heading)
+
+
+def apart(point, edge):
+    a, b = edge
+    return abs(a + (b - a) * min(max(((point - a) / (b - a)).real, 0), 1) - point)
+
+
+def turn_radius_m(params):
+    """In still air. A rotorcraft's is that of a curve at its planned acceleration."""
+    if "BANK_MAX" in params:
+        return params["SPEED_CRUISE"] ** 2 / (9.81 * math.tan(math.radians(params["BANK_MAX"])))
+    return params["SPEED_CRUISE"] ** 2 / params["ACCEL_MAX"]
+
+
+def scenario(aircraft, field, wind_from_deg=0, wind_kt=10):
+    heading_deg = math.degrees(cmath.phase(field.heading)) % 360
+    return (
+        f"aircraft = '{aircraft}'\n{field.toml()}"
+        f"[runway]\nheading_deg = 0\n[weather]\nwind_kt = {wind_kt}\nwind_from_deg = {wind_from_deg}\n"
+        f"[start]\nalong_m = {field.start.real}\nright_m = {field.start.imag}\n"
+        f"height_m = {HEIGHTS_M[aircraft]}\nheading_deg = {heading_deg}\n"
+    )
+
+
+def fly_until(flight, is_over, timeout_s, track=None):
+    """The least true room on the way."""
+    room, least_m = FenceRoom(flight.plan.fence), math.inf
+    end_s = flight.t_s + timeout_s
+    while not is_over():
+        assert flight.t_s < end_s, (flight.vehicle.mode_name, flight.vehicle.phase, said(flight))
+        flight.run(0.2)
+        least_m = min(least_m, room.at((flight.truth.lat_deg, flight.truth.lon_deg)))
+        if track is not None:
+            track.append((complex(flight.read("along_m"), flight.read("right_m")), flight.vehicle.phase))
+    return least_m
+
+
+def send_across(folder, aircraft, radius_m, seed, track=None):
+    """Sends it to a place far outside. Returns the least room on the way out, and on the way home."""
+    rng = random.Random(seed)
+    field = (maze, star, ring)[seed % 3](rng)
+    field = field.scaled(cmath.rect(radius_m, rng.uniform(0, math.tau)))
+    text = scenario(aircraft, field, rng.uniform(0, 360))
+    with flying(folder, text, settle_s=0.5, seed=seed) as flight:
+        vehicle, height_m = flight.vehicle, HEIGHTS_M[aircraft]
+        way = cmath.rect(40 * radius_m, cmath.phase(field.heading) + rng.uniform(-1.5, 1.5))
+        goal = field.start + way
+        accepted(flight, vehicle.fly_to(*flight.plan.runway.place(goal.real, goal.imag), height_m))
+        flight.run(0.1)
+        out_m = fly_until(flight, lambda: vehicle.mode_name == "return", 120, track)
+        assert "Failsafe: fence ahead" in said(flight)
+        reach_m = 4.5 * radius_m if "BANK_MAX" in vehicle.params else 2.0
+        times_s = []
+
+        def is_home():
+            is_near = math.hypot(flight.read("along_m"), flight.read("right_m")) < reach_m
+            if is_near and vehicle.phase in ("loiter.circle", "land.descend"):
+                times_s.append(flight.t_s)
+            return len(times_s) > (110 if "BANK_MAX" in vehicle.params else 0)  # a whole circle
+
+        home_m = fly_until(flight, is_home, 240, track)
+        assert not [text for text in said(flight) if text.startswith("No way home")]
+    return out_m, home_m, field
