@@ -113,7 +113,9 @@ def fly_until(flight, is_over, timeout_s, track=None):
         flight.run(0.2)
         least_m = min(least_m, room.at((flight.truth.lat_deg, flight.truth.lon_deg)))
         if track is not None:
-            track.append((complex(flight.read("along_m"), flight.read("right_m")), flight.vehicle.phase))
+            track.append(
+                (complex(flight.read("along_m"), flight.read("right_m")), flight.vehicle.phase)
+            )
     return least_m
 
 

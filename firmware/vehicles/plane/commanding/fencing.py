@@ -6,9 +6,10 @@ home. A refuge is its centre, and its radius with a negative sign for a left tur
 """
 
 from firmware.control.maths import clamp
+from firmware.geo import Place
 from firmware.link import mavlink as mav
 from firmware.mission.fence import Fence, direction
-from firmware.records import State
+from firmware.records import Refused, State
 from firmware.vehicles.plane.commanding.modes import MODE_RETURN, Modes
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND, TKOFF_SAFE_HGT
 from firmware.vehicles.plane.tasks.glide import Glide
@@ -26,12 +27,15 @@ if TYPE_CHECKING:
 
 _SWEEPS = 7  # at most, from the start of one search for a refuge to the failure of the next
 _ANSWER_S = 0.2  # for the supervisor and the outer loops to act
-_PROMPT = 0.6  # of the lead, by which a circle is drawn back so that the turn begins at once
+_PROMPT = 0.7  # of the lead, by which a circle is drawn back so that the turn begins at once
+_UNKNOWN_WIND = 1.35  # on the radius: with no pitot, the wind is learnt only in turns
+_OVERSHOOT = 1.6  # radii past its centre, that the turn onto a circle may reach
 _FLOWN = 0.85  # of the radius that is clear
 
 
 def guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iterator[None]":
     refuge = turned_back = None
+    must_land = False  # it was on its way to: so it lands from home, wherever that leads
     homing: "tuple[Task, ...]" = ()
     while True:
         yield
@@ -40,14 +44,20 @@ def guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iter
             continue
         last, refuge = refuge, None
         if state.on_ground or not task:
-            turned_back, here = None, fence.point(state)
+            turned_back, must_land, here = None, False, fence.point(state)
             state.is_outside_fence = (yield from fence.sweep(here, here))[0] < 0
         elif modes.mode == MODE_RETURN:
             if isinstance(task, (Loiter, Leg)) and task not in homing:
                 if not (turned_back and last):
                     last = (yield from _refuge(fence, controls, state, None)) or last
                 homing = yield from _come_home(fence, modes, controls, state, last)
-        elif _may_turn(task, state.altitude_m - home.altitude_m):
+            elif must_land and homing and task is homing[-1]:
+                try:
+                    modes.land_from_anywhere()
+                except Refused:
+                    must_land = False
+        elif not (must_land and modes.is_coming_down) and _may_turn(task, state, home):
+            must_land = False
             refuge = yield from _refuge(fence, controls, state, task)
             if refuge:
                 turned_back = None
@@ -55,18 +65,19 @@ def guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iter
             # A pilot who takes over again is left alone until there is room to turn.
             if not turned_back or not (task is turned_back or isinstance(task, Piloted)):
                 state.must_turn_back, turned_back, refuge = True, task, last
+                must_land = modes.is_coming_down
 
 
-def _may_turn(task: Task, height_m: float) -> bool:
+def _may_turn(task: Task, state: State, home: Place) -> bool:
     is_landing = isinstance(task, (Landing, Glide)) and task.phase != GO_AROUND
-    return not is_landing and abs(height_m) > task.param[TKOFF_SAFE_HGT]
+    return not is_landing and abs(state.altitude_m - home.altitude_m) > task.param[TKOFF_SAFE_HGT]
 
 
 def _radius_m(controls: Controls, state: State) -> float:
     """Of the smallest circle over the ground that it can hold, downwind too."""
     speed_mps = state.true_airspeed_mps + abs(complex(state.wind_north_mps, state.wind_east_mps))
     downwind_m = controls.cascade.turn_radius_m(max(speed_mps, state.ground_speed_mps))
-    return max(downwind_m, controls.tightest_circle_m(state) / _FLOWN)
+    return max(downwind_m, controls.tightest_circle_m(state) * _UNKNOWN_WIND)
 
 
 def _refuge(
@@ -74,7 +85,7 @@ def _refuge(
 ) -> "Generator[None, None, Refuge | None]":
     """At the end of a leg that has room, or to either side, or ahead in a strait."""
     here, radius_m = fence.point(state), _radius_m(controls, state)
-    lead_s = controls.cascade.param[WP_TURN_LEAD] + _ANSWER_S + _SWEEPS * fence.sweep_s
+    lead_s = 2 * controls.cascade.param[WP_TURN_LEAD] + _ANSWER_S + _SWEEPS * fence.sweep_s
     lead_m, swing = state.ground_speed_mps * lead_s, direction(state.heading_rate * lead_s / 2)
     ahead = direction(state.course)
     side = 1 if ((fence.point(state.home) - here) / ahead).imag > 0 else -1
@@ -119,9 +130,11 @@ def _come_home(
     home = (modes.waiting or (modes.task,))[-1]
     if modes.mode != MODE_RETURN or not isinstance(home, Loiter):
         return ()
-    hold = Loiter(controls, fence.place(refuge[0], home.centre.altitude_m), refuge[1] * _FLOWN)
+    altitude_m = home.centre.altitude_m
+    hold = Loiter(controls, fence.place(refuge[0], altitude_m), refuge[1] * _FLOWN)
+    hold.keep_above(state.altitude_m)  # a descent would add speed, and widen the turn
     modes.fly(hold)
-    for _ in _plan(fence, modes, hold, refuge[0], abs(refuge[1]), fence.point(state.home)):
+    for _ in _plan(fence, modes, hold, refuge, fence.point(state.home), altitude_m):
         yield
         if modes.task is not hold:
             return ()
@@ -129,10 +142,10 @@ def _come_home(
 
 
 def _plan(
-    fence: Fence, modes: Modes, hold: Loiter, start: complex, radius_m: float, home: complex
+    fence: Fence, modes: Modes, hold: Loiter, refuge: "Refuge", home: complex, altitude_m: float
 ) -> "Iterator[None]":
     """The circle at home is moved and shrunk until it fits."""
-    controls, altitude_m = hold.controls, hold.centre.altitude_m
+    controls, start, radius_m = hold.controls, refuge[0], abs(refuge[1])
     goal, _ = yield from fence.slide(home, radius_m * 1.2)
     way = yield from fence.way(start, goal, radius_m)
     if not way:
@@ -141,9 +154,12 @@ def _plan(
     room_m, gap_m, _ = yield from fence.sweep(goal, way[-2])
     most_m = min(room_m, gap_m) * _FLOWN * _FLOWN
     circle_m = clamp(hold.param[LOITER_RADIUS], -most_m, most_m)
+    final = goal - way[-2] or 1
+    final /= abs(final)
+    goal -= final * max(0, radius_m * _OVERSHOOT - room_m)
     circle = Loiter(controls, fence.place(goal, altitude_m), circle_m)
-    final = goal - way[-2] or 1  # is aimed at the circle's side, which spares a swerve
-    end, following = fence.place(goal - final * complex(0, circle_m / abs(final)), altitude_m), None
+    # The last leg is aimed at the circle's side, which spares a swerve.
+    end, following = fence.place(goal - final * complex(0, circle_m), altitude_m), None
     tasks: "tuple[Task, ...]" = (circle,)
     for index in range(len(way) - 2, -1, -1):
         yield

@@ -134,6 +134,7 @@ class Modes(TaskQueue):
         self.mode = MODE_MANUAL
         self.departure: "Line | None" = None  # the runway to come back to, if the mission has none
         self._lands_unaided = False
+        self.is_coming_down = False  # from anywhere, until another mode is chosen
 
     def connect(self, link: "Link") -> None:
         """Listen for whatever the modes need."""
@@ -171,10 +172,12 @@ class Modes(TaskQueue):
         if not self.task or self._state.on_ground:
             raise Refused("Landing refused: not in the air")
         self.insist_on_power()
+        self.is_coming_down = True
         if self._start_landing_sequence():
             return
         runway = self.field()
         if not runway:
+            self.is_coming_down = False
             raise Refused("Landing refused: no runway is known")
         self.mode = MODE_LAND
         self._lands_unaided = True
@@ -224,7 +227,7 @@ class Modes(TaskQueue):
             raise Refused("Mode %d needs the aircraft in the air" % mode)
         task = self._task_for(mode)
         self.mode = mode
-        self._lands_unaided = False
+        self._lands_unaided = self.is_coming_down = False
         if isinstance(task, Takeoff):
             self._take_off(task)
         elif mode in _PILOTED or mode in (MODE_LAND, MODE_TAXI):
