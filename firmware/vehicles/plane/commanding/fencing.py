@@ -73,6 +73,10 @@ def _may_turn(task: Task, state: State, home: Place) -> bool:
     return not is_landing and abs(state.altitude_m - home.altitude_m) > task.param[TKOFF_SAFE_HGT]
 
 
+def _unit(vector: complex) -> complex:
+    return vector / (abs(vector) + 1e-3)
+
+
 def _radius_m(controls: Controls, state: State) -> float:
     """Of the smallest circle over the ground that it can hold, downwind too."""
     speed_mps = state.true_airspeed_mps + abs(complex(state.wind_north_mps, state.wind_east_mps))
@@ -154,8 +158,7 @@ def _plan(
     room_m, gap_m, _ = yield from fence.sweep(goal, way[-2])
     most_m = min(room_m, gap_m) * _FLOWN * _FLOWN
     circle_m = clamp(hold.param[LOITER_RADIUS], -most_m, most_m)
-    final = goal - way[-2] or 1
-    final /= abs(final)
+    final = _unit(goal - way[-2])
     goal -= final * max(0, radius_m * _OVERSHOOT - room_m)
     circle = Loiter(controls, fence.place(goal, altitude_m), circle_m)
     # The last leg is aimed at the circle's side, which spares a swerve.
@@ -163,8 +166,13 @@ def _plan(
     tasks: "tuple[Task, ...]" = (circle,)
     for index in range(len(way) - 2, -1, -1):
         yield
-        begin = fence.place(way[index], altitude_m)
-        tasks = (Leg(controls, begin, end, following),) + tasks
+        point = way[index]
+        if not index:  # it leaves from the refuge's side
+            point += _unit(way[1] - start) * complex(0, -refuge[1] * _FLOWN * _FLOWN)
+        begin = fence.place(point, altitude_m)
+        leg = Leg(controls, begin, end, following)
+        leg.roll_in_s *= 2  # there is more room inside its turn than outside
+        tasks = (leg,) + tasks
         end, following = begin, end
     first = following or end
     hold.exit_course = lambda state: first.approach_from(state.lat, state.lon)[0]

@@ -40,7 +40,7 @@ class Leg(Task):
         self._gradient = (end.altitude_m - start.altitude_m) / max(length_m, 1.0)
         turn = abs(wrap(following.approach_from(end.lat, end.lon)[0] - course)) if following else 0
         self._cut = tan(min(turn, _SHARPEST_CUT) / 2)
-        self._roll_in_s = self.param[WP_TURN_LEAD] * min(turn / _FULL_BANK_TURN, 1.0)
+        self.roll_in_s = self.param[WP_TURN_LEAD] * min(turn / _FULL_BANK_TURN, 1.0)
 
     def follow(self, state: State, dt: float) -> int:
         """Fly the leg, and end it where a turn at the bank limit would roll out on the next."""
@@ -56,7 +56,7 @@ class Leg(Task):
         self.controls.cruise_at(altitude_m, climb_mps, state, dt)
         self.guidance.follow(line, 0.0, state, dt)
         self.controls.cruise(state, dt)
-        lead_m = self.cascade.turn_radius_m(speed) * self._cut + speed * self._roll_in_s
+        lead_m = self.cascade.turn_radius_m(speed) * self._cut + speed * self.roll_in_s
         return DONE if line.to_go_m <= lead_m or self._length_m < 1 else LEG
 
     def has_missed(self, state: State) -> bool:
