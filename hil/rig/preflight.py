@@ -21,7 +21,7 @@ class Preflight:
         """What the user should know about the state that the vehicle was found in."""
 
     def prepare(self) -> None:
-        """Reset the firmware, and give it its parameters, mission and fence. The log gets them all."""
+        """Reset the firmware, and give it its parameters, mission and fence. The log gets all."""
         plan, vehicle = self._plan, self._vehicle
         self._rig.open_flight()
         vehicle.readdress(self._rig.vehicle_system)

@@ -34,7 +34,7 @@ class Field(NamedTuple):
 
 
 def maze(rng, cells=6):
-    """One winding lane, four to five radii wide, with home at one end and the start at the other."""
+    """A winding lane, four to five radii wide, from the start to home."""
     steps = (1, 1j, -1, -1j)
     while True:
         path = [0j]
@@ -98,10 +98,15 @@ def scenario(aircraft, field, wind_from_deg=0, wind_kt=10):
     heading_deg = math.degrees(cmath.phase(field.heading)) % 360
     return (
         f"aircraft = '{aircraft}'\n{field.toml()}"
-        f"[runway]\nheading_deg = 0\n[weather]\nwind_kt = {wind_kt}\nwind_from_deg = {wind_from_deg}\n"
+        "[runway]\nheading_deg = 0\n"
+        f"[weather]\nwind_kt = {wind_kt}\nwind_from_deg = {wind_from_deg}\n"
         f"[start]\nalong_m = {field.start.real}\nright_m = {field.start.imag}\n"
         f"height_m = {HEIGHTS_M[aircraft]}\nheading_deg = {heading_deg}\n"
     )
+
+
+def where(flight):
+    return complex(flight.read("along_m"), flight.read("right_m"))
 
 
 def fly_until(flight, is_over, timeout_s, track=None):
@@ -113,14 +118,12 @@ def fly_until(flight, is_over, timeout_s, track=None):
         flight.run(0.2)
         least_m = min(least_m, room.at((flight.truth.lat_deg, flight.truth.lon_deg)))
         if track is not None:
-            track.append(
-                (complex(flight.read("along_m"), flight.read("right_m")), flight.vehicle.phase)
-            )
+            track.append((where(flight), flight.vehicle.phase))
     return least_m
 
 
 def send_across(folder, aircraft, radius_m, seed, track=None):
-    """Sends it to a place far outside. Returns the least room on the way out, and on the way home."""
+    """Sends it to a place far outside. Returns the least room on the way out, and home."""
     rng = random.Random(seed)
     field = (maze, star, ring)[seed % 3](rng)
     field = field.scaled(cmath.rect(radius_m, rng.uniform(0, math.tau)))
@@ -137,7 +140,7 @@ def send_across(folder, aircraft, radius_m, seed, track=None):
         times_s = []
 
         def is_home():
-            is_near = math.hypot(flight.read("along_m"), flight.read("right_m")) < reach_m
+            is_near = abs(where(flight)) < reach_m
             if is_near and vehicle.phase in ("loiter.circle", "land.descend"):
                 times_s.append(flight.t_s)
             return len(times_s) > (110 if "BANK_MAX" in vehicle.params else 0)  # a whole circle

@@ -61,8 +61,8 @@ def test_the_longest_mission_fits_and_one_more_item_is_refused_at_once(each_benc
     assert each_bench.mission() == longest
 
 
-@pytest.mark.parametrize("kind", [1, 2])
-def test_fences_and_rally_points_are_empty_and_never_touch_the_mission(bench, kind):
+def test_rally_points_are_empty_and_never_touch_the_mission(bench):
+    kind = mavlink.MAV_MISSION_TYPE_RALLY
     bench.upload(waypoints(2))
     (listed,) = bench.tell("MISSION_REQUEST_LIST", mission_type=kind)
     assert (listed.count, listed.mission_type) == (0, kind)

@@ -114,14 +114,11 @@ def _refuge(
     centre, room_m = yield from fence.slide(start + ahead * (2 * radius_m), radius_m, 2)
     offset = (centre - start) / ahead
     spare_m = radius_m - abs(offset.imag)
-    if (
-        room_m > radius_m
-        and spare_m > 0
-        and abs(complex(offset.real, 2 * radius_m - spare_m)) > 1.9 * radius_m
-    ):
-        if (yield from fence.sweep(start + ahead * offset.real, here))[1] > spare_m / 2:
-            return centre, radius_m if offset.imag > 0 else -radius_m
-    return None
+    swerve_m = abs(complex(offset.real, 2 * radius_m - spare_m))  # between the two turns' centres
+    if room_m < radius_m or spare_m < 0 or swerve_m < 1.9 * radius_m:
+        return None
+    gap_m = (yield from fence.sweep(start + ahead * offset.real, here))[1]
+    return (centre, radius_m if offset.imag > 0 else -radius_m) if gap_m > spare_m / 2 else None
 
 
 def _come_home(
