@@ -4,6 +4,7 @@ The plant steps first, and the board then runs through that same stretch of time
 repeats bit for bit. No simulator frame goes down the link.
 """
 
+import math
 import random
 import struct
 from collections import defaultdict
@@ -33,6 +34,7 @@ _CHIP_OF_SENSOR = {
 _START_S = 30
 _LEAD_IN_S = 4
 _THROTTLE = 3
+_GRAVITY = 9.80665
 _SERVOS = struct.Struct("<QQ16fB")
 _SERVOS_EVERY_US = 100_000  # to the ground
 
@@ -95,15 +97,14 @@ class WiredRig(Rig):
         while not self._has_beaten:
             if self.sensed_us > _START_S * 1e6:
                 raise TargetError(f"the firmware sent no heartbeat in {_START_S} s")
-            self._run(self.plant.truth)
+            self.converse()
         self.publish_truth()
 
     def lead_in(self) -> None:
         """The sensors feel a straight flight up to the start, on which the estimator aligns."""
-        truth, surroundings = self.plant.truth, self.harness.surroundings
-        for ticks in range(0 if surroundings.sees_sky else round(_LEAD_IN_S / self.world.tick_s))[
-            ::-1
-        ]:
+        truth, surroundings = _steady(self.plant.truth), self.harness.surroundings
+        count = 0 if surroundings.sees_sky else round(_LEAD_IN_S / self.world.tick_s)
+        for ticks in reversed(range(count)):
             ago_s = (ticks + 4) * self.world.tick_s  # the orders to fly take a few more
             moved = (-truth.north_mps * ago_s, -truth.east_mps * ago_s)
             lat, lon = displace(truth.lat_deg, truth.lon_deg, *moved)
@@ -112,7 +113,7 @@ class WiredRig(Rig):
 
     def converse(self) -> None:
         """The board's time passes, and the plant stands still."""
-        self._run(self.plant.truth)
+        self._run(_steady(self.plant.truth))
 
     def ask(self) -> None:
         pass
@@ -155,3 +156,10 @@ class WiredRig(Rig):
         self.witness(frame)
         if "link" not in self.faults:
             self.on_frame(frame)
+
+
+def _steady(truth: Truth) -> Truth:
+    """As it would feel if nothing changed, which is not so of a plane that starts out of trim."""
+    level = _GRAVITY * math.cos(truth.pitch)
+    x, y, z = _GRAVITY * math.sin(truth.pitch), math.sin(truth.roll), math.cos(truth.roll)
+    return truth._replace(p=0, q=0, r=0, accel_x=x, accel_y=-level * y, accel_z=-level * z)

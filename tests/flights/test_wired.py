@@ -1,0 +1,99 @@
+"""A plane flies on its drivers, against models of its chips."""
+
+import random
+
+import pytest
+
+import hilpilot
+from groundstation.client.files.tlog import Log
+from tests.flights.support import failures, needs_micropython, record_touchdown, said, write
+from tests.hil.chips.workbench import ON_I2C, wiring_file
+
+ALOFT = "[start]\nalong_m = -300\nheight_m = 80\n"
+ON_FINAL = """
+duration_s = 60
+
+[start]
+along_m = -250
+height_m = 17
+
+[params]
+CAPT_DIST_MIN = 20
+CAPT_HEIGHT_MIN = 3
+
+[[timeline]]
+do = "mode"
+name = "land"
+"""
+
+
+@pytest.mark.seeds(1)
+def test_a_wing_is_thrown_flies_the_circuit_and_lands(seed, record_property):
+    with hilpilot.start(aircraft="wing", wiring="pico", seed=seed, log=False) as flight:
+        flight.run_until(lambda: flight.outcome, 150)
+        result = flight.finish()
+    assert (result.outcome, failures(result)) == ("landed", [])
+    record_touchdown(record_property, "wing on its drivers", result.touchdown)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"base": "nucleo-h743"},
+        {"imu": {"chip": "mpu6050", **ON_I2C}, "gps": {"chip": "ublox-m9"}, "pitot": None},
+        {"imu": {"chip": "mpu6500", "forward": "-z", "up": "+y"}, "compass": None},
+    ],
+    ids=["nucleo", "mpu6050, no pitot", "mpu6500 on its side, no compass"],
+)
+def test_it_lands_on_the_other_chips(changes, tmp_path):
+    wiring = wiring_file(tmp_path, **changes)
+    result = hilpilot.fly(write(tmp_path, ON_FINAL), aircraft="wing", wiring=wiring, log=False)
+    assert (result.outcome, failures(result)) == ("landed", [])
+    assert not [text for text in said(result) if "Failsafe" in text]
+
+
+def test_a_flight_repeats_and_its_link_has_no_simulator_frame(tmp_path):
+    traces = set()
+    for _ in range(2):
+        options = {"aircraft": "wing", "wiring": "pico", "out": tmp_path / "out"}
+        with hilpilot.start(write(tmp_path, ALOFT), scripted=False, **options) as flight:
+            flight.run(2)
+            traces.add(flight.rig.trace.hexdigest())
+    assert len(traces) == 1
+    kinds = {stream.type for stream in Log.open(tmp_path / "out/flight.tlog").streams}
+    assert "ATTITUDE" in kinds and not kinds & {"HIL_SENSOR", "HIL_GPS", "DISTANCE_SENSOR"}
+
+
+@needs_micropython
+def test_it_lands_on_micropython(tmp_path):
+    options = {"aircraft": "wing", "wiring": "pico", "target": "micropython", "log": False}
+    result = hilpilot.fly(write(tmp_path, ON_FINAL), **options)
+    assert (result.outcome, failures(result)) == ("landed", [])
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize(
+    ("fault", "lost"),
+    [
+        ("gyro", {"gyro"}),
+        ("baro", {"baro"}),
+        ("mag", {"mag"}),
+        ("pitot", {"pitot"}),
+        ("gps", {"gps"}),
+        ("i2c", {"baro", "mag", "pitot"}),
+    ],
+)
+def test_an_unplugged_chip_or_a_shorted_bus_is_a_failed_sensor(fault, lost, seed, tmp_path):
+    """At any moment of a turn, with the ticks still on time and the wing still flying."""
+    options = {"aircraft": "wing", "wiring": "pico", "seed": seed, "log": False}
+    with hilpilot.start(write(tmp_path, ALOFT), scripted=False, **options) as flight:
+        flight.vehicle.set_mode("loiter")
+        flight.run(random.Random(f"{fault} {seed}").uniform(1, 5))
+        flight.fleet[0].fail(fault)
+        flight.run(3.5)
+        alarms = {text for text in said(flight) if text.startswith("Failsafe:")}
+        assert alarms == {f"Failsafe: {sensor} lost" for sensor in lost}
+        flight.fleet[0].repair(fault)
+        over = {f"Failsafe over: {sensor}" for sensor in lost}
+        flight.run_until(lambda: over <= set(said(flight)), 25)
+        assert flight.read("height_m") > 30
