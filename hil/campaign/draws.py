@@ -35,12 +35,7 @@ def draw(campaign: Campaign, luck: Luck) -> Drawn:
 def flags_for(campaign: Campaign, drawn: Drawn, seed: int, runway_deg: float) -> dict[str, Any]:
     """As text, so that the run and the command that repeats it are read by the same code."""
     flags = campaign.flags() | {"seed": seed}
-    if "wind.speed_kt" in drawn:
-        flags["wind"] = f"{rounded(float(drawn['wind.from_deg']) % 360)}/{drawn['wind.speed_kt']}"
-    elif drawn.keys() & {"wind.head_kt", "wind.cross_kt"}:
-        head, cross = (float(drawn.get(f"wind.{way}_kt", 0)) for way in ("head", "cross"))
-        source_deg = (runway_deg + math.degrees(math.atan2(cross, head))) % 360
-        flags["wind"] = f"{rounded(source_deg)}/{rounded(math.hypot(head, cross))}"
+    flags |= wind_flag(drawn, runway_deg)
     for table in ("plant", "set"):
         flags[table] = [f"{key}={drawn[f'{table}.{key}']}" for key in getattr(campaign, table)]
     flags["fail"] = []
@@ -51,9 +46,20 @@ def flags_for(campaign: Campaign, drawn: Drawn, seed: int, runway_deg: float) ->
     return {key: value for key, value in flags.items() if value not in (None, [])}
 
 
+def wind_flag(drawn: Drawn, runway_deg: float) -> dict[str, str]:
+    """Empty if no wind was drawn."""
+    if "wind.speed_kt" in drawn:
+        return {"wind": f"{rounded(float(drawn['wind.from_deg']) % 360)}/{drawn['wind.speed_kt']}"}
+    if not drawn.keys() & {"wind.head_kt", "wind.cross_kt"}:
+        return {}
+    head, cross = (float(drawn.get(f"wind.{way}_kt", 0)) for way in ("head", "cross"))
+    source_deg = (runway_deg + math.degrees(math.atan2(cross, head))) % 360
+    return {"wind": f"{rounded(source_deg)}/{rounded(math.hypot(head, cross))}"}
+
+
 def command_for(flags: dict[str, Any]) -> str:
     words = ["hilpilot", "fly", flags["scenario"]]
     for key, value in flags.items():
         for each in [] if key == "scenario" else value if isinstance(value, list) else [value]:
-            words += [f"--{key}", str(each)]
+            words += ["--" + key.replace("_", "-"), str(each)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

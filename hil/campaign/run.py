@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from boards.errors import SetupError, TargetError
 from groundstation.errors import InputError
+from hil.campaign import hazards
 from hil.campaign.draws import Drawn, command_for, draw, flags_for, luck_of
 from hil.campaign.input_files import InputFiles, program_digest
 from hil.campaign.spec import Campaign
@@ -51,6 +52,7 @@ class Job(BaseModel):
     carried: dict[str, str]
     """For each flag that names a file of the user's, its name in `input_files`."""
     program: str
+    exposed: list[hazards.Exposed] = []
     notices: list[str] = []
     """What `hilpilot fly` would say before the flight, such as warnings about the mission."""
 
@@ -61,13 +63,37 @@ class Job(BaseModel):
                 "a worker has other code than this campaign began with: every machine needs "
                 "the same hilpilot and JSBSim, unchanged while it runs"
             )
-        run, flags = self._begin(seed)
+        run, touchdown_s = self._fly(*self._begin(seed), on_second)
+        if touchdown_s is not None and touchdown_s < float(run.drawn.get("hazard.at_s", 0)):
+            run, _ = self._fly(*self._begin(seed, touchdown_s), on_second)
+        return run
+
+    def lost(self, seed: int, reason: str) -> Run:
+        """Stands for a run that no worker lived through."""
+        return self._begin(seed)[0].model_copy(update={"detail": reason})
+
+    def _begin(self, seed: int, touchdown_s: float | None = None) -> tuple[Run, dict[str, Any]]:
+        drawn = hazards.draw(self.exposed, luck_of(seed), touchdown_s) if self.exposed else {}
+        own = draw(self.campaign, luck_of(seed))
+        flags = flags_for(self.campaign, own, seed, self.runway_deg)
+        if drawn:
+            flags |= hazards.flags_for(self.exposed, drawn)
+        run = Run(seed=seed, drawn=own | drawn, command=command_for(flags), outcome="broken")
+        return run, flags
+
+    def _fly(
+        self, run: Run, flags: dict[str, Any], on_second: Callable[[Flight], None] | None
+    ) -> tuple[Run, float | None]:
+        """Also gives the time of its first touchdown."""
+        touchdown_s = None
         with tempfile.TemporaryDirectory(prefix="hilpilot-") as folder:
             self.input_files.unpack(Path(folder))
-            flags |= {key: Path(folder, name) for key, name in self.carried.items()}
+            named = {k: name for k, name in self.carried.items() if flags[k] != hazards.HAND_BACK}
+            flags |= {key: Path(folder, name) for key, name in named.items()}
             try:
                 with Flight(plan_for(flags)) as flight:
-                    run = _ended(run, flight.finish(on_second))
+                    result = flight.finish(on_second)
+                run, touchdown_s = _ended(run, result), result.touchdown and result.touchdown.t_s
             except SetupError:
                 raise
             except (InputError, TargetError) as error:
@@ -75,16 +101,7 @@ class Job(BaseModel):
             except Exception:
                 run.detail = traceback.format_exc().rstrip()
             run.detail = run.detail.replace(folder, self.input_files.root)
-        return run
-
-    def lost(self, seed: int, reason: str) -> Run:
-        """Stands for a run that no worker lived through."""
-        return self._begin(seed)[0].model_copy(update={"detail": reason})
-
-    def _begin(self, seed: int) -> tuple[Run, dict[str, Any]]:
-        drawn = draw(self.campaign, luck_of(seed))
-        flags = flags_for(self.campaign, drawn, seed, self.runway_deg)
-        return Run(seed=seed, drawn=drawn, command=command_for(flags), outcome="broken"), flags
+        return run, touchdown_s
 
 
 def _ended(run: Run, result: Result) -> Run:

@@ -4,14 +4,15 @@ import difflib
 import os
 import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from groundstation.client.files.datafile import DataFile, Table, Where, complaint, unknown
 from groundstation.errors import InputError
 from hil.built_in import built_in
 from hil.campaign.ranges import Range
+from hil.scenario.faults import SENSOR_FAULTS
 from hil.scenario.fitting import GpsGradeName, Without
 from hil.scenario.weather import STRONGEST_GUST_KT, Turbulence
 
@@ -37,6 +38,44 @@ class Wind(Table):
         if bool(self.from_deg) != bool(self.speed_kt):
             raise ValueError("'from_deg' and 'speed_kt' go together")
         return self
+
+    def ranges(self) -> dict[str, Range]:
+        return {f"wind.{key}": each for key, each in self if each}
+
+
+class Hazard(Table):
+    """One aircraft among a campaign's hazards."""
+
+    aircraft: str = Field(description="A built-in name. `--aircraft` takes a file.")
+    wind: Wind = Field(Wind(), description="As the campaign's, which takes its place if given.")
+    hand_back_pct: float = Field(
+        50, ge=0, le=100, description="The share of its runs that are hand-backs, and not faults."
+    )
+    hand_back_m: float = Field(gt=0, le=15000, description="The height of a hand-back.")
+    longest_s: dict[str, Annotated[float, Field(ge=0.02, le=1e6)]] = Field(
+        {}, description="The longest fault, by sensor."
+    )
+
+    @field_validator("aircraft")
+    @classmethod
+    def _is_built_in(cls, name: str) -> str:
+        if name not in (known := built_in("aircraft")):
+            raise ValueError(unknown("built-in aircraft", name, known))
+        return name
+
+    @field_validator("longest_s")
+    @classmethod
+    def _names_sensors(cls, longest_s: dict[str, float]) -> dict[str, float]:
+        for name in longest_s:
+            if name not in SENSOR_FAULTS:
+                raise ValueError(unknown("sensor", name, SENSOR_FAULTS))
+        return longest_s
+
+    def __str__(self) -> str:
+        parts = [f"{name} {each}" for name, each in self.wind.ranges().items()]
+        parts.append(f"{self.hand_back_pct:g}% hand-backs at {self.hand_back_m:g} m")
+        parts += [f"{name} for {most:g} s at most" for name, most in self.longest_s.items()]
+        return "; ".join(parts)
 
 
 class Failure(Table):
@@ -112,12 +151,22 @@ class Campaign(Table):
     plant: dict[str, Range] = Field({}, description="Keys of the scenario's `plant` table.")
     set: dict[str, Range] = Field({}, description="Parameters, by name.")
     faults: list[Failure] = Field([], description="See below.")
+    hazards: list[Hazard] = Field([], description="In place of `faults`; see below.")
     risks: list[Risk] = Field([], description="See below.")
     allowed: Allowed = Field(Allowed(), description="See below.")
 
+    @field_validator("hazards")
+    @classmethod
+    def _stand_alone(cls, hazards: list[Hazard], known: ValidationInfo) -> list[Hazard]:
+        if hazards and known.data.get("faults"):
+            raise ValueError("hazards draw their own faults: leave out --fail and 'faults'")
+        if len({each.aircraft for each in hazards}) < len(hazards):
+            raise ValueError("an aircraft is listed twice")
+        return hazards
+
     def ranges(self) -> dict[str, Range]:
         """Each by the name of its column in the table of runs."""
-        found = {f"wind.{key}": each for key, each in self.wind if each}
+        found = self.wind.ranges()
         found |= {f"plant.{key}": each for key, each in self.plant.items()}
         found |= {f"set.{key}": each for key, each in self.set.items()}
         for number, fault in enumerate(self.faults, 1):
@@ -139,6 +188,7 @@ class Campaign(Table):
         told = {key: str(value) for key, value in self.flags().items()} | {"seed": str(self.seed)}
         for number, fault in enumerate(self.faults, 1):
             told[f"fault{number}"] = f"{' or '.join(fault.what)}, in {fault.runs_pct:g}% of runs"
+        told |= {f"hazards of {each.aircraft}": str(each) for each in self.hazards}
         return told | {key: str(each) for key, each in self.ranges().items()}
 
 

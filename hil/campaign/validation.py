@@ -6,11 +6,16 @@ from typing import Any
 
 from groundstation.client.files.datafile import Where, unknown
 from groundstation.errors import InputError
-from hil.campaign.draws import Drawn, flags_for
+from hil.campaign.draws import Drawn, flags_for, wind_flag
+from hil.campaign.hazards import Exposed
 from hil.campaign.input_files import InputFiles, program_digest
 from hil.campaign.run import TOUCHDOWN_FIGURES, Job, plan_for
-from hil.campaign.spec import FILE_KEYS, Campaign, Request
+from hil.campaign.spec import FILE_KEYS, Campaign, Hazard, Request, Wind
 from hil.flight.flight import Flight
+from hil.scenario.faults import SENSOR_FAULTS
+from hil.vehicles.lookup import load_aircraft
+
+_ARMING_S = 1.5  # by which it may take longer on another seed
 
 
 def validated_job(request: Request) -> Job:
@@ -47,8 +52,60 @@ def validated_job(request: Request) -> Job:
         input_files=input_files,
         carried={key: name for key, name in carried.items() if name in input_files.files},
         program=program_digest(),
+        exposed=[_exposed(request, flags, *each) for each in _hazards(request)],
         notices=flight.preflight.notices,
     )
+
+
+def _hazards(request: Request) -> list[tuple[int, Hazard]]:
+    """Each with its place in the file. An aircraft that is named for the whole campaign flies
+    alone: as its own entry has it, or else the first of its kind."""
+    campaign = request.campaign
+    listed = list(enumerate(campaign.hazards))
+    if not (listed and campaign.aircraft):
+        return listed
+    vehicle = load_aircraft(campaign.aircraft).vehicle
+    own = [each for each in listed if each[1].aircraft == campaign.aircraft]
+    own += [each for each in listed if load_aircraft(each[1].aircraft).vehicle == vehicle]
+    if not own:
+        raise request.error(["aircraft"], f"the campaign has no hazards for a {vehicle}")
+    index, hazard = own[0]
+    return [(index, hazard.model_copy(update={"aircraft": campaign.aircraft}))]
+
+
+def _exposed(request: Request, flags: dict[str, Any], index: int, hazard: Hazard) -> Exposed:
+    """Flies it once in calm air, to learn when it is between takeoff and touchdown."""
+    campaign, where = request.campaign, ("hazards", index)
+    flags = flags | {"aircraft": hazard.aircraft}
+    if campaign.wind.ranges():
+        hazard = hazard.model_copy(update={"wind": Wind()})
+    try:
+        plan = plan_for(flags | {"wind": "0/0", "turbulence": "none"})
+        for wind in _strongest(hazard.wind):
+            plan_for(flags | wind_flag(wind, 0))
+    except InputError as error:
+        raise request.error(where, str(error)) from None
+    if plan.is_ideal:
+        raise request.error(["sensors"], "hazards need real sensors")
+    with Flight(plan) as flight:
+        result = flight.finish()
+    if not result.touchdown:
+        reason = f"{hazard.aircraft} must land with nothing wrong, but ends as {result.outcome}"
+        raise request.error(where, reason)
+    return Exposed(
+        hazard=hazard,
+        sensors=[name for name in SENSOR_FAULTS if name in plan.faults],
+        takeoff_s=next(m.t_s for m in result.messages if m.text == "Armed") + _ARMING_S,
+        touchdown_s=result.touchdown.t_s,
+        runway_deg=plan.runway.heading_deg,
+    )
+
+
+def _strongest(wind: Wind) -> list[Drawn]:
+    winds: list[Drawn] = [{}]
+    for name, each in wind.ranges().items():
+        winds = [drawn | {name: end} for drawn in winds for end in each.ends]
+    return winds
 
 
 def _extremes(

@@ -103,6 +103,8 @@ class Options(Table):
     gps: GpsGradeName | None = None
     without: Without = Field([])
     """Sensors that are not fitted, beside those that the aircraft and the scenario leave out."""
+    start_height: float | None = Field(None, gt=0, le=15000)
+    """Metres above the ground."""
     mission: Path | None = None
     params: Path | None = None
     set: Annotated[dict[str, float], BeforeValidator(_settings)] = Field({})

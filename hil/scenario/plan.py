@@ -56,6 +56,9 @@ class AircraftPlan:
         """The aircraft's, from 1."""
         other = scenario.others[number - 2] if number > 1 else None
         self.part: Part = other or scenario
+        if options.start_height is not None:
+            start = self.part.start.model_copy(update={"height_m": options.start_height})
+            self.part = self.part.model_copy(update={"start": start})
         self.name = (other and other.name) or f"aircraft {number}"
         self.outcome: Outcome | None = (other or scenario).outcome
         self.seed = (options.seed + (number - 1) * _SEED_STRIDE) % _SEEDS

@@ -8,6 +8,7 @@ from groundstation.client.files.datafile import unknown
 from hil.rig.aircraft import RiggedAircraft
 from hil.rig.sticks import STICKS
 from hil.scenario.scenario import Step
+from hil.timeline.hand_back import throw_about
 from hil.units import KNOT_MPS
 
 
@@ -69,6 +70,9 @@ ACTIONS = {
         ("values",),
         STICKS,
         asks=False,
+    ),
+    "throw_about": _own(
+        throw_about, "Fly by hand on random sticks for up to 4 s, then choose a holding mode."
     ),
     "weather": _own(
         lambda rigged, step: setattr(rigged.world, "weather", step.weather),

@@ -25,6 +25,7 @@ _FLAGS = [
     _flag("--gps", "", "The GPS grade.", type=click.Choice(GPS_GRADE_NAMES)),
     _flag("--without", "A,B", f"Sensors that are not fitted, of {', '.join(OPTIONAL_SENSORS)}. "
           "wow is the weight-on-wheels switch.", multiple=True),
+    _flag("--start-height", "METRES", "Start in the air, this high above the ground.", type=float),
     _flag("--mission", "FILE", "Fly this mission, with the runway at its landing.", type=PATH),
     _flag("--params", "FILE", "Set these parameters for this flight.", type=PATH),
     _flag("--set", "NAME=VALUE", "Set one, likewise. Repeatable.", multiple=True),

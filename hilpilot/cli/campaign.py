@@ -56,9 +56,9 @@ def command(
 ) -> None:
     """Fly a scenario many times, over seeds and ranges.
 
-    CAMPAIGN is `autoland`, a campaign file, or any scenario. A RANGE is a number, or MIN..MAX to
-    draw from. The same command resumes a campaign that was stopped. The exit code is 0 if it
-    passed, 1 if not, 2 for bad input, and 3 if a run or the cluster broke.
+    CAMPAIGN is `autoland`, `hazards`, a campaign file, or any scenario. A RANGE is a number, or
+    MIN..MAX to draw from. The same command resumes a campaign that was stopped. The exit code is 0
+    if it passed, 1 if not, 2 for bad input, and 3 if a run or the cluster broke.
     """
     from hilpilot.cli import _campaigning
 

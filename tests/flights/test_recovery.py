@@ -7,7 +7,7 @@ import math
 
 import pytest
 
-from tests.flights import handbacks
+from hil.timeline.hand_back import HandBack, draw
 from tests.flights.support import flying, said
 
 # The height to begin at, the airframe's limit load factor, and its never-exceed speed in knots.
@@ -23,6 +23,16 @@ LEVEL_WITHIN_S = 20
 def aloft(tmp_path, aircraft, height_m, **options):
     text = f'aircraft = "{aircraft}"\n[start]\nalong_m = -3000\nheight_m = {height_m}\n'
     return flying(tmp_path, text, settle_s=3, log=False, **options)
+
+
+def throw_about(flight, hand_mode, hand_back):
+    """The last sticks are still held when the automatic mode begins."""
+    flight.do("sticks", **hand_back.moves[0][1])
+    flight.do("mode", hand_mode)
+    for seconds, sticks in hand_back.moves:
+        flight.do("sticks", **sticks)
+        flight.run(seconds)
+    flight.do("mode", hand_back.mode)
 
 
 def watch_recovery(flight, seconds):
@@ -50,8 +60,8 @@ def test_handed_back_at_600_m_it_levels_its_wings_and_then_pulls_out(
     tmp_path, aircraft, seconds, sticks
 ):
     with aloft(tmp_path, aircraft, 600) as flight:
-        hand_back = handbacks.HandBack([(seconds, sticks)], "navigate")
-        handbacks.throw_about(flight, "manual", hand_back)
+        hand_back = HandBack([(seconds, sticks)], "navigate")
+        throw_about(flight, "manual", hand_back)
         level_s, loads, _ = watch_recovery(flight, 15)
         assert level_s < 10
         assert max(loads) < PLANES[aircraft][1]
@@ -65,7 +75,7 @@ def test_a_planes_integrator_keeps_its_trim_and_not_the_stick(tmp_path, loop):
         flight.run(5)
         trim = flight.vehicle.loop(loop).i
         sticks = {loop.lower(): 0.8, "throttle": 0.7}
-        handbacks.throw_about(flight, "manual", handbacks.HandBack([(0.5, sticks)], "navigate"))
+        throw_about(flight, "manual", HandBack([(0.5, sticks)], "navigate"))
         flight.run_until(lambda: flight.vehicle.phase == "navigate", 10)
         flight.run(0.5)
         assert flight.vehicle.loop(loop).i == pytest.approx(trim, abs=0.15)
@@ -76,9 +86,9 @@ def test_a_planes_integrator_keeps_its_trim_and_not_the_stick(tmp_path, loop):
 def test_a_plane_recovers_from_a_random_hand_back(tmp_path, aircraft, seed, record_property):
     """It is level in navigate. The other modes may turn or climb at once, within their limits."""
     height_m, most_g, most_kt = PLANES[aircraft]
-    hand_back = handbacks.draw(f"{aircraft} {seed}", ["navigate"])
+    hand_back = draw(f"{aircraft} {seed}", ["navigate"])
     with aloft(tmp_path, aircraft, height_m, seed=seed) as flight:
-        handbacks.throw_about(flight, "manual", hand_back)
+        throw_about(flight, "manual", hand_back)
         _, first_loads, _ = watch_recovery(flight, 1)
         level_s, loads, speed_kt = watch_recovery(flight, LEVEL_WITHIN_S - 1)
         record_property(f"{aircraft}: level after (s)", level_s + 1)
@@ -96,7 +106,7 @@ def test_a_plane_recovers_from_a_random_hand_back(tmp_path, aircraft, seed, reco
 def test_aerobatics_are_taken_for_neither_a_wind_nor_a_pitot_failure(tmp_path):
     moves = [(2, {"roll": -0.75, "pitch": -0.5, "yaw": -1}), (2, {"roll": -1, "pitch": 1})]
     with aloft(tmp_path, "c172p", 900) as flight:
-        handbacks.throw_about(flight, "manual", handbacks.HandBack(moves, "navigate"))
+        throw_about(flight, "manual", HandBack(moves, "navigate"))
         flight.run(10)
         assert "Recovered" in said(flight)
         assert not [text for text in said(flight) if "Failsafe" in text]
@@ -106,7 +116,7 @@ def test_aerobatics_are_taken_for_neither_a_wind_nor_a_pitot_failure(tmp_path):
 def test_every_automatic_mode_begins_with_the_recovery(tmp_path, mode):
     with aloft(tmp_path, "trainer", 300) as flight:
         moves = [(1, {"pitch": -1, "throttle": 1}), (0.6, {"roll": 1, "pitch": 0})]
-        handbacks.throw_about(flight, "manual", handbacks.HandBack(moves, mode))
+        throw_about(flight, "manual", HandBack(moves, mode))
         flight.run_until(lambda: "Recovered" in said(flight), 7)
         assert abs(flight.read("bank_deg")) < 15 and flight.read("climb_mps") > -2
         assert flight.vehicle.mode_name == mode
@@ -126,7 +136,7 @@ def watch_hover(flight, seconds):
 @pytest.mark.seeds(2)
 def test_the_quad_recovers_from_a_random_hand_back(tmp_path, seed, record_property):
     with aloft(tmp_path, "quad", 300, seed=seed) as flight:
-        handbacks.throw_about(flight, "acro", handbacks.draw(f"quad {seed}", ["guided"]))
+        throw_about(flight, "acro", draw(f"quad {seed}", ["guided"]))
         level_s, load_g, speed_mps = watch_hover(flight, LEVEL_WITHIN_S)
         record_property("quad: level after (s)", level_s)
         record_property("quad: most load (g)", load_g)
@@ -146,7 +156,7 @@ def test_a_hovering_craft_keeps_no_stick_as_trim(tmp_path, aircraft, by_hand, au
     with aloft(tmp_path, aircraft, 300) as flight:
         trims = {name: flight.vehicle.loop(name).i for name in loops}
         sticks = {"roll": 1, "pitch": -1, "yaw": 1, "throttle": 0.8}
-        handbacks.throw_about(flight, by_hand, handbacks.HandBack([(2, sticks)], automatic))
+        throw_about(flight, by_hand, HandBack([(2, sticks)], automatic))
         flight.run(0.1)
         found = {name: flight.vehicle.loop(name).i - trims[name] for name in loops}
         assert found == {name: pytest.approx(0, abs=most) for name, most in loops.items()}
