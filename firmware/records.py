@@ -56,7 +56,7 @@ class State:
 
     def __init__(self) -> None:
         self.roll = self.pitch = self.heading = 0.0
-        self.sin_roll, self.cos_roll = 0.0, 1.0
+        self.sin_roll, self.cos_roll, self.cos_pitch = 0.0, 1.0, 1.0
         self.down: "tuple[float, ...]" = (0.0, 0.0, 1.0)  # in body axes, from some estimators
         self.quaternion: "tuple[float, ...]" = (1.0, 0.0, 0.0, 0.0)  # likewise
         self.force: "tuple[float, ...]" = (0.0, 0.0, 0.0)  # specific, in body axes; likewise

@@ -1,20 +1,12 @@
 """Small helpers for limits, angles and rates."""
 
-from math import asin, atan2, pi
-
-from firmware.speed import native
+from math import pi
 
 _TURN = 2 * pi
 
 
 def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
-
-
-def is_within(vector: "tuple[float, ...]", low: float, high: float) -> bool:
-    """False too for what is no number."""
-    x, y, z = vector
-    return low < x < high and low < y < high and low < z < high
 
 
 def wrap(angle: float) -> float:
@@ -38,24 +30,6 @@ def approach(value: float, target: float, most: float) -> float:
     if target < value - most:
         return value - most
     return target
-
-
-def angles_of(matrix: "tuple[float, ...]", scale: float) -> "tuple[float, float, float]":
-    """Roll, pitch and heading, from a rotation matrix divided by `scale`, row by row."""
-    pitch = -asin(clamp(matrix[6] * scale, -1.0, 1.0))
-    return atan2(matrix[7], matrix[8]), pitch, atan2(matrix[3], matrix[0])
-
-
-@native
-def half_matrix_of(w: float, x: float, y: float, z: float) -> "tuple[float, ...]":
-    """Half of a quaternion's rotation matrix, row by row, which saves nine multiplications."""
-    xx, yy, zz = x * x, y * y, z * z
-    xy, xz, yz, wx, wy, wz = x * y, x * z, y * z, w * x, w * y, w * z
-    return (
-        0.5 - yy - zz, xy - wz, xz + wy,
-        xy + wz, 0.5 - xx - zz, yz - wx,
-        xz - wy, yz + wx, 0.5 - xx - yy,
-    )  # fmt: skip
 
 
 class Rate:

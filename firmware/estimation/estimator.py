@@ -1,7 +1,7 @@
 """From the readings to the state. Inertia carries it on, and each sensor corrects its part.
 
-The public methods are tasks for a schedule. Each kind of vehicle adds `update`, which feeds `_turn`
-and `_move` at the rates that suit it, and what it alone knows: see the last three methods.
+The public methods are tasks for a schedule. Each kind of vehicle adds `update`, which sums the
+force and feeds `_turn` at the rate that suits it, and what it alone knows: see the last methods.
 """
 
 from math import atan2, sqrt
@@ -42,11 +42,16 @@ USE_RANGEFINDER = declare.param("USE_RANGEFINDER", 1, 0, 2, "", "0 never, 1 if h
 USE_WOW = declare.param("USE_WOW", 1, 0, 1, "", "The weight-on-wheels switch: 0 never, 1 if heard.")
 
 _ALWAYS = health.GYRO | mav.SYS_STATUS_SENSOR_3D_ACCEL | health.BARO | health.GPS
+NOTHING = (0.0, 0.0, 0.0, 0)
+"""The sums of three axes, and their count."""
+
 _SETTLE_S = 2.0
 _SETTLED_TILT = 0.05  # rad
+_COMPASS_S = 0.35  # between the readings that are used, while the gyro works
 _KNOCK = 20.0  # m/s2, from one step to the next
 _BIAS_DRIFT = 0.05  # rad/s. A gyro whose bias moves this far has failed.
 _LEARNING_S = 10.0  # for a bias that was not measured at rest
+_CALM_TILT = 0.025  # rad. Surer than this, the filter need run only half as often.
 _RECKONED = 1 << VELOCITY | 1 << TILT | 1 << BIAS  # what a mere guess at the velocity may correct
 
 
@@ -57,6 +62,7 @@ class Estimator:
         (health.WOW, USE_WOW),
     )
     """The sensors that it can do without, each with its parameter."""
+    largest_force = 200.0  # m/s2: more is no reading
 
     def __init__(self, state: State, readings: Readings, param: "array[float]") -> None:
         self._state = state
@@ -73,27 +79,57 @@ class Estimator:
         self._judged = [self._imu, gps.health, compass.health, altitude.health, terrain.health]
         self._gyro = self._field = self._known_bias = inertial.gyro_bias
         self._attitude_s = self._motion_s = 0.0  # how far behind the readings each is
-        self._running_s = self._told_delay_s = 0.0
+        self._running_s = self._told_delay_s = self._unpredicted_s = self._compass_s = 0.0
+        self._force_sums = NOTHING
         self._force_size = GRAVITY
         self._heard = 0
         self._is_ideal = self._is_aided = self._has_gps = False
         state.force, state.fitted = (0.0, 0.0, -GRAVITY), _ALWAYS
 
+    def renew_motion(self, _: float) -> None:
+        """Move on under the mean force since the last time."""
+        state, inertial, dt = self._state, self._inertial, self._motion_s
+        if not dt:
+            return
+        state.motion_dt, state.battery = dt, self._readings.battery
+        x, y, z, count = self._force_sums
+        self._motion_s, self._force_sums = 0.0, NOTHING
+        size = abs(x) + abs(y) + abs(z)
+        if size < self.largest_force * count:
+            state.force = (x / count, y / count, z / count)
+            size /= count
+            knock, self._force_size = abs(size - self._force_size), size
+            if knock > _KNOCK:  # the readings may have missed its peak
+                self._gps.allow_for(knock * 0.05)
+        if not self._is_aided:
+            return
+        # The mean belongs to the middle of the step, since when the body has turned.
+        (x, y, z), (p, q, _) = state.force, state.body_rates
+        lean = z * (dt * 0.5 - self._attitude_s)
+        inertial.advance(x - q * lean, y + p * lean, z, dt)
+        position = inertial.position
+        state.lat, state.lon = self._gps.anchor.shifted(position.real, position.imag)
+        if state.on_ground and not (state.throttle or state.gyro_gap_s):
+            self._rest.add()
+
     def predict(self, dt: float) -> None:
         """Let the uncertainty grow. Without GPS, hold the horizon by what else is known."""
         if not self._is_aided:
             return
-        inertial, (p, q, r) = self._inertial, self._state.body_rates
-        gained, risen, _ = inertial.gained(dt)
-        self.kalman.predict(gained, -risen - GRAVITY * dt, abs(p) + abs(q) + abs(r), dt)
+        inertial, kalman, skipped_s = self._inertial, self.kalman, self._unpredicted_s
         self._has_gps = self._gps.wait(dt)
+        if not skipped_s and self._has_gps and kalman.variance(TILT) < _CALM_TILT**2:
+            self._unpredicted_s = dt
+            return
+        self._unpredicted_s = 0.0
+        kalman.predict(self._state, dt + skipped_s)
         if self._has_gps:
             return
         if self._rest.still_s > 1:
-            self.kalman.observe(VELOCITY, -inertial.velocity, 0.1)
+            kalman.observe(VELOCITY, -inertial.velocity, 0.1)
         else:
             error, deviation = self._reckon()
-            self.kalman.observe(VELOCITY, error, deviation * deviation / dt, _RECKONED)
+            kalman.observe(VELOCITY, error, deviation * deviation / dt, _RECKONED)
 
     def use_gps(self, dt: float) -> None:
         readings, gps, altitude = self._readings, self._gps, self._altitude
@@ -105,20 +141,23 @@ class Estimator:
         if (gps.health.is_new(fix) or self._rest.still_s) and on_earth(fix[0], fix[1], fix[2]):
             age_s = readings.age_s(readings.fix_us) - self._motion_s
             error_m = gps.correct(fix, age_s, altitude.health.failed)
+            if gps.has_overruled_heading:
+                gps.has_overruled_heading, self._compass.health.doubted_s = False, 9.0
             if error_m is not None:
                 altitude.use_gps(error_m, readings.fix_is_corrected, gps.interval_s)
 
     def use_compass(self, dt: float) -> None:
         state, readings = self._state, self._readings
-        field = readings.field
-        if field and self._is_aided and self._hear(health.MAG) and field != self._field:
-            self._field, readings.field = field, None
+        field, self._compass_s = readings.field, self._compass_s + dt
+        if not (field and self._is_aided and self._hear(health.MAG)) or field == self._field:
+            return
+        self._field, readings.field = field, None
+        if self._compass_s > _COMPASS_S or state.gyro_gap_s or not state.is_settled:
+            dt, self._compass_s = min(self._compass_s, 0.6), 0.0
             (x, y, z), (p, q, r) = field, state.body_rates
             age_s = readings.age_s(readings.field_us) - self._attitude_s
-            if age_s:  # what it would read now
-                p, q, r = p * age_s, q * age_s, r * age_s
-                x, y, z = x - q * z + r * y, y - r * x + p * z, z - p * y + q * x
-            self._compass.correct(x, y, z, min(dt, 0.5))
+            p, q, r = p * age_s, q * age_s, r * age_s  # for what it would read now
+            self._compass.correct(x - q * z + r * y, y - r * x + p * z, z - p * y + q * x, dt)
 
     def use_barometer(self, dt: float) -> None:
         readings, altitude, gps = self._readings, self._altitude, self._gps
@@ -150,6 +189,8 @@ class Estimator:
         self._running_s += dt
         if self._rest.calibrate(self._field, dt) or self._running_s < _LEARNING_S:
             self._known_bias = inertial.gyro_bias
+        if state.on_ground and not state.is_armed:  # it may yet be turned, or put down by iron
+            self._gps.has_proved_heading = False
         state.is_settled = (
             self._running_s >= _SETTLE_S
             and self._gps.unsteady_s <= 0
@@ -171,8 +212,6 @@ class Estimator:
         state = self._state
         if rates:
             state.gyro_gap_s = 0.0
-            if state.on_ground and not state.throttle:
-                self._rest.add(rates)
         else:
             state.gyro_gap_s += dt
             state.body_rates = rates = self._guess_rates(dt)
@@ -182,18 +221,7 @@ class Estimator:
             guess *= min(state.gyro_gap_s + dt, 0.5)
             self.kalman.doubt(TILT, guess * 0.01 if state.on_ground else guess)
             self.kalman.doubt(HEADING, guess * 0.02)
-        dt *= 0.5
-        self._inertial.turn(p * dt, q * dt, r * dt)
-
-    def _move(self, x: float, y: float, z: float, dt: float) -> None:
-        """Under this specific force."""
-        state, inertial, size = self._state, self._inertial, abs(x) + abs(y) + abs(z)
-        knock, self._force_size = abs(size - self._force_size), size
-        if knock > _KNOCK:  # the readings may have missed its peak
-            self._gps.allow_for(knock * 0.05)
-        inertial.advance(x, y, z, dt)
-        position = inertial.position
-        state.lat, state.lon = self._gps.anchor.shifted(position.real, position.imag)
+        self._inertial.turn(p, q, r, dt)
 
     def _hear(self, sensor: int) -> int:
         """Not zero if that sensor is to be used."""
@@ -225,14 +253,13 @@ class Estimator:
     def _start(self, state: State, readings: Readings) -> bool:
         """From the simulator's word, or else from the first fix. False if there is neither."""
         ideal, fix, force = readings.ideal_state, readings.fix, readings.force
-        if ideal and take_ideal_state(state, ideal, readings.ideal_sideslip_deg):
+        if ideal and take_ideal_state(state, self._inertial, ideal, readings.ideal_sideslip_deg):
             if not self._is_ideal:
                 self._heard |= ~health.WOW
                 self._is_ideal = self._has_gps = state.is_settled = state.has_heading = True
                 self._is_aided = False
         elif self._is_ideal:  # its word has stopped coming
             self._is_ideal, self._is_aided, self._running_s = False, True, _LEARNING_S
-            self._inertial.adopt_attitude()
             self._gps.adopt_motion()
         elif fix and on_earth(fix[0], fix[1], fix[2]) and force and sum(map(abs, force)) < 50:
             self._take_delay()
@@ -258,8 +285,8 @@ class Estimator:
         kalman, (x, y, z) = self.kalman, state.force
         if not state.on_ground:
             z = -GRAVITY
-        state.roll, state.pitch = atan2(-y, -z), atan2(x, sqrt(y * y + z * z))
-        self._inertial.adopt_attitude()
+        self._inertial.turn(0.0, atan2(x, sqrt(y * y + z * z)), 0.0, 1.0)
+        self._inertial.turn(atan2(-y, -z), 0.0, 0.0, 1.0)
         kalman.forget(VELOCITY, 0.3 + abs(state.force[2] + GRAVITY))  # a turn outruns the first fix
         kalman.forget(TILT, 0.1 if state.on_ground else 0.2)
         # A gyro that reads little has little bias.

@@ -28,6 +28,8 @@ _STRAY_MPS = 0.25  # of a position that is reckoned from GPS's velocity
 _SETTLING_S = 4.0  # before a flight, poor fixes only put off the arming
 _ANCHOR_REACH_M = 2000.0
 _TELLING_MPS = 1.2  # a change of velocity that shows the heading
+_PROVING_MPS = 3.0  # one that overrules a heading which is wrong by more than this:
+_WRONG = 0.7  # rad
 
 
 class Gps:
@@ -44,8 +46,9 @@ class Gps:
         self._stray_m = 0.0  # how far the position may have gone wrong since it was last corrected
         self._noise = self._pulled_mps = self._owed_s = self._knock_mps = 0.0
         self._error = self._bent = self._pulled = self._apart = self._felt = self._seen = 0j
-        self._last = self._left = 0j
-        self._doubts = 0
+        self._last = self._left = self._errors = self._pushes = 0j
+        self._doubts = self._count = 0
+        self.has_proved_heading = self.has_overruled_heading = False
 
     def start(self, fix: "Fix", age_s: float) -> None:
         state, inertial = self._state, self._inertial
@@ -86,20 +89,24 @@ class Gps:
         age_s += self._kalman.delay_s
         gained, risen, acceleration = inertial.gained(age_s)
         velocity, then = complex(fix[3], fix[4]), inertial.velocity - gained
-        climb_error = fix[5] + risen - state.climb_mps
+        error, climb_error = velocity - then, fix[5] + risen - state.climb_mps
         self._pulled_mps *= 1 - dt * 0.5
         self._knock_mps *= 1 - dt * 0.3
         gate = _CLIMB_GATE_MPS + self._knock_mps + abs(risen) + min(self.climb_unused_s * 0.1, 2.0)
         climb_excess = 0.0 if trusts_height else abs(climb_error + self._pulled_mps) / gate
         gate = _VELOCITY_GATE_MPS + abs(acceleration) * 0.2 + self.unused_s * 0.5
         gate += self._knock_mps + 4 * sqrt(self._kalman.variance(VELOCITY))
-        excess = abs(velocity - then) / gate if state.has_heading else 0.0
-        excess = max(excess, climb_excess * 0.5)
+        is_seeking = not self.has_proved_heading and self._seek_heading(velocity, then, dt)
+        excess = max(0.0 if is_seeking else abs(error) / gate, climb_excess * 0.5)
         # After a run of wild fixes, it has to make sense for as long again.
         self._owed_s = clamp(self._owed_s + (dt if excess > 1 else -dt), 0.0, 2.0)
         is_sound = excess <= 1 and not self._owed_s
-        if is_sound:
-            self._correct_velocity(velocity, then, acceleration, dt)
+        if is_sound and is_seeking:
+            gained = inertial.gained(age_s)[0]
+            inertial.velocity, self.unused_s = velocity + gained, 0.0
+            self._stray_m += abs(error) * dt
+        elif is_sound:
+            self._correct_velocity(error, acceleration, dt)
         self._last, self._left = velocity, inertial.velocity - gained
         north, east = self.anchor.offset(fix[0], fix[1])
         apart = (
@@ -119,23 +126,24 @@ class Gps:
         inertial.correct_climb(climb_error, 0.2)
         return fix[2] + (state.climb_mps - risen * 0.5) * age_s - state.altitude_m
 
-    def _correct_velocity(
-        self, velocity: complex, then: complex, acceleration: complex, dt: float
-    ) -> None:
-        kalman, error = self._kalman, velocity - then
-        unused_s, self.unused_s = self.unused_s, 0.0
-        if not self._state.has_heading and self._seek_heading(velocity, then, dt):
-            self._inertial.velocity += error
-            return
+    def _correct_velocity(self, error: complex, acceleration: complex, dt: float) -> None:
+        """The filter takes the mean error of the fixes since its last step."""
+        kalman, unused_s, self.unused_s = self._kalman, self.unused_s, 0.0
         if unused_s > self.health.patience_s:
             kalman.doubt(VELOCITY, abs(error) ** 2)
             self._stray_m += abs(error) * unused_s
         else:
             self._note_surprise(error, dt)
-        jitter = abs(acceleration) * _JITTER_S
-        variance = _VELOCITY_NOISE + self._noise + jitter * jitter
-        kalman.observe(VELOCITY, error, variance, ALL, DELAY, -acceleration)
         self._error = error
+        self._errors += error
+        self._pushes -= acceleration
+        self._count = count = self._count + 1
+        if kalman.has_predicted:
+            push = self._pushes / count
+            variance = (_VELOCITY_NOISE + self._noise + (abs(push) * _JITTER_S) ** 2) / count
+            kalman.observe(VELOCITY, self._errors / count, variance, ALL, DELAY, push)
+            self._errors = self._pushes = 0j
+            self._count, kalman.has_predicted = 0, False
 
     def _note_surprise(self, error: complex, dt: float) -> None:
         """Errors that jump about are the receiver's. Those that lean one way are the gyro's."""
@@ -150,16 +158,25 @@ class Gps:
             self._kalman.doubt(BIAS, excess * 1e-4)
 
     def _seek_heading(self, velocity: complex, then: complex, dt: float) -> bool:
-        """From the way in which GPS sees a push that was felt. True while there is a push."""
-        keep = 2 / (2 + dt)
+        """From the way in which GPS sees a push that was felt. True while they differ in that."""
+        state, keep = self._state, 2 / (2 + dt)
         self._felt = felt = self._felt * keep + then - self._left
         self._seen = seen = self._seen * keep + velocity - self._last
-        if abs(seen) > _TELLING_MPS and 0.6 < abs(felt / seen) < 1.6:
+        size = min(abs(seen), abs(felt))
+        if size > (_PROVING_MPS if state.has_heading else _TELLING_MPS):
             turn = seen / felt
-            self._inertial.swing(atan2(turn.imag, turn.real))
-            self._kalman.forget(HEADING, 0.3)
-            self._state.has_heading = True
-        return abs(seen) > _TELLING_MPS / 3
+            angle = atan2(turn.imag, turn.real)
+            if 0.6 < abs(turn) < 1.6:
+                self.has_proved_heading = size > _PROVING_MPS
+                if abs(angle) > _WRONG or not state.has_heading:
+                    self._inertial.swing(angle)
+                    self._kalman.forget(HEADING, 0.3)
+                    self._kalman.doubt(TILT, 0.002)
+                    self._felt = seen
+                    self.has_overruled_heading, state.has_heading = state.has_heading, True
+                    return True
+            return abs(angle) > _WRONG and size < 4 * _PROVING_MPS
+        return size > _TELLING_MPS / 3 and not state.has_heading
 
     def _correct_position(self, apart: complex, dt: float) -> bool:
         state, inertial = self._state, self._inertial

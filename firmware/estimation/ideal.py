@@ -2,7 +2,7 @@
 
 from math import radians
 
-from firmware.control.maths import angles_of, half_matrix_of
+from firmware.estimation.inertial import Inertial
 from firmware.geo import on_earth
 from firmware.records import State
 
@@ -11,14 +11,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def take_ideal_state(state: State, fields: "tuple[Any, ...]", sideslip_deg: float) -> bool:
+def take_ideal_state(
+    state: State, inertial: Inertial, fields: "tuple[Any, ...]", sideslip_deg: float
+) -> bool:
     """Copy in a HIL_STATE_QUATERNION. False if it is nonsense."""
     _, w, x, y, z, p, q, r, lat, lon, up, north, east, down, indicated, true, _, _, _ = fields
     altitude_m = up * 0.001
-    size = abs(w) + abs(x) + abs(y) + abs(z) + abs(p) + abs(q) + abs(r) + abs(sideslip_deg)
-    if not (size < 300 and on_earth(lat, lon, altitude_m)):
+    a, b = complex(w, z), complex(x, y)
+    size = abs(p) + abs(q) + abs(r) + abs(sideslip_deg)
+    if not (0.9 < abs(a) + abs(b) < 1.5 and size < 300 and on_earth(lat, lon, altitude_m)):
         return False
-    state.roll, state.pitch, state.heading = angles_of(half_matrix_of(w, x, y, z), 2.0)
+    inertial.point(a, b)
     state.body_rates = (p, q, r)
     state.lat = lat
     state.lon = lon

@@ -1,13 +1,21 @@
-"""Strapdown inertial navigation. A level vector is a complex number: north, plus east times j."""
+"""Strapdown inertial navigation. A level vector is a complex number: north, plus east times j.
 
-from math import cos, sin, sqrt, tan
+A board takes little longer over a complex product than over a real one. So the attitude's
+quaternion is kept as the pair (w + zj, x + yj), which turns in four products, not sixteen.
+"""
 
-from firmware.control.maths import angles_of, clamp, half_matrix_of
+from math import atan2, cos, sin, sqrt
+
+from firmware.control.maths import clamp
 from firmware.records import GRAVITY, State
 
-_SMALL = 0.008  # rad: an angle that equals its tangent
-_SPAN_S = 0.049  # of one entry in the history
-_SPANS = 14  # enough for the latest GPS
+_SMALL = 0.04  # rad: an angle that equals its sine
+_SPAN_S = 0.039  # of one entry in the history, at the least
+_SPANS = 18  # enough for the latest GPS
+
+
+def conjugate(z: complex) -> complex:
+    return z.real * 2.0 - z  # a board's complex numbers have no such method
 
 
 class Inertial:
@@ -20,69 +28,51 @@ class Inertial:
         self.gravity = GRAVITY  # as this accelerometer feels it
         # Spans of time, the newest first, each with the velocity gained: level, and upwards.
         self._history = [(0.0, 0j, 0.0)] * _SPANS
-        self.adopt_attitude()
+        self.point(1 + 0j, 0j)
 
-    def adopt_attitude(self) -> None:
-        """Go on from the angles that the state holds."""
-        state = self._state
-        cr, sr = cos(state.roll / 2), sin(state.roll / 2)
-        cp, sp = cos(state.pitch / 2), sin(state.pitch / 2)
-        ch, sh = cos(state.heading / 2), sin(state.heading / 2)
-        self._quaternion = (
-            cr * cp * ch + sr * sp * sh,
-            sr * cp * ch - cr * sp * sh,
-            cr * sp * ch + sr * cp * sh,
-            cr * cp * sh - sr * sp * ch,
-        )
-        self.turn(0.0, 0.0, 0.0)
+    def point(self, a: complex, b: complex) -> None:
+        """Take this pair for the attitude."""
+        self.pair, self._shrink = (a, b), 1.0
+        self.turn(0.0, 0.0, 0.0, 0.0)
 
     def swing(self, angle: float) -> None:
         """Change the heading by any angle, and with it what the history has seen."""
-        self._state.heading += angle
-        self.adopt_attitude()
-        turn = complex(cos(angle), sin(angle))
-        self._history = [(span_s, level * turn, up) for span_s, level, up in self._history]
+        (a, b), half = self.pair, complex(cos(angle * 0.5), sin(angle * 0.5))
+        self.point(a * half, b * half)
+        self._history = [(span_s, level * half * half, up) for span_s, level, up in self._history]
 
-    def turn(self, p: float, q: float, r: float) -> None:
-        """Turn by twice these angles about the body's axes."""
-        w, x, y, z = self._quaternion
+    def turn(self, p: float, q: float, r: float, dt: float) -> None:
+        """At these rates about the body's axes."""
+        dt *= 0.5
+        p, q, r, along = p * dt, q * dt, r * dt, self._shrink
         if not (-_SMALL < p < _SMALL and -_SMALL < q < _SMALL and -_SMALL < r < _SMALL):
             size = sqrt(p * p + q * q + r * r)
-            stretch, shrink = tan(size) / size, cos(size)
-            p, q, r = p * stretch, q * stretch, r * stretch
-            w, x, y, z = w * shrink, x * shrink, y * shrink, z * shrink
-        self._quaternion = w, x, y, z = (
-            w - x * p - y * q - z * r,
-            x + w * p + y * r - z * q,
-            y + w * q + z * p - x * r,
-            z + w * r + x * q - y * p,
-        )
-        self.half_matrix = matrix = half_matrix_of(w, x, y, z)
-        state = self._state
-        state.roll, state.pitch, state.heading = angles_of(matrix, 2.0)
+            along *= cos(size)
+            size = sin(size) / size
+            p, q, r = p * size, q * size, r * size
+        (a, b), jq, jr = self.pair, q * 1j, r * 1j
+        self.pair = a, b = a * (along + jr) - b * (p - jq), b * (along - jr) + a * (p + jq)
+        aa, bb = a * a, b * b
+        nose, upright, inverted = aa + bb, abs(aa), abs(bb)
+        self._shrink = (upright + inverted) ** -0.5  # undoes the creep of the pair's length
+        lean, state = (a.real * 2.0 - a) * (b + b), self._state
+        up, right, down = lean.imag, lean.real, upright - inverted
+        state.down = (-up, right, down)
+        state.cos_pitch = level = abs(nose)
+        state.roll = atan2(right, down)
+        state.pitch = atan2(up, level)
+        state.heading = atan2(nose.imag, nose.real)
 
     def correct_attitude(self, tilt: complex, heading: float) -> None:
-        """Turn by small angles about the Earth's axes. The next `turn` shows it.
-
-        This also undoes the creep of the quaternion's length.
-        """
-        w, x, y, z = self._quaternion
-        p, q, r = tilt.real * 0.5, tilt.imag * 0.5, heading * 0.5
-        w, x, y, z = (
-            w - x * p - y * q - z * r,
-            x + w * p - y * r + z * q,
-            y + w * q - z * p + x * r,
-            z + w * r - x * q + y * p,
-        )
-        scale = 1 / sqrt(w * w + x * x + y * y + z * z)
-        self._quaternion = (w * scale, x * scale, y * scale, z * scale)
+        """Turn by small angles about the Earth's axes. The next `turn` shows it."""
+        (a, b), swing = self.pair, 1 + heading * 0.5j
+        tilt *= 0.5
+        self.pair = a * swing - tilt * conjugate(b), b * swing + tilt * conjugate(a)
 
     def to_earth(self, x: float, y: float, z: float) -> "tuple[complex, float]":
         """A vector's level part, and its part downwards."""
-        a, b, c, d, e, f, g, h, i = self.half_matrix
-        return complex(a * x + b * y + c * z, d * x + e * y + f * z) * 2, (
-            g * x + h * y + i * z
-        ) * 2
+        (a, b), (g, h, i), jy = self.pair, self._state.down, y * 1j
+        return a * (a * (x + jy) - z * 2j * b) + b * b * (x - jy), g * x + h * y + i * z
 
     def advance(self, x: float, y: float, z: float, dt: float) -> None:
         """Move on under this specific force."""
@@ -92,7 +82,8 @@ class Inertial:
         before = self.velocity
         self.velocity = after = before + level
         self.position += (before + after) * half
-        state.north_mps, state.east_mps = after.real, after.imag
+        state.north_mps = after.real
+        state.east_mps = after.imag
         climb = state.climb_mps
         state.climb_mps = climb + up
         state.altitude_m += climb * dt + up * half
@@ -107,7 +98,7 @@ class Inertial:
         """The velocity gained in the last seconds, level and up, and the acceleration before."""
         total, risen = 0j, 0.0
         for span_s, level, up in self._history:
-            if span_s > seconds:
+            if span_s > seconds and span_s:
                 share = seconds / span_s
                 return total + level * share, risen + up * share, level / span_s
             seconds -= span_s

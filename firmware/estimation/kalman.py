@@ -9,7 +9,8 @@ state that is really one number uses the real part. The vertical is left to `alt
 """
 
 from firmware.control.maths import clamp
-from firmware.estimation.inertial import Inertial
+from firmware.estimation.inertial import Inertial, conjugate
+from firmware.records import GRAVITY, State
 
 # A state is driven only by later ones.
 VELOCITY = 0
@@ -29,17 +30,14 @@ _FORCE_SCALE = 0.02  # likewise, of a second's change of velocity
 _LONGEST_DELAY_S = 0.5
 
 
-def _conjugate(z: complex) -> complex:
-    return complex(z.real, -z.imag)  # a board's complex numbers have no such method
-
-
 class Kalman:
     """Each correction goes straight into the solution, so only the covariance is kept."""
 
     def __init__(self, inertial: Inertial) -> None:
         self._inertial = inertial
-        self._rows = [[0j] * _COUNT for _ in range(_COUNT)]  # only the upper triangle is used
+        self._rows = [[0j] * _COUNT for _ in _WANDER]  # only the upper triangle is used
         self.delay_s = 0.0
+        self.has_predicted = False  # since GPS last corrected it
 
     def variance(self, state: int) -> float:
         return abs(self._rows[state][state])
@@ -54,28 +52,27 @@ class Kalman:
             rows[state][other] = rows[other][state] = 0j
         rows[state][state] += deviation * deviation
 
-    def predict(self, gained: complex, gained_down: float, rate: float, dt: float) -> None:
-        """Over a time in which the specific force has added this velocity."""
-        a, b, c, d, e, f, _, _, i = self._inertial.half_matrix
-        level = complex(a + e, d - b) * -dt  # from the body's x and y to north and east
-        self._drive(VELOCITY, TILT, complex(0.0, -gained_down))
+    def predict(self, state: State, dt: float) -> None:
+        """Let the uncertainty grow, over the last `dt`."""
+        (a, b), (p, q, r) = self._inertial.pair, state.body_rates
+        gained, risen, _ = self._inertial.gained(dt)
+        a_dt, self.has_predicted = a * dt, True
+        level = -a * a_dt  # from the body's x and y to north and east
+        self._drive(VELOCITY, TILT, (risen + GRAVITY * dt) * 1j)
         # The tilt's own error looks like a small push, from which no heading can be learned.
         push = abs(gained) / dt
         if push > 0.3:
             self._drive(VELOCITY, HEADING, gained * 1j)
         self._drive(VELOCITY, FORCE_BIAS, level)
         self._drive(TILT, BIAS, level)
-        self._drive(TILT, YAW_BIAS, complex(c, f) * (-2 * dt))
-        self._drive(HEADING, YAW_BIAS, complex(i * -2 * dt))
-        rows = self._rows
-        for state in range(_COUNT):
-            rows[state][state] = complex(abs(rows[state][state]) + _WANDER[state] * dt)
-        rate *= _GYRO_SCALE
-        push *= _FORCE_SCALE
-        rate *= rate * dt
-        rows[VELOCITY][VELOCITY] += push * push * dt
-        rows[TILT][TILT] += rate
-        rows[HEADING][HEADING] += rate
+        self._drive(TILT, YAW_BIAS, a_dt * b * 2j)
+        self._drive(HEADING, YAW_BIAS, complex(state.down[2] * -dt))
+        for k, row in enumerate(self._rows):
+            row[k] = complex(abs(row[k]) + _WANDER[k] * dt)  # a board's floats have no `real`
+        rate = ((abs(p) + abs(q) + abs(r)) * _GYRO_SCALE) ** 2 * dt
+        self.doubt(VELOCITY, (push * _FORCE_SCALE) ** 2 * dt)
+        self.doubt(TILT, rate)
+        self.doubt(HEADING, rate)
 
     def observe(
         self,
@@ -92,24 +89,19 @@ class Kalman:
         """
         rows, spread = self._rows, self._column(state)
         if factor:
-            mirrored = _conjugate(factor)
+            mirrored = conjugate(factor)
             spread = [a + b * mirrored for a, b in zip(spread, self._column(other))]
         weight = 1 / (abs(spread[state] + factor * spread[other]) + variance)
-        error *= weight
         for column in range(_COUNT):
-            gain = _conjugate(spread[column]) * weight
+            gain, moves = conjugate(spread[column]) * weight, moving >> column & 1
             for k in range(column + 1):
-                if moving >> k & 1 or moving >> column & 1:
+                if moves or moving >> k & 1:
                     rows[k][column] -= spread[k] * gain
-        self._correct([spread[k] * error if moving >> k & 1 else 0j for k in range(_COUNT)])
-
-    def _column(self, state: int) -> "list[complex]":
-        rows = self._rows
-        return [_conjugate(rows[state][k]) if k > state else rows[k][state] for k in range(_COUNT)]
-
-    def _correct(self, errors: "list[complex]") -> None:
+        error *= weight
         inertial = self._inertial
-        velocity, tilt, heading, bias, yaw_bias, force_bias, delay = errors
+        velocity, tilt, heading, bias, yaw_bias, force_bias, delay = [
+            spread[k] * error if moving >> k & 1 else 0j for k in range(_COUNT)
+        ]
         inertial.velocity += velocity
         inertial.correct_attitude(tilt, heading.real)
         x, y, z = inertial.gyro_bias
@@ -117,15 +109,19 @@ class Kalman:
         inertial.force_bias += force_bias
         self.delay_s = clamp(self.delay_s + delay.real, 0.0, _LONGEST_DELAY_S)
 
+    def _column(self, state: int) -> "list[complex]":
+        rows = self._rows
+        return [conjugate(rows[state][k]) if k > state else rows[k][state] for k in range(_COUNT)]
+
     def _drive(self, state: int, by: int, factor: complex) -> None:
         """The covariance, after one state has gained that factor of a later one."""
-        rows, mirrored = self._rows, _conjugate(factor)
+        rows, mirrored = self._rows, conjugate(factor)
         row, source = rows[state], rows[by]
         before = row[by]
         for k in range(state):
             rows[k][state] += rows[k][by] * mirrored
         for k in range(state + 1, by):
-            row[k] += _conjugate(rows[k][by]) * factor
+            row[k] += conjugate(rows[k][by]) * factor
         for k in range(by, _COUNT):
             row[k] += source[k] * factor
         row[state] += ((before + row[by]) * mirrored).real

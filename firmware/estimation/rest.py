@@ -26,9 +26,8 @@ class Rest:
         self._sums = [0.0] * 6
         self._count = 0
 
-    def add(self, rates: "tuple[float, ...]") -> None:
-        """Of the body, with the bias taken off."""
-        (p, q, r), (x, y, z) = rates, self._inertial.gyro_bias
+    def add(self) -> None:
+        (p, q, r), (x, y, z) = self._state.body_rates, self._inertial.gyro_bias
         raw = (p + x, q + y, r + z) + self._state.force
         self._sums = [a + b for a, b in zip(self._sums, raw)]
         self._count += 1

@@ -4,8 +4,6 @@ Height is altitude less this, so it rides out dropouts and spikes on inertia, an
 altitude cancels.
 """
 
-from math import cos
-
 from firmware.estimation import health
 from firmware.estimation.health import Health
 from firmware.records import State
@@ -26,7 +24,7 @@ class Terrain:
     def update(self, range_m: float, reach_m: float, risen_m: float) -> None:
         """The state's altitude is of a moment when it was `risen_m` higher than at the reading."""
         state = self._state
-        tilt = state.cos_roll * cos(state.pitch)
+        tilt = state.down[2]
         if tilt < 0.8:  # too slanted to judge either the ground or the sensor
             self.health.doubted_s = 0.0
             return

@@ -4,8 +4,7 @@ Its tick is fast, and only sums the gyro and the accelerometer. The state says w
 renewed the attitude or the motion, and each loop runs when its measurement is new.
 """
 
-from math import cos, sin
-
+from firmware.estimation.estimator import NOTHING
 from firmware.estimation.estimator import Estimator as Core
 from firmware.estimation.health import WOW
 from firmware.records import GRAVITY
@@ -13,15 +12,15 @@ from firmware.rotorcraft.loops import HOVER_THRUST
 from firmware.speed import native
 
 _MOST = 100.0  # rad/s: more is no reading
-_LARGEST_FORCE = 1e4  # m/s2: a knock lasts only a tick
-_NOTHING = (0.0, 0.0, 0.0, 0)
 _LIGHT = 0.65  # of the thrust that it has needed to hover
 _LANDED_S = 0.35
+_FIRST_S, _MEMORY_S = 0.5, 20.0  # of flight, over which that thrust is averaged
 
 
 class Estimator(Core):
-    _rate_sums = _force_sums = _NOTHING  # each with its count
-    _hover = _landed_s = 0.0
+    largest_force = 1e4  # a knock lasts only a tick
+    _rate_sums = NOTHING
+    _hover = _landed_s = _flown_s = 0.0
 
     @native
     def update(self, dt: float) -> None:
@@ -54,32 +53,11 @@ class Estimator(Core):
             return
         state.attitude_dt, state.rotor_rpm = dt, self._readings.rotor_rpm
         p, q, r, count = self._rate_sums
-        self._attitude_s, self._rate_sums = 0.0, _NOTHING
-        if self._is_ideal:
-            level = cos(state.pitch)
-            state.down = (-sin(state.pitch), level * sin(state.roll), level * cos(state.roll))
-        else:
+        self._attitude_s, self._rate_sums = 0.0, NOTHING
+        if self._is_aided:
             self._turn((p / count, q / count, r / count) if count else None, dt)
-            matrix = self._inertial.half_matrix
-            state.down = (2.0 * matrix[6], 2.0 * matrix[7], 2.0 * matrix[8])
-
-    def renew_motion(self, _: float) -> None:
-        state, dt = self._state, self._motion_s
-        if not dt:
-            return
-        state.motion_dt, state.battery = dt, self._readings.battery
-        x, y, z, count = self._force_sums
-        self._motion_s, self._force_sums = 0.0, _NOTHING
-        if abs(x) + abs(y) + abs(z) < _LARGEST_FORCE * count:
-            state.force = (x / count, y / count, z / count)
-        if not self._is_ideal:
-            # The mean belongs to the middle of the step, since when the rotor's axis has turned.
-            (x, y, z), (p, q, _) = state.force, state.body_rates
-            lean = z * (dt * 0.5 - self._attitude_s)
-            self._move(x - q * lean, y + p * lean, z, dt)
 
     def use_heights(self, dt: float) -> None:
-        self._state.cos_roll = cos(self._state.roll)
         self.use_barometer(dt)
         self.use_rangefinder(dt)
 
@@ -91,20 +69,23 @@ class Estimator(Core):
         """Something other than the rotors holds it up, level and still.
 
         A gale may lessen the thrust that a hover needs, but then it leans, and has needed less for
-        a while.
+        a while. That thrust is measured from the lift-off on, since HOVER_THRUST may be far out.
         """
         state = self._state
         hover, load = self._hover or self._param[HOVER_THRUST], -state.force[2] / GRAVITY
         climb = abs(state.climb_mps)
         if state.on_ground:
+            self._flown_s = 0.0
             return climb < (0.25 if state.throttle > hover * _LIGHT else 1.5) and (
                 state.throttle < hover * 0.95 and state.ground_speed_mps < 3
             )
         is_held = state.throttle < hover * _LIGHT and 0.85 < load < 1.15
-        if is_held and climb < 0.3 and state.ground_speed_mps < 1.5 and state.down[2] > 0.95:
+        is_still = climb < 0.3 and state.ground_speed_mps < 1.5 and state.down[2] > 0.95
+        if is_held and is_still and (self._flown_s > _FIRST_S or not state.throttle):
             self._landed_s += dt
         else:
             self._landed_s = 0.0
-            if load > 0.7 and climb < 1 and state.throttle:
-                self._hover = hover + (state.throttle / load - hover) * dt * 0.05
+            if load > 0.7 and (climb < 1 or self._flown_s < _FIRST_S) and state.throttle:
+                self._flown_s = min(self._flown_s + dt, _MEMORY_S)
+                self._hover = hover + (state.throttle / load - hover) * dt / self._flown_s
         return self._landed_s > _LANDED_S

@@ -1,6 +1,6 @@
 """What a plane adds to the estimator: the air data, and that it flies where its nose points."""
 
-from math import asin, atan2, cos, sin
+from math import asin, atan2
 
 from firmware.control.maths import clamp, wrap
 from firmware.estimation import health
@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 USE_PITOT = declare.param("USE_PITOT", 1, 0, 2, "", "0 never, 1 if heard, 2 required.")
 
-_MOST_RATE = 30.0  # rad/s: more is no reading
-_LARGEST_FORCE = 200.0  # m/s2, likewise
+_MOST = 30.0  # rad/s: more is no reading
 _IDLE = 0.15  # of the throttle
 _BUMP_MPS2 = 3.5
 _GUST_BUMP = 150.0  # more, over the airspeed: the slower a wing flies, the more a gust jolts it
@@ -32,33 +31,55 @@ class Estimator(Core):
         self._air = AirData(state, param)
         self._judged.append(self._air.health)
         self._lift = GRAVITY
+        self._dynamic_hpa: "float | None" = None
         self._bumped_s = self._landed_s = self._level_pitch = self._risen = 0.0
 
     def update(self, dt: float) -> None:
+        """Only the attitude is renewed in every tick, since the inner loops need no more."""
         state, readings = self._state, self._readings
-        was_known, force = state.is_known, readings.force
+        was_known = state.is_known
         if state.fitted & health.WOW:
             state.on_ground = bool(readings.weight_on_wheels)
-        if force and abs(force[0]) + abs(force[1]) + abs(force[2]) < _LARGEST_FORCE:
-            state.force = force
+        if readings.dynamic_pressure_hpa is not None:
+            self._dynamic_hpa = readings.dynamic_pressure_hpa
         if readings.ideal_state or not self._is_aided:
             self._start(state, readings)
             if not state.is_known:
                 return
         else:
-            self._carry_on(state, readings, dt)
-        p, q, r = state.body_rates
-        state.sin_roll, state.cos_roll = sin_roll, cos_roll = sin(state.roll), cos(state.roll)
+            gyro, rates = readings.gyro, None
+            if gyro and gyro != self._gyro:  # a live gyro seldom repeats itself
+                self._gyro = p, q, r = gyro
+                if -_MOST < p < _MOST and -_MOST < q < _MOST and -_MOST < r < _MOST:
+                    x, y, z = self._inertial.gyro_bias
+                    state.body_rates = rates = (p - x, q - y, r - z)
+            self._turn(rates, dt)
+        force = readings.force
+        if force:
+            x, y, z, count = self._force_sums
+            self._force_sums = (x + force[0], y + force[1], z + force[2], count + 1)
+            if state.expects_ground:
+                jolt = -force[2] - self._lift
+                if (jolt - _BUMP_MPS2) * state.airspeed_mps > _GUST_BUMP:
+                    self._bumped_s = 0.35
+                if abs(jolt) < self.largest_force:
+                    self._lift += jolt * dt / (dt + 0.15)
+        self._motion_s += dt
+        (p, q, r), (ahead, right, down), level = state.body_rates, state.down, state.cos_pitch
+        if level < 0.1:  # near the vertical, roll and heading are one
+            level = 0.1
+        state.sin_roll = sin_roll = right / level
+        state.cos_roll = cos_roll = down / level
         state.pitch_rate = q * cos_roll - r * sin_roll
-        state.heading_rate = (q * sin_roll + r * cos_roll) / max(cos(state.pitch), 0.1)
-        state.roll_rate = p + state.heading_rate * sin(state.pitch)
-        if state.expects_ground:
-            lift = -state.force[2]
-            if (lift - self._lift - _BUMP_MPS2) * state.airspeed_mps > _GUST_BUMP:
-                self._bumped_s = 0.35
-            self._lift += (lift - self._lift) * dt / (dt + 0.15)
+        state.heading_rate = turning = (q * sin_roll + r * cos_roll) / level
+        state.roll_rate = p - turning * ahead
         if not was_known:
             self.derive_path(dt)
+
+    def renew_motion(self, dt: float) -> None:
+        Core.renew_motion(self, dt)
+        if self._is_aided:
+            self._air.update(self._take_pitot(), self._state.force[1], dt)
 
     def derive_path(self, dt: float) -> None:
         """What only the outer loops need."""
@@ -69,7 +90,7 @@ class Estimator(Core):
         state.climb_angle = state.climb_mps / max(state.true_airspeed_mps, 5.0)
         state.angle_of_attack = alpha = clamp(state.pitch - state.climb_angle, -0.5, 0.5)
         x, _, z = state.force
-        along = x - GRAVITY * sin(state.pitch) + (z + GRAVITY * state.cos_roll) * alpha
+        along = x + GRAVITY * state.down[0] + (z + GRAVITY * state.cos_roll) * alpha
         state.acceleration_mps2 += (along - state.acceleration_mps2) * dt / (dt + 0.2)
 
     def learn_wind(self, dt: float) -> None:
@@ -102,29 +123,17 @@ class Estimator(Core):
         if doubt > deviation * deviation:
             kalman.observe(HEADING, error, deviation * deviation * 4, 1 << HEADING | 1 << YAW_BIAS)
 
-    def _carry_on(self, state: State, readings: Readings, dt: float) -> None:
-        gyro, rates = readings.gyro, None
-        if gyro and gyro != self._gyro:  # a live gyro seldom repeats itself
-            self._gyro = p, q, r = gyro
-            if abs(p) + abs(q) + abs(r) < _MOST_RATE:
-                x, y, z = self._inertial.gyro_bias
-                state.body_rates = rates = (p - x, q - y, r - z)
-        self._turn(rates, dt)
-        x, y, z = state.force
-        self._move(x, y, z, dt)
-        self._air.update(self._dynamic_hpa(), y, dt)
-
-    def _dynamic_hpa(self) -> "float | None":
-        reading = self._readings.dynamic_pressure_hpa
+    def _take_pitot(self) -> "float | None":
+        reading, self._dynamic_hpa = self._dynamic_hpa, None
         return reading if reading is not None and self._hear(health.PITOT) else None
 
     def _align(self, state: State) -> None:
         Core._align(self, state)
         gyro = self._readings.gyro
         if gyro and abs(gyro[2]) < 2 and not state.on_ground:  # a turn's force hides the bank
-            state.roll += asin(clamp(gyro[2] * state.ground_speed_mps / GRAVITY, -0.9, 0.9))
-            self._inertial.adopt_attitude()
-        self._air.seed(self._dynamic_hpa())
+            bank = asin(clamp(gyro[2] * state.ground_speed_mps / GRAVITY, -0.9, 0.9))
+            self._inertial.turn(bank, 0.0, 0.0, 1.0)
+        self._air.seed(self._take_pitot())
 
     def _guess_rates(self, dt: float) -> "tuple[float, float, float]":
         """The nose follows the path, which the force bends. Of the roll, that tells nothing."""
@@ -132,10 +141,10 @@ class Estimator(Core):
         if state.on_ground:
             return Core._guess_rates(self, dt)
         (p, q, r), (_, y, z) = state.body_rates, state.force
-        speed, weight = max(state.true_airspeed_mps, 5.0), GRAVITY * cos(state.pitch)
+        speed, (_, right, down) = max(state.true_airspeed_mps, 5.0), state.down
         share = dt / (0.3 + dt)
-        q += ((-z - weight * state.cos_roll) / speed - q) * share
-        r += ((y + weight * state.sin_roll) / speed - r) * share
+        q += ((-z - GRAVITY * down) / speed - q) * share
+        r += ((y + GRAVITY * right) / speed - r) * share
         return p - p * share, q, r
 
     def _reckon(self) -> "tuple[complex, float]":

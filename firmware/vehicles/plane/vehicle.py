@@ -102,9 +102,10 @@ class Vehicle:
         # fmt: off
         return (
             # task                        every ms  at ms
+            (estimator.renew_motion,      min(outer_ms, 40), 0),
             (estimator.predict,           200,      140),
             (estimator.use_compass,       100,      20),
-            (estimator.use_gps,           200,      40),
+            (estimator.use_gps,           200,      60),
             (estimator.use_barometer,     100,      60),
             (estimator.use_rangefinder,   40,       0),
             (estimator.derive_path,       40,       20),

@@ -4,9 +4,9 @@ An accelerometer does not feel gravity. So gravity is whatever acceleration the 
 the measured one, and nothing is assumed about its size or its direction.
 """
 
-from math import sqrt
+from math import asin, atan2, sqrt
 
-from firmware.control.maths import angles_of
+from firmware.control.maths import clamp
 from firmware.geo import Place, on_earth
 from firmware.link import mavlink as mav
 from firmware.records import Readings, State
@@ -111,7 +111,8 @@ class Estimator:
         """The quaternion's other forms."""
         state = self._state
         self.rotation = matrix = rotation(state.quaternion)
-        state.roll, state.pitch, state.heading = angles_of(matrix, 1.0)
+        state.roll, state.heading = atan2(matrix[7], matrix[8]), atan2(matrix[3], matrix[0])
+        state.pitch = -asin(clamp(matrix[6], -1.0, 1.0))
 
     def _move(self, push: "Vector", dt: float) -> None:
         before = self.velocity

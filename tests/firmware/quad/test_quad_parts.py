@@ -64,8 +64,8 @@ def test_what_fits_is_given_exactly():
 def test_the_tilt_is_the_turn_that_made_it(direction, angle):
     state, turn = State(), (angle * math.cos(direction), angle * math.sin(direction))
     inertial = Inertial(state)
-    inertial.turn(turn[0] / 2, turn[1] / 2, 0.0)
-    assert tilt_of([2 * half for half in inertial.half_matrix[6:]]) == pytest.approx(turn, abs=1e-4)
+    inertial.turn(*turn, 0.0, 1.0)
+    assert tilt_of(state.down) == pytest.approx(turn, abs=1e-4)
 
 
 def test_exactly_upside_down_still_has_a_way_back():
