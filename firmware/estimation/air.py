@@ -30,6 +30,7 @@ SLIP_FORCE = declare.param(
 )
 
 _MPS_PER_ROOT_HPA = 12.7775  # sqrt(200 / 1.225)
+_LARGEST_ZERO_HPA = 0.2
 _FLYING_MPS = 8.0  # any slower, and air data says little
 _TAXIING_MPS = 5.0
 _TURNING = 0.15  # rad of bank
@@ -62,9 +63,10 @@ class AirData:
         state, sensor = self._state, self.health
         is_slow = state.on_ground and state.ground_speed_mps < _TAXIING_MPS
         if (sensor.is_new(dynamic_hpa) or is_slow) and dynamic_hpa is not None:
-            # A wind could explain only a reading above zero.
             if is_slow and state.ground_speed_mps < 1 and -1 < dynamic_hpa < 1:
-                self._zero_hpa = min(self._zero_hpa + (dynamic_hpa - self._zero_hpa) * dt, 0.0)
+                # A breeze that is taken for the zero errs away from the stall. A wind is not.
+                zero_hpa = min(dynamic_hpa, max(_LARGEST_ZERO_HPA * 2 - dynamic_hpa, 0.0))
+                self._zero_hpa += (zero_hpa - self._zero_hpa) * dt / (dt + 0.5)
             pitot = sqrt(max(dynamic_hpa - self._zero_hpa, 0.0)) * _MPS_PER_ROOT_HPA
             if abs(pitot - self._reckoned_mps) < self._gate_mps:
                 sensor.doubted_s, self._pitot_mps = 0.0, pitot
@@ -140,6 +142,7 @@ class AirData:
             self._breeze_mps = 1e3
         elif state.ground_speed_mps < _TAXIING_MPS:
             breeze = abs(self._pitot_mps - state.ground_speed_mps) * 1.3 + 2
+            breeze += max(self._zero_hpa, 0.0) * 15  # for what the zero may have hidden
             self._breeze_mps += (breeze - self._breeze_mps) * (dt if self._breeze_mps < 99 else 1)
         elif has_gps and self._breeze_mps < 99:
             # A takeoff meets no more wind than the pitot felt before it.

@@ -13,6 +13,7 @@ from firmware.records import GRAVITY, State
 _GATE_M = 15.0
 _PULL_M = 1.2  # a larger error pulls no harder unless GPS agrees, so propeller wash does little
 _FOLLOW_S = 4.0
+_PACE = 0.4  # rad/s, at which the barometer corrects the climb rate of a noisy GPS
 _WEATHER_S = 600.0
 _MEMORY_S = 30.0
 _STATIC_NOISE = 100.0  # m2, of one among many readings that share their error
@@ -30,21 +31,22 @@ class Altitude:
         self._static, self._static_variance = 0.0, 0.25**2
         self._first_head_m = self._mean_head_m = 0.0
 
-    def use_gps(self, error_m: float, is_corrected: bool, dt: float) -> None:
+    def use_gps(self, error_m: float, climb_error: float, is_corrected: bool, dt: float) -> None:
         state, is_near = self._state, abs(error_m) < _GATE_M
         self._gps_error_m = error_m
         self._gps_holds = self.health.failed or (is_corrected and is_near)
         if self._gps_holds:
             state.altitude_m += clamp(error_m, -_GATE_M, _GATE_M) * dt * 0.2
             return
+        self._pulled_m -= climb_error * dt  # the barometer's doing, through the climb rate
         if is_near or state.is_armed or not state.on_ground:  # else the first fix was a poor one
             error_m = clamp(error_m, -_GATE_M, _GATE_M) * dt / _WEATHER_S
         state.altitude_m += error_m
         if self._offset_m is not None:
             self._offset_m -= error_m
 
-    def use_barometer(self, altitude_m: float, has_gps: bool, dt: float) -> None:
-        """`has_gps` is whether GPS is correcting the climb rate."""
+    def use_barometer(self, altitude_m: float, has_gps: bool, lag_s: float, dt: float) -> None:
+        """`has_gps` is whether GPS is correcting the climb rate, and `lag_s` how slowly."""
         state = self._state
         is_parked = state.on_ground and state.ground_speed_mps < 3
         head_m = 0.0 if is_parked else state.true_airspeed_mps**2 * (0.5 / GRAVITY)
@@ -52,7 +54,9 @@ class Altitude:
             self._offset_m, self._first_head_m = altitude_m - state.altitude_m, head_m
         head_m -= self._first_head_m
         error_m = altitude_m - self._offset_m - self._static * head_m - state.altitude_m
-        self._mean_head_m += (head_m - self._mean_head_m) * dt / _FOLLOW_S
+        pace = 0.0 if self._gps_holds else min(lag_s * 0.2 - 0.14, _PACE)
+        share = max(1 / _FOLLOW_S, pace * 1.7) * dt
+        self._mean_head_m += (head_m - self._mean_head_m) * share
         new_m = head_m - self._mean_head_m
         unsure = self._static_variance * new_m * new_m
         gate_m = _GATE_M + abs(state.climb_mps) + 2 * unsure**0.5
@@ -76,8 +80,9 @@ class Altitude:
             self._static += change
             self._pulled_m *= 1 - dt / _MEMORY_S
             low, high = min(self._gps_error_m, 0.0) - _PULL_M, max(self._gps_error_m, 0.0) + _PULL_M
-            pull_m = clamp(error_m, low, high) * dt / _FOLLOW_S
-            self._offset_m += self._pull(pull_m - change * self._mean_head_m)
+            error_m = clamp(error_m, low, high)
+            self._offset_m += self._pull(error_m * share - change * self._mean_head_m)
+            self._inertial.correct_climb(error_m * pace * pace * dt, 0.06)
 
     def _pull(self, metres: float) -> float:
         """Move the altitude, or else give what the barometer's offset must move by."""

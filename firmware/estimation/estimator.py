@@ -125,7 +125,7 @@ class Estimator:
         kalman.predict(self._state, dt + skipped_s)
         if self._has_gps:
             return
-        if self._rest.still_s > 1:
+        if self._rest.still_s > 1 and abs(inertial.velocity) < 1:
             kalman.observe(VELOCITY, -inertial.velocity, 0.1)
         else:
             error, deviation = self._reckon()
@@ -140,11 +140,13 @@ class Estimator:
         self._take_delay()
         if (gps.health.is_new(fix) or self._rest.still_s) and on_earth(fix[0], fix[1], fix[2]):
             age_s = readings.age_s(readings.fix_us) - self._motion_s
-            error_m = gps.correct(fix, age_s, altitude.health.failed)
+            error_m = gps.correct(fix, age_s, altitude.health.failed, self._rest.still_s)
             if gps.has_overruled_heading:
                 gps.has_overruled_heading, self._compass.health.doubted_s = False, 9.0
             if error_m is not None:
-                altitude.use_gps(error_m, readings.fix_is_corrected, gps.interval_s)
+                altitude.use_gps(
+                    error_m, gps.climb_error, readings.fix_is_corrected, gps.interval_s
+                )
 
     def use_compass(self, dt: float) -> None:
         state, readings = self._state, self._readings
@@ -166,7 +168,7 @@ class Estimator:
             altitude_m += self._risen_m(readings.pressure_us)
             if abs(altitude_m) < 1e5:
                 has_gps = gps.climb_unused_s < gps.health.patience_s
-                altitude.use_barometer(altitude_m, has_gps, min(dt, 0.5))
+                altitude.use_barometer(altitude_m, has_gps, gps.climb_lag_s, min(dt, 0.5))
 
     def use_rangefinder(self, dt: float) -> None:
         readings = self._readings
@@ -191,10 +193,12 @@ class Estimator:
             self._known_bias = inertial.gyro_bias
         if state.on_ground and not state.is_armed:  # it may yet be turned, or put down by iron
             self._gps.has_proved_heading = False
+        # With no heading, nothing but rest shows the bias about the vertical.
+        doubt = self.kalman.variance(TILT if state.has_heading else YAW_BIAS)
         state.is_settled = (
             self._running_s >= _SETTLE_S
             and self._gps.unsteady_s <= 0
-            and (state.is_settled or self.kalman.variance(TILT) < _SETTLED_TILT**2)
+            and (state.is_settled or doubt < (_SETTLED_TILT if state.has_heading else 0.01) ** 2)
         )
         (x, y, z), (a, b, c) = inertial.gyro_bias, self._known_bias
         is_drifting = max(abs(x - a), abs(y - b), abs(z - c)) > _BIAS_DRIFT
@@ -263,7 +267,7 @@ class Estimator:
             self._gps.adopt_motion()
         elif fix and on_earth(fix[0], fix[1], fix[2]) and force and sum(map(abs, force)) < 50:
             self._take_delay()
-            self._gps.start(fix, readings.age_s(readings.fix_us))
+            self._gps.start(fix, readings.age_s(readings.fix_us), readings.fix_is_corrected)
             readings.fix, state.force = None, force
             self._is_aided = self._has_gps = True
         else:
@@ -283,7 +287,7 @@ class Estimator:
     def _align(self, state: State) -> None:
         """Take the force for gravity, which in the air is only a first guess."""
         kalman, (x, y, z) = self.kalman, state.force
-        if not state.on_ground:
+        if not (state.on_ground or 0.7 < (x * x + y * y + z * z) / GRAVITY**2 < 1.3):
             z = -GRAVITY
         self._inertial.turn(0.0, atan2(x, sqrt(y * y + z * z)), 0.0, 1.0)
         self._inertial.turn(atan2(-y, -z), 0.0, 0.0, 1.0)

@@ -20,10 +20,14 @@ if TYPE_CHECKING:
     from firmware.records import Fix
 
 _VELOCITY_NOISE = 0.15**2  # at the least
+_FIRST_NOISE = 0.5  # of a plain receiver, until its own is known
+_NOISE_MEMORY_S = 5.0
+_LARGEST_JUMP_MPS = 2.0
 _JITTER_S = 0.05  # in a fix's age
 _VELOCITY_GATE_MPS = 3.0
 _POSITION_GATE_M = 8.0
 _CLIMB_GATE_MPS = 3.0
+_CLIMB_LAG_S = 0.7  # in which the climb rate follows that of a good receiver
 _STRAY_MPS = 0.25  # of a position that is reckoned from GPS's velocity
 _SETTLING_S = 4.0  # before a flight, poor fixes only put off the arming
 _ANCHOR_REACH_M = 2000.0
@@ -48,10 +52,13 @@ class Gps:
         self._error = self._bent = self._pulled = self._apart = self._felt = self._seen = 0j
         self._last = self._left = self._errors = self._pushes = 0j
         self._doubts = self._count = 0
+        self.climb_error = self._climb_error = self._climb_noise = self._heard_s = 0.0
+        self.climb_lag_s = _CLIMB_LAG_S
         self.has_proved_heading = self.has_overruled_heading = False
 
-    def start(self, fix: "Fix", age_s: float) -> None:
+    def start(self, fix: "Fix", age_s: float, is_corrected: bool) -> None:
         state, inertial = self._state, self._inertial
+        self._noise = 0.0 if is_corrected else _FIRST_NOISE
         state.lat, state.lon, state.altitude_m = fix[:3]
         state.north_mps, state.east_mps, state.climb_mps = fix[3:]
         self.adopt_motion()
@@ -80,7 +87,9 @@ class Gps:
         self._stray_m += (1 + 3 * sqrt(self._kalman.variance(VELOCITY))) * dt
         return False
 
-    def correct(self, fix: "Fix", age_s: float, trusts_height: bool) -> "float | None":
+    def correct(
+        self, fix: "Fix", age_s: float, trusts_height: bool, still_s: float
+    ) -> "float | None":
         """Compare the fix with the state as it was then. Gives the altitude's error, if sound."""
         state, inertial = self._state, self._inertial
         dt, self._silent_s = clamp(self._silent_s, 0.05, 1.0), 0.0
@@ -90,6 +99,10 @@ class Gps:
         gained, risen, acceleration = inertial.gained(age_s)
         velocity, then = complex(fix[3], fix[4]), inertial.velocity - gained
         error, climb_error = velocity - then, fix[5] + risen - state.climb_mps
+        noise = self._note_noise(error, climb_error, dt)
+        if still_s and abs(velocity) ** 2 < noise * 3:  # at rest, its noise is all it has
+            velocity, error, climb_error = 0j, -then, climb_error - fix[5]
+            noise = 0.0
         self._pulled_mps *= 1 - dt * 0.5
         self._knock_mps *= 1 - dt * 0.3
         gate = _CLIMB_GATE_MPS + self._knock_mps + abs(risen) + min(self.climb_unused_s * 0.1, 2.0)
@@ -106,7 +119,7 @@ class Gps:
             inertial.velocity, self.unused_s = velocity + gained, 0.0
             self._stray_m += abs(error) * dt
         elif is_sound:
-            self._correct_velocity(error, acceleration, dt)
+            self._correct_velocity(error, acceleration, noise, dt)
         self._last, self._left = velocity, inertial.velocity - gained
         north, east = self.anchor.offset(fix[0], fix[1])
         apart = (
@@ -120,42 +133,48 @@ class Gps:
             self.health.doubted_s -= dt * 0.6
         if climb_excess > 1 or not is_sound:
             return None
-        climb_error *= dt / (dt + 0.7)
+        self.climb_error, self.climb_unused_s = climb_error, 0.0
+        lag_s = self.climb_lag_s if noise and not trusts_height else _CLIMB_LAG_S
+        climb_error *= dt / (dt + lag_s)
         self._pulled_mps += climb_error
-        self.climb_unused_s = 0.0
-        inertial.correct_climb(climb_error, 0.2)
+        inertial.correct_climb(climb_error, 0.14 / lag_s)
         return fix[2] + (state.climb_mps - risen * 0.5) * age_s - state.altitude_m
 
-    def _correct_velocity(self, error: complex, acceleration: complex, dt: float) -> None:
+    def _correct_velocity(
+        self, error: complex, acceleration: complex, noise: float, dt: float
+    ) -> None:
         """The filter takes the mean error of the fixes since its last step."""
         kalman, unused_s, self.unused_s = self._kalman, self.unused_s, 0.0
         if unused_s > self.health.patience_s:
             kalman.doubt(VELOCITY, abs(error) ** 2)
             self._stray_m += abs(error) * unused_s
-        else:
-            self._note_surprise(error, dt)
-        self._error = error
+        else:  # errors that lean one way are the gyro's
+            self._bent += (error - self._bent) * dt / (dt + 2)
+            excess = (abs(self._bent) ** 2 - _VELOCITY_NOISE - self._noise) * dt
+            if excess > 0:
+                kalman.doubt(TILT, excess * 1e-3)
+                kalman.doubt(HEADING, excess * 1e-3)
+                kalman.doubt(BIAS, excess * 1e-4)
         self._errors += error
         self._pushes -= acceleration
         self._count = count = self._count + 1
         if kalman.has_predicted:
             push = self._pushes / count
-            variance = (_VELOCITY_NOISE + self._noise + (abs(push) * _JITTER_S) ** 2) / count
+            variance = (_VELOCITY_NOISE + noise + (abs(push) * _JITTER_S) ** 2) / count
             kalman.observe(VELOCITY, self._errors / count, variance, ALL, DELAY, push)
             self._errors = self._pushes = 0j
             self._count, kalman.has_predicted = 0, False
 
-    def _note_surprise(self, error: complex, dt: float) -> None:
-        """Errors that jump about are the receiver's. Those that lean one way are the gyro's."""
-        jump = abs(error - self._error)
-        self._noise += (jump * jump * 2 - self._noise) * dt / (dt + 5)
-        self._bent += (error - self._bent) * dt / (dt + 2)
-        excess = abs(self._bent) ** 2 - _VELOCITY_NOISE - self._noise
-        if excess > 0:
-            excess *= dt
-            self._kalman.doubt(TILT, excess * 1e-3)
-            self._kalman.doubt(HEADING, excess * 1e-3)
-            self._kalman.doubt(BIAS, excess * 1e-4)
+    def _note_noise(self, error: complex, climb_error: float, dt: float) -> float:
+        """Errors that jump about are the receiver's. A wild one counts for little."""
+        self._heard_s = min(self._heard_s + dt, _NOISE_MEMORY_S)
+        share, jump = dt / (dt + self._heard_s), min(abs(error - self._error), _LARGEST_JUMP_MPS)
+        self._noise += (jump * jump * 2 - self._noise) * share
+        jump = min(abs(climb_error - self._climb_error), _LARGEST_JUMP_MPS)
+        self._climb_noise += (jump - self._climb_noise) * share
+        self._error, self._climb_error = error, climb_error
+        self.climb_lag_s = max(self._climb_noise * 9, _CLIMB_LAG_S)
+        return self._noise
 
     def _seek_heading(self, velocity: complex, then: complex, dt: float) -> bool:
         """From the way in which GPS sees a push that was felt. True while they differ in that."""

@@ -13,7 +13,7 @@ _STEADY = (0.008,) * 3 + (0.25,) * 3 + (0.012,) * 3
 _NOISE = 0.002  # rad/s, of one window's mean
 _LARGEST_BIAS = 0.2
 _PROOF_S = 10.0  # of rest, which overrules the known bias
-_MOVING_MPS = 1.0
+_MOVING_MPS = 3.0  # a plain GPS may show this much at rest
 
 
 class Rest:
@@ -59,6 +59,8 @@ class Rest:
                 return False
             kalman.doubt(BIAS, abs(level) ** 2)
             kalman.doubt(YAW_BIAS, yaw * yaw)
+        size = abs(complex(abs(complex(means[3], means[4])), means[5]))
+        self._inertial.gravity += (size - self._inertial.gravity) * 0.5
         kalman.observe(BIAS, level, _NOISE**2)
         kalman.observe(YAW_BIAS, means[2] - self._inertial.gyro_bias[2], _NOISE**2)
         return True
