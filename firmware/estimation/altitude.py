@@ -16,7 +16,7 @@ _FOLLOW_S = 4.0
 _PACE = 0.4  # rad/s, at which the barometer corrects the climb rate of a noisy GPS
 _WEATHER_S = 600.0
 _MEMORY_S = 30.0
-_STATIC_NOISE = 100.0  # m2, of one among many readings that share their error
+_STATIC_NOISE = 200.0  # m2, of one among many readings that share their error
 
 
 class Altitude:
@@ -29,7 +29,7 @@ class Altitude:
         self._pulled_m = self._gps_error_m = 0.0
         # A static port errs by a share of the dynamic pressure, here as a height of air.
         self._static, self._static_variance = 0.0, 0.25**2
-        self._first_head_m = self._mean_head_m = 0.0
+        self._first_head_m = self._mean_head_m = self._mean_apart_m = 0.0
 
     def use_gps(self, error_m: float, climb_error: float, is_corrected: bool, dt: float) -> None:
         state, is_near = self._state, abs(error_m) < _GATE_M
@@ -54,12 +54,7 @@ class Altitude:
             self._offset_m, self._first_head_m = altitude_m - state.altitude_m, head_m
         head_m -= self._first_head_m
         error_m = altitude_m - self._offset_m - self._static * head_m - state.altitude_m
-        pace = 0.0 if self._gps_holds else min(lag_s * 0.2 - 0.14, _PACE)
-        share = max(1 / _FOLLOW_S, pace * 1.7) * dt
-        self._mean_head_m += (head_m - self._mean_head_m) * share
-        new_m = head_m - self._mean_head_m
-        unsure = self._static_variance * new_m * new_m
-        gate_m = _GATE_M + abs(state.climb_mps) + 2 * unsure**0.5
+        gate_m = _GATE_M + abs(state.climb_mps) + min(abs(head_m) * 0.4, _GATE_M)
         # Both the climb rate and the altitude of GPS must contradict it.
         if abs(error_m + self._pulled_m) > gate_m and (
             abs(error_m - self._gps_error_m) > gate_m or not has_gps
@@ -74,15 +69,23 @@ class Altitude:
                 state.altitude_m += error_m * dt * 0.6
                 self._inertial.correct_climb(error_m * dt * 0.12, 0.06)
         elif not self.health.failed:
-            gain = self._static_variance / (unsure + _STATIC_NOISE)
-            self._static_variance = gain * _STATIC_NOISE + 1e-5 * dt
-            change = clamp(self._static + gain * new_m * error_m, -0.7, 0.7) - self._static
-            self._static += change
+            self._learn_static(error_m - self._gps_error_m + self._static * head_m, head_m, dt)
+            pace = 0.0 if self._gps_holds else min((lag_s - 0.7) * 0.2, _PACE)
             self._pulled_m *= 1 - dt / _MEMORY_S
             low, high = min(self._gps_error_m, 0.0) - _PULL_M, max(self._gps_error_m, 0.0) + _PULL_M
             error_m = clamp(error_m, low, high)
-            self._offset_m += self._pull(error_m * share - change * self._mean_head_m)
+            self._offset_m += self._pull(error_m * max(1 / _FOLLOW_S, pace * 1.7) * dt)
             self._inertial.correct_climb(error_m * pace * pace * dt, 0.06)
+
+    def _learn_static(self, apart_m: float, head_m: float, dt: float) -> None:
+        """From how the barometer has parted from GPS of late, as the airspeed changed."""
+        apart_m, head_m = apart_m - self._mean_apart_m, head_m - self._mean_head_m
+        self._mean_apart_m += apart_m * dt * 0.1
+        self._mean_head_m += head_m * dt * 0.1
+        gain = self._static_variance / (self._static_variance * head_m * head_m + _STATIC_NOISE)
+        self._static_variance = gain * _STATIC_NOISE + 1e-5 * dt
+        change = gain * head_m * (apart_m - self._static * head_m)
+        self._static = clamp(self._static + change, -0.7, 0.7)
 
     def _pull(self, metres: float) -> float:
         """Move the altitude, or else give what the barometer's offset must move by."""

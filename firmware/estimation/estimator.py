@@ -50,7 +50,7 @@ _SETTLED_TILT = 0.05  # rad
 _COMPASS_S = 0.35  # between the readings that are used, while the gyro works
 _KNOCK = 20.0  # m/s2, from one step to the next
 _BIAS_DRIFT = 0.05  # rad/s. A gyro whose bias moves this far has failed.
-_LEARNING_S = 10.0  # for a bias that was not measured at rest
+_KNOWN_BIAS = 0.004  # rad/s
 _CALM_TILT = 0.025  # rad. Surer than this, the filter need run only half as often.
 _RECKONED = 1 << VELOCITY | 1 << TILT | 1 << BIAS  # what a mere guess at the velocity may correct
 
@@ -189,16 +189,19 @@ class Estimator:
             state.faults = 0
             return
         self._running_s += dt
-        if self._rest.calibrate(self._field, dt) or self._running_s < _LEARNING_S:
+        yaw_doubt = self.kalman.variance(YAW_BIAS)
+        if self._rest.calibrate(self._field, dt) or yaw_doubt > _KNOWN_BIAS**2:
             self._known_bias = inertial.gyro_bias
         if state.on_ground and not state.is_armed:  # it may yet be turned, or put down by iron
             self._gps.has_proved_heading = False
         # With no heading, nothing but rest shows the bias about the vertical.
-        doubt = self.kalman.variance(TILT if state.has_heading else YAW_BIAS)
+        is_sure = self.kalman.variance(TILT) < _SETTLED_TILT**2 and (
+            state.has_heading or yaw_doubt < (3 * _KNOWN_BIAS) ** 2
+        )
         state.is_settled = (
             self._running_s >= _SETTLE_S
             and self._gps.unsteady_s <= 0
-            and (state.is_settled or doubt < (_SETTLED_TILT if state.has_heading else 0.01) ** 2)
+            and (state.is_settled or is_sure)
         )
         (x, y, z), (a, b, c) = inertial.gyro_bias, self._known_bias
         is_drifting = max(abs(x - a), abs(y - b), abs(z - c)) > _BIAS_DRIFT
@@ -263,7 +266,7 @@ class Estimator:
                 self._is_ideal = self._has_gps = state.is_settled = state.has_heading = True
                 self._is_aided = False
         elif self._is_ideal:  # its word has stopped coming
-            self._is_ideal, self._is_aided, self._running_s = False, True, _LEARNING_S
+            self._is_ideal, self._is_aided, self._running_s = False, True, _SETTLE_S
             self._gps.adopt_motion()
         elif fix and on_earth(fix[0], fix[1], fix[2]) and force and sum(map(abs, force)) < 50:
             self._take_delay()

@@ -50,11 +50,12 @@ class Gps:
         self._stray_m = 0.0  # how far the position may have gone wrong since it was last corrected
         self._noise = self._pulled_mps = self._owed_s = self._knock_mps = 0.0
         self._error = self._bent = self._pulled = self._apart = self._felt = self._seen = 0j
-        self._last = self._left = self._errors = self._pushes = 0j
+        self.velocity = 0j  # of the last fix
+        self._left = self._errors = self._pushes = 0j
         self._doubts = self._count = 0
         self.climb_error = self._climb_error = self._climb_noise = self._heard_s = 0.0
         self.climb_lag_s = _CLIMB_LAG_S
-        self.has_proved_heading = self.has_overruled_heading = False
+        self.has_proved_heading = self.has_overruled_heading = self._has_swung = False
 
     def start(self, fix: "Fix", age_s: float, is_corrected: bool) -> None:
         state, inertial = self._state, self._inertial
@@ -69,12 +70,20 @@ class Gps:
         state, inertial = self._state, self._inertial
         self.anchor = Place(state.lat, state.lon, 0.0)
         inertial.position = 0j
-        inertial.velocity = self._last = self._left = complex(state.north_mps, state.east_mps)
+        inertial.velocity = self.velocity = self._left = complex(state.north_mps, state.east_mps)
 
     def allow_for(self, knock_mps: float) -> None:
         """The inertial velocity may have gone wrong by so much, so GPS is not to be blamed."""
         self._kalman.doubt(VELOCITY, knock_mps * knock_mps)
         self._knock_mps += knock_mps
+
+    def swing(self, angle: float) -> None:
+        """The heading was out by this much, so begin again from the next fix's velocity."""
+        self._inertial.swing(angle)
+        self._kalman.forget(HEADING, 0.3)
+        self._kalman.doubt(TILT, 0.001)
+        self.has_overruled_heading = self._state.has_heading
+        self._state.has_heading = self._has_swung = True
 
     def wait(self, dt: float) -> bool:
         """Let time pass. False once the velocity has gone uncorrected for too long."""
@@ -120,7 +129,7 @@ class Gps:
             self._stray_m += abs(error) * dt
         elif is_sound:
             self._correct_velocity(error, acceleration, noise, dt)
-        self._last, self._left = velocity, inertial.velocity - gained
+        self.velocity, self._left = velocity, inertial.velocity - gained
         north, east = self.anchor.offset(fix[0], fix[1])
         apart = (
             complex(north, east) + (inertial.velocity - gained * 0.5) * age_s - inertial.position
@@ -180,22 +189,22 @@ class Gps:
         """From the way in which GPS sees a push that was felt. True while they differ in that."""
         state, keep = self._state, 2 / (2 + dt)
         self._felt = felt = self._felt * keep + then - self._left
-        self._seen = seen = self._seen * keep + velocity - self._last
+        self._seen = seen = self._seen * keep + velocity - self.velocity
+        if self._has_swung:
+            self._felt = self._seen = 0j
+            self._has_swung = False
+            return True
         size = min(abs(seen), abs(felt))
-        if size > (_PROVING_MPS if state.has_heading else _TELLING_MPS):
-            turn = seen / felt
-            angle = atan2(turn.imag, turn.real)
-            if 0.6 < abs(turn) < 1.6:
-                self.has_proved_heading = size > _PROVING_MPS
-                if abs(angle) > _WRONG or not state.has_heading:
-                    self._inertial.swing(angle)
-                    self._kalman.forget(HEADING, 0.3)
-                    self._kalman.doubt(TILT, 0.002)
-                    self._felt = seen
-                    self.has_overruled_heading, state.has_heading = state.has_heading, True
-                    return True
-            return abs(angle) > _WRONG and size < 4 * _PROVING_MPS
-        return size > _TELLING_MPS / 3 and not state.has_heading
+        if size < (_PROVING_MPS if state.has_heading else _TELLING_MPS):
+            return size > _TELLING_MPS / 3 and not state.has_heading
+        turn = seen / felt
+        angle = atan2(turn.imag, turn.real)
+        is_wrong = abs(angle) > _WRONG or not state.has_heading
+        if 0.6 < abs(turn) < 1.6:
+            if is_wrong:
+                self.swing(angle)
+            self.has_proved_heading = not is_wrong
+        return is_wrong and size < 4 * _PROVING_MPS
 
     def _correct_position(self, apart: complex, dt: float) -> bool:
         state, inertial = self._state, self._inertial
@@ -215,7 +224,7 @@ class Gps:
         elif self._stray_m > 1:
             self._pulled = 0j
         else:
-            apart *= dt / (dt + 2)
+            apart *= dt / (dt + min(0.3 + abs(apart) * 2 + self._noise * 5, 2.0))
             self._pulled = self._pulled * (1 - dt * 0.15) + apart
         self._doubts, self._stray_m = 0, 0.0
         inertial.position += apart

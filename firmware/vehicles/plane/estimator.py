@@ -110,13 +110,14 @@ class Estimator(Core):
             error = wrap(state.course - state.heading) if state.on_ground else slip
             self._inertial.correct_attitude(0j, error * dt * 5)
             return
-        if has_compass or state.ground_speed_mps < (3 if state.is_armed else 8) or self._is_ideal:
+        # Before a throw it may be carried any way round, but not under power.
+        seen = self._gps.velocity
+        if has_compass or abs(seen) < (3 if state.throttle > 0.3 else 8) or self._is_ideal:
             return
         error, deviation = wrap(state.course - state.heading), 0.05
         if not state.has_heading:
-            self._inertial.swing(error)
-            kalman.forget(HEADING, 0.3)
-            state.has_heading = True
+            if abs(seen) > 5:
+                self._gps.swing(atan2(seen.imag, seen.real) - state.heading)
             return
         if not state.on_ground:
             error, deviation = slip, 0.2
