@@ -13,7 +13,7 @@ from firmware.records import GRAVITY, State
 _GATE_M = 15.0
 _PULL_M = 1.2  # a larger error pulls no harder unless GPS agrees, so propeller wash does little
 _FOLLOW_S = 4.0
-_PACE = 0.4  # rad/s, at which the barometer corrects the climb rate of a noisy GPS
+_PACE = 0.5  # rad/s, at which the barometer corrects the climb rate of a noisy GPS
 _WEATHER_S = 600.0
 _MEMORY_S = 30.0
 _STATIC_NOISE = 200.0  # m2, of one among many readings that share their error

@@ -45,7 +45,7 @@ _ALWAYS = health.GYRO | mav.SYS_STATUS_SENSOR_3D_ACCEL | health.BARO | health.GP
 NOTHING = (0.0, 0.0, 0.0, 0)
 """The sums of three axes, and their count."""
 
-_SETTLE_S = 2.0
+_SETTLE_S = 1.9
 _SETTLED_TILT = 0.05  # rad
 _COMPASS_S = 0.35  # between the readings that are used, while the gyro works
 _KNOCK = 20.0  # m/s2, from one step to the next
@@ -109,7 +109,7 @@ class Estimator:
         inertial.advance(x - q * lean, y + p * lean, z, dt)
         position = inertial.position
         state.lat, state.lon = self._gps.anchor.shifted(position.real, position.imag)
-        if state.on_ground and not (state.throttle or state.gyro_gap_s):
+        if (state.on_ground or not state.is_armed) and not (state.throttle or state.gyro_gap_s):
             self._rest.add()
 
     def predict(self, dt: float) -> None:
@@ -184,7 +184,7 @@ class Estimator:
         state.ground_speed_mps = abs(complex(state.north_mps, state.east_mps))
         self._note_fitted()
         if not state.fitted & health.WOW:
-            state.on_ground = self._is_on_ground(dt)
+            state.on_ground = self._is_on_ground(dt) or self._rest.still_s > 1
         if self._is_ideal:
             state.faults = 0
             return

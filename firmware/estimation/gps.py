@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from firmware.records import Fix
 
-_VELOCITY_NOISE = 0.15**2  # at the least
+_VELOCITY_NOISE = 0.1**2  # at the least
 _FIRST_NOISE = 0.5  # of a plain receiver, until its own is known
 _NOISE_MEMORY_S = 5.0
 _LARGEST_JUMP_MPS = 2.0

@@ -24,7 +24,7 @@ _COUNT = 7
 ALL = 0x7F
 
 # The variance that each state gains in a second, in SI units.
-_WANDER = (0.05**2, 0.001**2, 0.001**2, 1e-4**2, 1e-4**2, 0.001**2, 0.0005**2)
+_WANDER = (0.05**2, 0.002**2, 0.002**2, 1e-4**2, 1e-4**2, 0.001**2, 0.0005**2)
 _GYRO_SCALE = 0.007  # the share of a second's turn that is an error
 _FORCE_SCALE = 0.02  # likewise, of a second's change of velocity
 _LONGEST_DELAY_S = 0.5
