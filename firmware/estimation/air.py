@@ -10,6 +10,7 @@ from math import cos, sin, sqrt, tan
 from firmware.control.maths import clamp
 from firmware.estimation import health
 from firmware.estimation.health import Health
+from firmware.estimation.inertial import conjugate
 from firmware.params import declare
 from firmware.records import GRAVITY, State
 
@@ -38,6 +39,8 @@ _STEEP_BANK, _STEEP_PITCH = 1.25, 0.5  # rad: beyond these, heading is no guide 
 _WIND_MEMORY_S = 25.0
 _HEADING_WEIGHT = 0.5  # beside the pitot's, if the heading is exact
 _UNKNOWN = 0.01  # information
+_PRIOR = 2.0  # information that the wind is as it was, with no pitot to say otherwise
+_IN_A_TURN = 0.3  # of the heading's weight, likewise
 _PULL_MPS = 3.0  # a larger error moves a known wind no faster
 _GUST_PER_STEP = 6.0  # the gusts' size, over their change between two comparisons
 
@@ -53,10 +56,10 @@ class AirData:
         self._zero_hpa = self._pitot_mps = self._reckoned_mps = 0.0
         self._gate_mps = self._lead_mps = self._breeze_mps = 1e3
         self._apart_mps = self._gust_mps = self._unsure_mps = 0.0
-        self._pulled = 0j
-        self._is_slow = False
-        self._nn = self._ee = _UNKNOWN  # the wind's information matrix
-        self._ne = 0.0
+        self._pulled = self._air = 0j
+        self._is_blind = False
+        # The wind's information matrix, which takes z to: round * z + oval * conjugate(z).
+        self._round, self._oval = _UNKNOWN, 0j
 
     def update(self, dynamic_hpa: "float | None", side_force: float, dt: float) -> None:
         """Carry airspeed and sideslip on by inertia, and pull them to what is measured."""
@@ -103,13 +106,12 @@ class AirData:
         self._slip_force = self._param[SLIP_FORCE]
         if self.health.failed and self._pulled:  # give back what it has spoiled, and learn anew
             self._move_wind(-self._pulled)
-            self._nn, self._ne, self._ee = self._nn * 0.1, self._ne * 0.1, self._ee * 0.1
+            self._round, self._oval = self._round * 0.1, self._oval * 0.1
         angle = state.heading + state.sideslip
         angle -= state.angle_of_attack * tan(clamp(state.roll, -1.0, 1.0))
-        un, ue = cos(angle), sin(angle)
-        self.direction = complex(un, ue)
+        self.direction = way = complex(cos(angle), sin(angle))
         air = complex(state.north_mps - state.wind_north_mps, state.east_mps - state.wind_east_mps)
-        air /= self.direction
+        self._air = air = air / way
         along, climb = air.real, state.climb_mps
         self._reckoned_mps = sqrt(along * along + climb * climb) / self._true_ratio
         if self._is_measured():
@@ -124,14 +126,13 @@ class AirData:
         step, self._apart_mps = min(abs(apart - self._apart_mps), 1.0), apart
         self._gust_mps += (step * _GUST_PER_STEP - self._gust_mps) * dt * 0.2
         # Rolling slowly through the air, the wind across the pitot counts for as much as the speed.
-        self._is_slow = state.on_ground and min(state.ground_speed_mps, air.real / 2) < _FLYING_MPS
-        if self._is_slow:
-            self._nn = self._ee = _UNKNOWN
-            self._ne = 0.0
-        nn, ne, ee = self._nn, self._ne, self._ee
-        unsure = 6 * sqrt(
-            abs((ee * un * un - 2 * ne * un * ue + nn * ue * ue) / (nn * ee - ne * ne))
-        )
+        self._is_blind = state.on_ground and min(state.ground_speed_mps, air.real / 2) < _FLYING_MPS
+        is_steep = abs(state.roll) > _STEEP_BANK or abs(state.pitch) > _STEEP_PITCH
+        if self._is_blind or (is_steep and not self.health.failed):  # which widens the pitot's gate
+            self._round, self._oval = _UNKNOWN, 0j
+        self._is_blind |= is_steep
+        known, oval = self._round, self._oval
+        unsure = 6 * sqrt(abs((known - (oval / way / way).real) / (known * known - abs(oval) ** 2)))
         most, self._unsure_mps = self._param[PITOT_ERR_MAX], unsure
         gusts = min(self._gust_mps * 2.5, most)
         self._lead_mps = max(most / 3, gusts) + unsure if has_gps else 1e3
@@ -155,31 +156,29 @@ class AirData:
     def learn_wind(self, heading_variance: float, dt: float) -> None:
         """Least squares with a fading memory: the pitot tells along the path, heading across it."""
         state = self._state
-        if self._is_slow:
+        if self._is_blind:
             return
-        if abs(state.roll) > _STEEP_BANK or abs(state.pitch) > _STEEP_PITCH:
-            if not self.health.failed:  # widen the pitot's gate, until the triangle closes again
-                self._nn = self._ee = _UNKNOWN
-                self._ne = 0.0
-            return
-        un, ue = self.direction.real, self.direction.imag
+        way, error = self.direction, self.error
         along = 1.0 if self._is_measured() else 0.0
         cross = _HEADING_WEIGHT / (1 + heading_variance * state.true_airspeed_mps**2)
         if state.on_ground or state.gyro_gap_s or not state.has_heading:
             cross = 0.0
-        if not along and abs(state.roll) > _TURNING:  # nothing checks the angle of attack's share
-            cross *= 0.1
+        if not along:
+            if abs(state.roll) > _TURNING:  # nothing checks the angle of attack's share
+                cross *= _IN_A_TURN
+            # A gust swings the nose. Taken for a turn, that would show the airspeed to be nothing.
+            size = abs(self._air)
+            if size < _TAXIING_MPS:
+                return
+            way *= self._air / size
         keep = 1 - dt / _WIND_MEMORY_S
-        self._nn = nn = self._nn * keep + along * un * un + cross * ue * ue + 0.002
-        self._ee = ee = self._ee * keep + along * ue * ue + cross * un * un + 0.002
-        self._ne = ne = self._ne * keep + (along - cross) * un * ue
+        self._round = known = self._round * keep + (along + cross) * 0.5 + 0.002
+        self._oval = oval = self._oval * keep + way * way * (along - cross) * 0.5
+        if not along:
+            known += _PRIOR
         most = _PULL_MPS + self._unsure_mps + abs(state.climb_mps) * 0.3  # it changes with height
-        pull = complex(along * clamp(self.error.real, -most, most), cross * self.error.imag)
-        pull *= self.direction
-        north, east = pull.real, pull.imag
-        self._move_wind(
-            complex(ee * north - ne * east, nn * east - ne * north) / (nn * ee - ne * ne)
-        )
+        pull = complex(along * clamp(error.real, -most, most), cross * error.imag) * way
+        self._move_wind((known * pull - oval * conjugate(pull)) / (known * known - abs(oval) ** 2))
         self._pulled *= 1 - dt * 0.05 if along and self._unsure_mps < 2 else 1.0 - along
 
     def _move_wind(self, change: complex) -> None:

@@ -20,7 +20,7 @@ ROLL_RATE = declare.loop(
     gains=(0.048, 0.08, 0.0011, 0),
     units=("rad/s", ""),
     feeds="roll torque",
-    step=0.5,
+    step=0.7,
     chirp=(0.05, 1, 35, 8),
     most=1,
 )
@@ -30,7 +30,7 @@ PITCH_RATE = declare.loop(
     gains=(0.054, 0.09, 0.00125, 0),
     units=("rad/s", ""),
     feeds="pitch torque",
-    step=0.5,
+    step=0.7,
     chirp=(0.05, 1, 35, 8),
     most=1,
 )
