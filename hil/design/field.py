@@ -44,6 +44,8 @@ def lay_out_field(survey: Survey, params: Mapping[str, float]) -> Field:
     width_m = _round(2.3 * radius_m)
     height_m = min(max(final_height_m * 1.2, 30), final_height_m + width_m * gradient, 250)
     climbing_m = 0.7 * height_m * params["TKOFF_SPEED"] / params["TKOFF_CLIMB"]
+    if not survey.has_engine:  # it starts three times as high, which must get it round to a final
+        height_m, climbing_m = max(height_m, 4 * radius_m / params["GLIDE_RATIO"]), 0.0
     circuit = Circuit(
         height_m=round(height_m),
         upwind_m=_round(min(run_m + climbing_m + 1.5 * radius_m, 50_000)),

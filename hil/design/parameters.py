@@ -37,7 +37,7 @@ def derive_parameters(survey: Survey) -> Derived:
         params |= {f"{loop}_{term}": gain for term, gain in zip(TERMS, gains, strict=True)}
     params |= _turning(survey, params)
     params |= _steering(survey, params) | _takeoff(survey) | _landing(survey, params)
-    if survey.launch != "wheels" and survey.is_model:
+    if params["LAND_BELLY"]:
         params |= _belly(survey)
     field = lay_out_field(survey, params)
     params |= _route(survey, field, params)
@@ -74,6 +74,7 @@ def _limits(survey: Survey) -> dict[str, float]:
         "LOAD_MAX": 6 if survey.is_model else 3.8 if survey.mass_kg < 5700 else 2.5,
         "GEAR_HEIGHT": survey.stance.height_m,
         "PITOT_ERR_MAX": max(6, 0.17 * cruise_mps),
+        "GLIDER": not survey.has_engine,
         "GLIDE_SPEED": survey.glide_mps,
         "GLIDE_RATIO": _within(0.8 / clean.at(survey.glide_mps).drag, 2, 60),
         "ENGINE_WAIT": _within(2.5 + 1.5 * survey.engines.lag_s, 2.5, 8),
@@ -109,7 +110,7 @@ def _steering(survey: Survey, params: dict[str, float]) -> dict[str, float]:
         "NOSE_D": params["SLIP_D"],
         "NOSE_FF": has_rudder and _within(weathercock(point) / point.by_control[R, RUDDER], 0, 5),
     }
-    if survey.launch != "wheels":
+    if survey.launch != "wheels" and survey.is_model:
         return found
     p, curvature = _within(3.5 / pace, 3, 7), max(abs(stance.curvature), 0.01)
     return found | {
@@ -160,7 +161,7 @@ def _landing(survey: Survey, params: dict[str, float]) -> dict[str, float]:
     power, float_m = _hold_off(survey, level_deg + 1) if has_nose_wheel else (0.0, 0.0)
     return {
         "LAND_SPEED": speed_mps,
-        "LAND_BELLY": not on_wheels,
+        "LAND_BELLY": not on_wheels and survey.is_model,
         "LAND_SLOPE": slope_deg,
         "LAND_FLAPS": survey.landing.flaps,
         "LAND_AIM": min(1.25 * flare_s * speed_mps + float_m, 1000),

@@ -61,6 +61,7 @@ class Progress:
             visit
             for visit in visits(plan.mission, params, outset, laps=0)
             if visit.item.command != DELAY
+            and (visit.item.command == LAND or not params.get("GLIDER"))  # as far as height allows
             and (visit.item.command != TAKEOFF or outset.hovers or not plan.start.height_m)
         ]
         self._stranded = self._after_the_end()

@@ -1,5 +1,6 @@
-"""Fixed-wing aircraft that land on their bellies, and those among them that are thrown."""
+"""Fixed-wing aircraft with no undercarriage to take off from."""
 
+import math
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
@@ -12,6 +13,18 @@ from hil.scenario.start import Start
 from hil.scenario.weather import Weather
 
 _SETTLE_S = 1.0
+_LEANING_MPS, _MOST_LEAN = 10.0, math.radians(20)
+
+
+class Sailplane(FixedWing):
+    """It lands on a wheel and a skid, and as it stops it leans on a wing tip."""
+
+    def nose_wheel_clearance_m(self, truth: Truth) -> None:
+        return None
+
+    def _strikes(self) -> bool:
+        is_fast = math.hypot(self.truth.north_mps, self.truth.east_mps) > _LEANING_MPS
+        return (is_fast or abs(self.truth.roll) > _MOST_LEAN) and super()._strikes()
 
 
 class BellyLander(FixedWing):

@@ -191,6 +191,7 @@ def test_the_pilot_can_take_over_in_every_phase(tmp_path, phase):
         untested = {known.name for known in flight.vehicle.description.phases} - set(PHASES.split())
         untested = {name for name in untested if not name.startswith(("taxi.", "intercept."))}
         own_tests = {"idle", "takeoff.idle", "manual", "stabilised", "recover"}
+        own_tests |= {"takeoff.hand", "takeoff.thrown"}
         assert untested == own_tests
         reach(flight, phase)
         flight.vehicle.move_sticks(roll=0.1, pitch=-0.05, yaw=0.2, throttle=0.4)

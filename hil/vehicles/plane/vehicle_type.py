@@ -15,7 +15,7 @@ from groundstation.errors import InputError
 from hil.airfield import Runway, runway_of
 from hil.design.aircraft import read_plane
 from hil.design.geometry import Geometry
-from hil.plants.belly import BellyLander, HandLaunched
+from hil.plants.belly import BellyLander, HandLaunched, Sailplane
 from hil.plants.fixed_wing import FixedWing
 from hil.plants.loading import Loading
 from hil.result import CheckResult
@@ -41,7 +41,7 @@ from hil.vehicles.vehicle_type import VehicleType
 
 # Actions, and names of modes.
 _AIRFIELD_ORDERS = {"cleared_to_land", "taxi", "hold", "continue", "take_off", "intercept"}
-_PLANTS = {"wheels": FixedWing, "hand": HandLaunched, "air": BellyLander}
+
 _RELEASE = 3.0  # where a glider starts, in the heights of its circuit
 _FASTEST_TOUCHDOWN = 1.25  # times LAND_SPEED, to which weight and headwind add a fifth at most
 
@@ -104,7 +104,11 @@ class PlaneType(VehicleType[Aircraft, Loading]):
             raise ValueError(f"{self.aircraft.name} is not launched by hand")
 
     def plant(self) -> FixedWing:
-        return _PLANTS[self.aircraft.launch](self.aircraft, self.setup)
+        kind = {"wheels": FixedWing, "hand": HandLaunched, "air": Sailplane}[self.aircraft.launch]
+        on_belly = self.plan.aircraft_params.get("LAND_BELLY")
+        if kind is Sailplane and on_belly and on_belly.value:
+            kind = BellyLander
+        return kind(self.aircraft, self.setup)
 
     def firmware_parts(self) -> tuple[str, ...]:
         orders = {s.name if s.do == "mode" else s.do for s in self.plan.part.timeline}

@@ -8,7 +8,7 @@ from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.commanding import modes as mode
 from firmware.vehicles.plane.commanding.battery import Battery
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND
-from firmware.vehicles.plane.tasks.glide import Glide
+from firmware.vehicles.plane.tasks.glide import Glide, must_glide
 from firmware.vehicles.plane.tasks.hand_launch import IN_HAND
 from firmware.vehicles.plane.tasks.landing import Landing
 from firmware.vehicles.plane.tasks.loiter import CIRCLE
@@ -31,7 +31,7 @@ class Failsafes:
     def __init__(self, modes: mode.Modes, controls: Controls, state: State, sticks: Sticks) -> None:
         self._modes = modes
         self._cascade = controls.cascade
-        self._say = controls.say
+        self._controls = controls
         self._state = state
         self._sticks = sticks
         self._powerless_s = self._circled_s = 0.0
@@ -105,7 +105,7 @@ class Failsafes:
         modes = self._modes
         if self.battery.is_low(dt):
             self.battery.is_answered = True
-            self._say(mav.SEVERITY_CRITICAL, "Failsafe: battery low")
+            self._controls.say(mav.SEVERITY_CRITICAL, "Failsafe: battery low")
             if not isinstance(modes.task, Landing) and modes.mode != mode.MODE_LAND:
                 try:
                     modes.land_from_anywhere()
@@ -120,7 +120,11 @@ class Failsafes:
             state.on_ground or self._modes.recovery or isinstance(task, (Piloted, Glide))
         )
         straining = cascade.least_speed_mps and state.airspeed_mps > cascade.asked_speed_mps
-        if automatic and losing and not straining and cascade.outputs[air.THROTTLE] > _FULL_POWER:
+        if automatic and cascade.param[air.GLIDER]:
+            runway = self._modes.field()
+            if isinstance(task, Landing) or (runway and must_glide(self._controls, runway, state)):
+                self._modes.glide()
+        elif automatic and losing and not straining and cascade.outputs[air.THROTTLE] > _FULL_POWER:
             self._powerless_s += dt
             if 0 < cascade.param[ENGINE_WAIT] <= self._powerless_s:
                 self._modes.glide()

@@ -5,11 +5,11 @@ from math import pi
 from firmware.control.maths import blend, clamp, wrap
 from firmware.geo import Line, Place
 from firmware.link import mavlink as mav
-from firmware.records import State
+from firmware.records import GRAVITY, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.tasks.approach import LAND_SPEED
-from firmware.vehicles.plane.tasks.landing import FLARE, FLARE_HEIGHT, Landing
+from firmware.vehicles.plane.tasks.landing import FLARE, FLARE_HEIGHT, LAND_AIM, Landing
 from firmware.vehicles.plane.tasks.runway import beside_final
 from firmware.vehicles.plane.tasks.task import Controls
 
@@ -22,13 +22,39 @@ GLIDE_RATIO = declare.param(
 )
 
 _RADIUS_RESERVE = 1.3
-_FINAL_RADII = 2.0  # the final's length
+_FINALS = (4.0, 2.0)  # lengths, in radii
+_STRAIGHT_RADII = 2.0  # the last of a final
+_LAP_RADII = 7.0
+_RESERVE_RADII = 20.0
+_PLANNED = 0.9  # of the reach, which leaves the final something to spend
+_FLOAT = 1.3  # times LAND_AIM: a glider's flare, which begins higher than a powered one
+_MOST_HASTE = 0.3
 _FLARE_SHARE = 0.4
 # A dive for speed must be one that can be ended: this share of the glide's sink, and more if high.
 _DIVE_SHARE = 1.4
 _DIVE_S = 40.0
 _LINED_UP = 0.3  # rad
 _DRAG_SHARE = 0.7  # flaps come out when the runway is within this share of the reach
+
+
+def _turn_m(controls: Controls, state: State) -> float:
+    """The radius of a gliding turn, also downwind."""
+    speed = (
+        controls.cascade.param[GLIDE_SPEED]
+        * (state.true_airspeed_mps + 1)
+        / (state.airspeed_mps + 1)
+    )
+    speed += abs(complex(state.wind_north_mps, state.wind_east_mps)) / 2
+    return controls.cascade.turn_radius_m(speed) * _RADIUS_RESERVE
+
+
+def must_glide(controls: Controls, runway: Line, state: State) -> bool:
+    """Whether a glider has no more height than it needs to get there and turn onto a final."""
+    param = controls.cascade.param
+    distance_m = runway.place.approach_from(state.lat, state.lon)[1]
+    share = 1 - abs(complex(state.wind_north_mps, state.wind_east_mps)) / param[GLIDE_SPEED]
+    reach_m = (state.altitude_m - runway.place.altitude_m) * param[GLIDE_RATIO] * max(share, 0.3)
+    return reach_m < distance_m + _RESERVE_RADII * _turn_m(controls, state)
 
 
 class Glide(Landing):
@@ -39,26 +65,29 @@ class Glide(Landing):
         super().__init__(controls, runway or ahead, state)
         self.steps[GLIDE_CIRCLE] = self.circle
         self.steps[GLIDE_FINAL] = self.final
-        speed = self.param[GLIDE_SPEED] * state.true_airspeed_mps / max(state.airspeed_mps, 1.0)
-        self._radius_m = self.cascade.turn_radius_m(speed) * _RADIUS_RESERVE
-        self._centre = beside_final(self.runway, self._radius_m * _FINAL_RADII, self._radius_m, 0)
+        self._radius_m = _turn_m(controls, state)
+        self._side = 1.0
         self.phase = self._plan(state) if runway else 0
         if not self.phase:
             self.runway = ahead
             self.phase = GLIDE_FINAL
         where = "straight ahead" if self.runway is ahead else "to the runway"
-        controls.say(mav.SEVERITY_CRITICAL, "Failsafe: engine lost, gliding " + where)
+        why = "Landing: gliding " if self.param[air.GLIDER] else "Failsafe: engine lost, gliding "
+        controls.say(mav.SEVERITY_CRITICAL, why + where)
 
     def go_around(self, reason: str) -> int:
         return self.phase
 
     def circle(self, state: State, dt: float) -> int:
-        """Circle to the left, touching the centreline, until another turn would leave it short."""
-        self._glide(state, dt)
-        outside_m = self.guidance.circle(self._centre, -self._radius_m, state, dt)
-        lined_up = abs(wrap(state.course - self.runway.course)) < _LINED_UP
-        spare_m = self._reach_m(state) - self.runway.to_go_m
-        if lined_up and outside_m < self._radius_m and spare_m < 2 * pi * self._radius_m:
+        """Circle to the left, touching the centreline. The last lap stretches to use up height."""
+        runway, radius_m = self.runway, self._radius_m
+        self._glide(0.0, state, dt)
+        askew = abs(wrap(state.course - runway.course))
+        spare = (self._reach_m(state) * _PLANNED - self._left_m()) / radius_m - askew  # in radii
+        if askew > pi - _LINED_UP and 0 < spare < _LAP_RADII:
+            self._place_circle(max(self._final_m, runway.to_go_m + radius_m * 0.7))
+        outside_m = self.guidance.circle(self._centre, -radius_m, state, dt)
+        if askew < _LINED_UP and outside_m < radius_m and spare < _LAP_RADII - 1:
             return GLIDE_FINAL
         if self.height_m * self.param[GLIDE_RATIO] < self._radius_m:  # too low to turn any more
             self.runway = self._ahead(state)
@@ -66,27 +95,46 @@ class Glide(Landing):
         return GLIDE_CIRCLE
 
     def final(self, state: State, dt: float) -> int:
-        self._glide(state, dt)
-        self.guidance.follow(self.runway, 0.0, state, dt)
-        reach_m, outputs = self._reach_m(state), self.outputs
-        drag = blend(self.runway.to_go_m, reach_m * _DRAG_SHARE, reach_m, 1.0, 0.0)
+        """Lose any spare height by drag. A glider also weaves, and flies faster."""
+        runway, radius_m, outputs = self.runway, self._radius_m, self.outputs
+        self._locate(state)
+        to_aim_m = self._left_m()
+        reach_m = self._reach_m(state)
+        spare_m = reach_m - abs(complex(to_aim_m, runway.cross_track_m))
+        spare_m *= self.param[air.GLIDER]  # with an engine out, drag alone is the safer way
+        haste = clamp(spare_m / to_aim_m, 0.0, _MOST_HASTE) if to_aim_m > radius_m else 0.0
+        self._glide(haste, state, dt)
+        room_m = (to_aim_m - _STRAIGHT_RADII * radius_m) * 0.7
+        aside_m = max(min(spare_m, room_m, 3 * radius_m), 0.0)
+        if runway.cross_track_m * self._side > aside_m * 0.4:
+            self._side = -self._side
+        runway.cross_track_m -= aside_m * self._side
+        self.guidance.follow(runway, 0.0, state, dt)
+        drag = blend(to_aim_m, reach_m * _DRAG_SHARE, reach_m, 1.0, 0.0)
         outputs[air.GEAR] = max(outputs[air.GEAR], drag > 0)
         outputs[air.FLAPS] = max(outputs[air.FLAPS], drag)
-        outputs[air.SPEED_BRAKE] = drag if self.runway.to_go_m > 0 else 0.0
+        outputs[air.SPEED_BRAKE] = drag if runway.to_go_m > 0 or self.param[air.GLIDER] else 0.0
         # The height that a flare takes goes with the square of the sink.
         steepness = state.climb_mps / (self.param[LAND_SPEED] * self._gradient)
         stretch = clamp(steepness * steepness * _FLARE_SHARE, 2.0, 6.0)
+        if self.param[air.LAND_BELLY]:
+            stretch = 1.5
         if self.height_m - self.unsure_m > self.param[FLARE_HEIGHT] * stretch:
             return GLIDE_FINAL
         outputs[air.GEAR], outputs[air.SPEED_BRAKE] = 1.0, 0.0
         self.begin_flare(-state.climb_mps, stretch, state)
         return FLARE
 
-    def _glide(self, state: State, dt: float) -> None:
+    def _glide(self, haste: float, state: State, dt: float) -> None:
+        """`haste` is the share of speed to add."""
         cascade = self.cascade
         self._locate(state)
         cascade.move_throttle(0.0, dt)
-        speed_mps = self.param[GLIDE_SPEED]
+        headwind_mps = max(state.true_airspeed_mps - state.ground_speed_mps, 0.0)
+        speed_mps = self.param[GLIDE_SPEED] * (1 + haste)
+        if self.param[air.LAND_BELLY] and self.phase == GLIDE_FINAL:  # for its long flare
+            speed_mps = max(speed_mps, self.param[LAND_SPEED])
+        speed_mps += headwind_mps * 0.4 * self.param[air.GLIDER]
         steepest = -speed_mps / self.param[GLIDE_RATIO] * _DIVE_SHARE - self.height_m / _DIVE_S
         cascade.force_climb_rate(max(cascade.climb_at(speed_mps, state), steepest), state, dt)
         cascade.hold_sideslip(0.0, state, dt)
@@ -94,17 +142,33 @@ class Glide(Landing):
     def _plan(self, state: State) -> int:
         """The phase that reaches the runway, or zero."""
         bearing, distance_m = self.runway.place.approach_from(state.lat, state.lon)
-        to_circle_m = self._centre.approach_from(state.lat, state.lon)[1]
-        if self._reach_m(state) > to_circle_m + self._radius_m * (_FINAL_RADII + 2 * pi):
-            return GLIDE_CIRCLE
+        radius_m, reach_m = self._radius_m, self._reach_m(state)
         askew = abs(wrap(bearing - self.runway.course)) + abs(wrap(bearing - state.course))
-        return GLIDE_FINAL if askew < 1.0 and self._reach_m(state) > distance_m * 0.8 else 0
+        is_ahead = askew < 1.0 and reach_m > distance_m * 0.8
+        if is_ahead and reach_m < distance_m + _LAP_RADII * radius_m:
+            return GLIDE_FINAL
+        for radii in _FINALS:
+            self._place_circle(radius_m * radii)
+            inwards, away_m = self._centre.approach_from(state.lat, state.lon)
+            turns = abs(wrap(inwards - state.course)) + (inwards - self.runway.course) % (2 * pi)
+            if reach_m > away_m + radius_m * (radii + turns):
+                return GLIDE_CIRCLE
+        return GLIDE_FINAL if is_ahead else 0
+
+    def _place_circle(self, final_m: float) -> None:
+        self._final_m = final_m
+        self._centre = beside_final(self.runway, final_m, self._radius_m, 0)
+
+    def _left_m(self) -> float:
+        """Along the runway, to where the glide should meet the ground."""
+        return self.runway.to_go_m - self.param[LAND_AIM] * _FLOAT * self.param[air.GLIDER]
 
     def _reach_m(self, state: State) -> float:
         """Over the ground, allowing for the wind along the runway."""
         tailwind_mps = self.runway.along(state.wind_north_mps, state.wind_east_mps)
         share = max(1 + tailwind_mps / self.param[GLIDE_SPEED], 0.2)
-        return self.height_m * self.param[GLIDE_RATIO] * share
+        fast_m = (state.airspeed_mps**2 - self.param[GLIDE_SPEED] ** 2) / (2 * GRAVITY)
+        return (self.height_m + max(fast_m, 0.0)) * self.param[GLIDE_RATIO] * share
 
     @staticmethod
     def _ahead(state: State) -> Line:
