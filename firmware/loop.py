@@ -20,10 +20,10 @@ _SHORTEST_IDLE_US = 2000
 class Collector:
     """Garbage collection, left to the interpreter. A board overrides this to choose its moments."""
 
-    def collect(self) -> None:
-        """Now."""
+    def end_flight(self) -> None:
+        """The vehicle has been dropped, and its memory is needed for the next."""
 
-    def begin_flight(self, load: Load) -> None:
+    def begin_flight(self, loop: "Loop") -> None:
         """The vehicle has been built."""
 
     def after_tick(self, tick_us: int) -> int:
@@ -128,7 +128,7 @@ class Loop:
         self.autopilot.storage.save()
         self.link.disconnect()
         del self.autopilot  # a small heap cannot hold two
-        self._collector.collect()
+        self._collector.end_flight()
         self._build()
         self.link.time_us = self._io.readings.time_us
 
@@ -139,4 +139,4 @@ class Loop:
             self._vehicle_class, self._folder, self._io.readings, link, load, self._ring
         )
         self._io.connect(link)
-        self._collector.begin_flight(load)
+        self._collector.begin_flight(self)

@@ -7,11 +7,11 @@ from gc import mem_free
 from time import ticks_diff, ticks_us
 
 from boards.onboard import watch as patterns
-from boards.onboard.collector import collect
+from boards.onboard.collector import collect, drop_flight, hold_flight
 from boards.onboard.line import Line
 from boards.onboard.watch import Watch
 from firmware.io.simulator import Simulator
-from firmware.load import DEADLINE_US, Load
+from firmware.load import DEADLINE_US
 from firmware.loop import Collector, Loop
 
 TYPE_CHECKING = False
@@ -41,8 +41,13 @@ class Housekeeping(Collector):
         self._ticks = 0
         self._unsurveyed += 1
 
-    def begin_flight(self, load: Load) -> None:
-        self._load = load
+    def end_flight(self) -> None:
+        drop_flight()
+        self.collect()
+
+    def begin_flight(self, loop: Loop) -> None:
+        self._load = loop.load
+        hold_flight(loop.autopilot, loop.link)
         self.collect()
         self._survey()
 

@@ -71,7 +71,7 @@ def run(
         for name in modules:
             loaded.append(collector.load(name))
             watch.beats = 0
-        collector.hold(loaded)
+        collector.hold_modules(loaded)
         serving = loaded[-1]
         loop = serving.new_loop(loaded[-2].Vehicle, folder, line)
         loop.load.clock_mhz = mhz
