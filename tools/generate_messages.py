@@ -61,15 +61,20 @@ def _entry(name: str, inbound: bool) -> str:
     return f"{comment}\n    {message.id}: ({values}),\n"
 
 
-def tables() -> str:
-    """The text of firmware/link/messages.py."""
-    return (
-        f'"""Message layouts, with their fields in wire order. {BANNER}"""\n\n'
-        "# id: (CRC seed, struct format, size, index of the addressee's system id or -1)\n"
-        f"INBOUND = {{\n{''.join(_entry(name, True) for name in INBOUND.split())}}}\n\n"
-        "# id: (CRC seed, struct format)\n"
-        f"OUTBOUND = {{\n{''.join(_entry(name, False) for name in OUTBOUND.split())}}}\n"
+def tables() -> dict[str, str]:
+    """Files of firmware/link/, by name. One would be too wide for a board's garbage collector."""
+    head = (
+        '"""The messages that the firmware {}, with their fields in wire order.\n\n'
+        + BANNER
+        + '\n"""\n\n'
     )
+    return {
+        "inbound.py": head.format("takes")
+        + "# id: (CRC seed, struct format, size, index of the addressee's system id or -1)\n"
+        f"INBOUND = {{\n{''.join(_entry(name, True) for name in INBOUND.split())}}}\n",
+        "outbound.py": head.format("sends") + "# id: (CRC seed, struct format)\n"
+        f"OUTBOUND = {{\n{''.join(_entry(name, False) for name in OUTBOUND.split())}}}\n",
+    }
 
 
 def constants() -> str:
@@ -86,5 +91,5 @@ def constants() -> str:
 
 
 if __name__ == "__main__":
-    (FIRMWARE / "link" / "messages.py").write_text(tables(), "utf-8")
-    (FIRMWARE / "link" / "mavlink.py").write_text(constants(), "utf-8")
+    for file, text in (tables() | {"mavlink.py": constants()}).items():
+        (FIRMWARE / "link" / file).write_text(text, "utf-8")

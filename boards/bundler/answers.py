@@ -7,7 +7,7 @@ from typing import Any
 from pymavlink.dialects.v20 import all as mavlink
 
 from firmware.link import wire
-from firmware.link.messages import OUTBOUND
+from firmware.link.outbound import OUTBOUND
 
 _CAPABILITIES = (
     mavlink.MAV_PROTOCOL_CAPABILITY_MISSION_INT

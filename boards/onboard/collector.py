@@ -11,7 +11,7 @@ import gc
 import sys
 
 _LARGE = 12  # attributes
-_GAPS = 80  # about as many blocks of 16 bytes as lie free among the code
+_GAPS = 40  # about as many blocks of 16 bytes as lie free among the code
 
 _chains: "list[object]" = [None, None]  # a flight's and the modules': the last is marked first
 

@@ -4,7 +4,8 @@ import sys
 from struct import unpack_from
 
 from firmware.link import wire
-from firmware.link.messages import INBOUND, OUTBOUND
+from firmware.link.inbound import INBOUND
+from firmware.link.outbound import OUTBOUND
 from firmware.speed import native
 
 TYPE_CHECKING = False

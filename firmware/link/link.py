@@ -9,7 +9,8 @@ from struct import pack
 from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.link.framing import Parser, frame
-from firmware.link.messages import INBOUND, OUTBOUND
+from firmware.link.inbound import INBOUND
+from firmware.link.outbound import OUTBOUND
 from firmware.speed import native
 
 TYPE_CHECKING = False

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from firmware.link import wire
-from firmware.link.messages import INBOUND
+from firmware.link.inbound import INBOUND
 from groundstation.client.commanding.requests import single
 from groundstation.client.files.tlog import Log, Stream
 from groundstation.client.logs.blackbox import logged_description

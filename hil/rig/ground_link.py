@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from firmware.link import wire
-from firmware.link.messages import INBOUND
+from firmware.link.inbound import INBOUND
 from groundstation.client.protocol.framing import Message, Packet, decode, encode, mavlink
 from groundstation.client.tracking.station import FLIGHT_OVER
 from hil.rig.console import COMPONENT, Console

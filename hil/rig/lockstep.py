@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from boards.errors import TargetError
 from boards.targets.target import Target
 from firmware.link import wire
-from firmware.link.messages import INBOUND
+from firmware.link.inbound import INBOUND
 from groundstation.client.protocol.framing import Packet, Splitter, encode, mavlink, peek
 
 _SHORTEST_WAIT_S = 0.005

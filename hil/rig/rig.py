@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from boards.errors import TargetError
 from boards.targets.target import Target
 from firmware.link import wire
-from firmware.link.messages import INBOUND
+from firmware.link.inbound import INBOUND
 from groundstation.client.protocol.framing import Packet, mavlink, peek
 from hil.plants.plant import Plant
 from hil.rig.lockstep import Lockstep

@@ -7,10 +7,10 @@ sys.path.insert(0, sys.argv[1])
 
 if sys.implementation.name == "micropython":  # as bundled for a board
     from hp_link_framing import Parser, frame
-    from hp_link_messages import OUTBOUND
+    from hp_link_outbound import OUTBOUND
 else:
     from firmware.link.framing import Parser, frame
-    from firmware.link.messages import OUTBOUND
+    from firmware.link.outbound import OUTBOUND
 
 
 def parsed(chunks):

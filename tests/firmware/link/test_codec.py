@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from pymavlink.dialects.v20 import all as mavlink
 
 from firmware.link.framing import Parser
-from firmware.link.messages import INBOUND, OUTBOUND
+from firmware.link.inbound import INBOUND
+from firmware.link.outbound import OUTBOUND
 from tests.boards.rack import compiled_apart, need_micropython
 from tests.firmware.link.bench import make
 from tools import generate_messages
@@ -116,7 +117,8 @@ def test_the_addressee_is_the_field_that_pymavlink_calls_the_target():
 def test_the_generated_files_are_up_to_date():
     remedy = "run tools/generate_messages.py"
     link = ROOT / "firmware" / "link"
-    assert (link / "messages.py").read_text("utf-8") == generate_messages.tables(), remedy
+    for name, text in generate_messages.tables().items():
+        assert (link / name).read_text("utf-8") == text, remedy
     assert (link / "mavlink.py").read_text("utf-8") == generate_messages.constants(), remedy
 
 

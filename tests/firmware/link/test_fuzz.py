@@ -9,7 +9,7 @@ import pytest
 from boards.bundler.description import declared
 from firmware.link import mavlink as mav
 from firmware.link import wire
-from firmware.link.messages import INBOUND
+from firmware.link.inbound import INBOUND
 from groundstation.client.protocol.framing import Packet, encode, mavlink
 from tests.firmware.link.bench import LAT, LON, SCRIPT, make, of_kind, waypoints
 
