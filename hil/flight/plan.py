@@ -150,7 +150,7 @@ class Plan(AircraftPlan):
             for name, value in self.part.params.items()
         }
         if options.params is not None:
-            params |= _read(Path(options.params))
+            params |= read_settings(Path(options.params))
         return params | {name: Setting(value, "--set") for name, value in options.set.items()}
 
     def _others(self) -> list["Plan"]:
@@ -168,9 +168,9 @@ def own_params(aircraft: Airframe) -> dict[str, Setting]:
     path = aircraft.file.path
     source = f"{path}, as worked out from its model"
     derived = {name: Setting(value, source) for name, value in aircraft.derived_params.items()}
-    return derived | (_read(path.parent / aircraft.params) if aircraft.params else {})
+    return derived | (read_settings(path.parent / aircraft.params) if aircraft.params else {})
 
 
-def _read(path: Path) -> dict[str, Setting]:
+def read_settings(path: Path) -> dict[str, Setting]:
     lines = read_param_lines(path)
     return {name: Setting(value, f"{path}, line {line}") for name, (value, line) in lines.items()}

@@ -1,7 +1,7 @@
 """What is settled about one aircraft of a flight before it starts."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -104,13 +104,7 @@ class AircraftPlan:
                 settings.append((step.name or "", Setting(step.value or 0.0, self.source(where))))
             elif step.do == "mode" and step.name not in modes:
                 raise self.error(where, unknown("mode", step.name or "", modes))
-        known = {param.name: param for param in description.params}
-        for name, (value, source) in settings:
-            if name not in known:
-                raise InputError(f"{source}: {unknown('parameter', name, known)}")
-            low, high = known[name].min, known[name].max
-            if not (abs(value) < 1e30 and single(low) <= single(value) <= single(high)):
-                raise InputError(f"{source}: {name} must be {low:g} to {high:g}, not {value:g}")
+        check_settings(settings, description)
 
     @contextlib.contextmanager
     def blaming(self, *where: str | int) -> Iterator[None]:
@@ -128,3 +122,13 @@ class AircraftPlan:
         flags = {"turbulence": options.turbulence, "shear": options.shear, "gust_kt": options.gusts}
         weather |= {key: value for key, value in flags.items() if value is not None}
         return Weather.model_validate(weather)
+
+
+def check_settings(settings: Iterable[tuple[str, Setting]], description: Description) -> None:
+    known = {param.name: param for param in description.params}
+    for name, (value, source) in settings:
+        if name not in known:
+            raise InputError(f"{source}: {unknown('parameter', name, known)}")
+        low, high = known[name].min, known[name].max
+        if not (abs(value) < 1e30 and single(low) <= single(value) <= single(high)):
+            raise InputError(f"{source}: {name} must be {low:g} to {high:g}, not {value:g}")
