@@ -1,6 +1,7 @@
 """Finding out what runs on a board, and what to do if that is wrong."""
 
 import contextlib
+import re
 import statistics
 import time
 from collections.abc import Iterator
@@ -13,13 +14,23 @@ from boards.bundler.description import vehicle_class
 from boards.bundler.heap import kilobytes_needed
 from boards.bundler.vehicles import vehicle_names
 from boards.errors import SetupError, TargetError
-from boards.flashing.flash import held_controller, held_parts, plan_flash
+from boards.flashing.flash import held_controller, held_parts, held_wiring, plan_flash
 from boards.flashing.repl import Repl
 from boards.targets.connect import connect
 from boards.targets.console import HEARTBEAT_WAIT_S, Heartbeat, await_heartbeat, start_firmware
 from boards.targets.serial_target import FirmwareCrash, SerialTarget
+from boards.targets.target import Target
+from firmware.io.hardware import CHIPS_REQUEST
 
 _ROUND_TRIPS = 20
+_CHIP = re.compile(r"(imu|gps|pitot|compass|barometer|battery) (\S+): (.*)")
+_SEARCH_MS = 6000  # of the board's clock: a GPS at an unusual baud rate takes that long to find
+_ASK_EVERY_S = 0.5
+_REMEDIES = {
+    "battery": "Plug it in, or check its divider.",
+    "gps": "Check its power, and that its TX goes to the wiring's rx, and its RX to tx.",
+}
+_BUS_REMEDY = "Check its power, its wires and its address."
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,8 @@ def _examine(target: SerialTarget) -> Iterator[Finding]:
     if heartbeat:
         yield Finding(f"the {vehicle} firmware runs, {'armed' if heartbeat.armed else 'disarmed'}")
         yield _round_trip(target)
+        if heartbeat.is_wired:
+            yield from chips(target)
         if heartbeat.armed:
             return
     repl = Repl(target)
@@ -60,7 +73,8 @@ def _examine(target: SerialTarget) -> Iterator[Finding]:
             yield Finding(f"it holds the controller {controller.name}")
         if warning := interpreter.power_cut_warning:
             yield Finding(warning)
-        plan = plan_flash(repl, interpreter, vehicle, controller, (), held_parts(repl, vehicle))
+        parts, wiring = held_parts(repl, vehicle), held_wiring(repl, vehicle)
+        plan = plan_flash(repl, interpreter, vehicle, controller, (), parts, wiring)
         yield Finding(f"the {plan.bundle.title} needs {kilobytes_needed(plan.bundle)} KB of heap")
     finally:
         start_firmware(target, wait=False)
@@ -79,6 +93,32 @@ def _examine(target: SerialTarget) -> Iterator[Finding]:
             yield _round_trip(target)
         elif not heartbeat:
             yield Finding("the firmware does not start. See that boot.py returns.", is_fault=True)
+
+
+def chips(target: Target) -> Iterator[Finding]:
+    """Asks a wired board until it has found them all, or has had the time to."""
+    link = mavlink.MAVLink(None, srcSystem=255)
+    link.robust_parsing = True
+    request = link.named_value_int_encode(0, CHIPS_REQUEST, 0).pack(link)
+    states: dict[tuple[str, str], str] = {}
+    deadline, board_ms = time.monotonic() + 10 * target.patience_s, 0
+    while time.monotonic() < deadline and set(states.values()) != {"found"}:
+        is_last = board_ms >= _SEARCH_MS
+        target.write(request)
+        asked = time.monotonic()
+        while time.monotonic() < asked + _ASK_EVERY_S:
+            for message in link.parse_buffer(target.read(0.05)) or []:
+                board_ms = getattr(message, "time_boot_ms", board_ms)
+                if message.get_type() == "STATUSTEXT" and (said := _CHIP.fullmatch(message.text)):
+                    states[said[1], said[2]] = said[3]
+        if is_last and states:
+            break
+    for (role, chip), state in states.items():
+        if state == "found":
+            yield Finding(f"{role}: {chip} found")
+        else:
+            remedy = _REMEDIES.get(role, _BUS_REMEDY)
+            yield Finding(f"{role}: {chip} missing ({state}). {remedy}", is_fault=role != "battery")
 
 
 def _vehicle_of(heartbeat: Heartbeat | None) -> str:

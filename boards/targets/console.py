@@ -29,6 +29,9 @@ _HEARTBEAT_SIZE = 21
 class Heartbeat:
     armed: bool
     mav_type: int
+    system: int
+    is_wired: bool
+    """It flies on its own chips, and is not in HIL."""
 
 
 def await_heartbeat(target: SerialTarget, timeout_s: float) -> Heartbeat | None:
@@ -103,7 +106,8 @@ def _last_heartbeat(data: bytes) -> Heartbeat | None:
         with contextlib.suppress(mavlink.MAVError):
             message = mavlink.MAVLink(None).decode(bytearray(frame))
             armed = bool(message.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
-            return Heartbeat(armed, message.type)
+            is_wired = not message.base_mode & mavlink.MAV_MODE_FLAG_HIL_ENABLED
+            return Heartbeat(armed, message.type, message.get_srcSystem(), is_wired)
     return None
 
 

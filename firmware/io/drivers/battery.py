@@ -22,8 +22,9 @@ def run(board: "Board", readings: "Readings") -> "Iterator[bool]":
     while True:
         volts = voltage.read_u16() * part["volts_a_count"]
         if volts < _LEAST_VOLTS:
-            readings.battery = None
-            raise OSError("not plugged in")
+            readings.battery, cells = None, 0
+            yield False
+            continue
         if volts > cells * _MOST_CELL_VOLTS:
             cells = int(volts / _MOST_CELL_VOLTS) + 1
             cell_volts = volts / cells
