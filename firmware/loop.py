@@ -58,7 +58,10 @@ class Loop:
         self._build()
 
     def turn(self) -> None:
-        """Wait, read, tick, write, publish, collect. If no tick is due, only serve the link."""
+        """Wait, read, tick, write, publish, collect. If no tick is due, only serve the link.
+
+        With more variables a board would take its frame from the heap, at 0.2 ms a tick.
+        """
         io, link = self._io, self.link
         if not link.parser.has_more:
             io.wait()
@@ -71,23 +74,15 @@ class Loop:
             return
         if due == RESET:
             self._reset()
-        autopilot, readings = self.autopilot, io.readings
-        elapsed_us = self._advance(readings.time_us)
+        autopilot = self.autopilot
 
-        outputs = autopilot.tick(elapsed_us, io.period_us)
+        outputs = autopilot.tick(self._advance(), io.period_us)
 
-        self.is_armed = armed = autopilot.supervisor.armed
-        io.write(outputs, armed)
-        autopilot.telemetry.publish(readings.time_us)
+        io.write(outputs, autopilot.supervisor.armed)
+        autopilot.telemetry.publish(link.time_us)
         link.answer(autopilot.dt)
 
-        self._ticked_us = self._idled_us = ticks_us()
-        tick_us = self._reading_us + ticks_diff(self._ticked_us, began_us)
-        self._reading_us = 0
-        if autopilot.storage.has_written:  # only while disarmed, and no measure of a tick
-            autopilot.storage.has_written = False
-        elif elapsed_us:
-            self.load.record(tick_us, self._collector.after_tick(tick_us))
+        self._after_tick(began_us)
 
     def make_safe(self, reason: str) -> None:
         """After a crash: put out the safe outputs, and tell any ground station."""
@@ -98,13 +93,25 @@ class Loop:
         link.say(mav.SEVERITY_CRITICAL, reason)
         link.answer(0.0)
 
-    def _advance(self, time_us: int) -> int:
+    def _advance(self) -> int:
         """Move the firmware's clock on, and return the time that the tick covers."""
-        link = self.link
-        elapsed_us = time_us - link.time_us
-        link.time_us = time_us
-        self.load.deadline_us = self._io.period_us
+        link, io = self.link, self._io
+        elapsed_us = io.readings.time_us - link.time_us
+        link.time_us += elapsed_us
+        self.load.deadline_us = io.period_us
         return max(0, min(elapsed_us, _LONGEST_TICK_US))
+
+    def _after_tick(self, began_us: int) -> None:
+        """Note how long it took, and let the collector have its turn."""
+        autopilot = self.autopilot
+        self.is_armed = autopilot.supervisor.armed
+        self._ticked_us = self._idled_us = ticks_us()
+        tick_us = self._reading_us + ticks_diff(self._ticked_us, began_us)
+        self._reading_us = 0
+        if autopilot.storage.has_written:  # only while disarmed, and no measure of a tick
+            autopilot.storage.has_written = False
+        elif autopilot.dt:
+            self.load.record(tick_us, self._collector.after_tick(tick_us))
 
     def _between_ticks(self, began_us: int) -> None:
         """Answer any message. Once ticks stop coming, keep the link alive by the wall clock."""

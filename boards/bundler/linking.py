@@ -39,7 +39,7 @@ def link(
     for group in groups:
         name = group[-1].name
         body = _imports(group, names, homes)
-        offset = len(body)
+        offset = len(body) + 1  # a line is left for `share_names`
         for unit in group:
             places += unit.places(name, offset)
             body += unit.renamed(names, offset)

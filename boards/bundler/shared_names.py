@@ -34,6 +34,7 @@ INTERPRETER_NAMES = {
     *(name for owner in (builtins, *_TYPES, *_LIBRARY_TYPES) for name in dir(owner)),
 }
 _ANY_CLASS = "any class"
+_ONE_BYTE_NAMES = 124  # the compiler has a few before them
 
 
 def share_names(trees: dict[str, ast.Module], callers: Iterable[ast.Module]) -> None:
@@ -47,6 +48,24 @@ def share_names(trees: dict[str, ast.Module], callers: Iterable[ast.Module]) -> 
                 setattr(node, field, short[name])
         if isinstance(node, ast.Global | ast.Nonlocal):
             node.names = [short.get(name, name) for name in node.names]
+    for tree in trees.values():
+        _put_commonest_first(tree)
+
+
+def _put_commonest_first(tree: ast.Module) -> None:
+    """Bytecode has one byte for each of the first 128 names in its module, and two for the rest.
+
+    So mention the commonest at the top, in an expression that is never worked out.
+    """
+    own = bound_in(tree)
+    counts = collections.Counter(
+        name
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute | ast.arg) or getattr(node, "id", None) in own
+        for name in _texts(node)
+    )
+    names = "".join(f".{name}" for name, _ in counts.most_common(_ONE_BYTE_NAMES))
+    tree.body.insert(0, ast.parse(f"__name__ or __name__{names}").body[0])
 
 
 def _choose(uses: "_Uses") -> dict[str, str]:
