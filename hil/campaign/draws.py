@@ -34,7 +34,7 @@ def draw(campaign: Campaign, luck: Luck) -> Drawn:
 
 def flags_for(campaign: Campaign, drawn: Drawn, seed: int, runway_deg: float) -> dict[str, Any]:
     """As text, so that the run and the command that repeats it are read by the same code."""
-    flags = campaign.flags() | {"seed": seed}
+    flags: dict[str, Any] = campaign.flags() | {"seed": seed}
     flags |= wind_flag(drawn, runway_deg)
     for table in ("plant", "set"):
         flags[table] = [f"{key}={drawn[f'{table}.{key}']}" for key in getattr(campaign, table)]

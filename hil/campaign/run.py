@@ -93,7 +93,8 @@ class Job(BaseModel):
             try:
                 with Flight(plan_for(flags)) as flight:
                     result = flight.finish(on_second)
-                run, touchdown_s = _ended(run, result), result.touchdown and result.touchdown.t_s
+                run = _ended(run, result)
+                touchdown_s = result.touchdown.t_s if result.touchdown else None
             except SetupError:
                 raise
             except (InputError, TargetError) as error:

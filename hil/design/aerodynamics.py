@@ -127,7 +127,7 @@ class Aerodynamics:
             force[1] -= geometry.body_m**2 * beta
         lift = force[2] * math.cos(alpha) - force[0] * math.sin(alpha)
         loads = [lift, force[1], -moment[0] / span_m, moment[1] / chord_m, -moment[2] / span_m]
-        return np.array(loads) * 2 / geometry.area_m2
+        return np.array([load * 2 / geometry.area_m2 for load in loads])
 
     def _drag(self, found: dict[str, float]) -> dict[str, float]:
         """Turbulent friction on the wetted area, and a parabola in the lift."""

@@ -53,11 +53,11 @@ class Tuning(NamedTuple):
 
 def turn_rate(speed_mps: float) -> float:
     """How briskly an aircraft of this speed is steered, in 1/s. The slow loops all follow it."""
-    return (speed_mps / 15) ** -0.75
+    return math.pow(speed_mps / 15, -0.75)
 
 
 def roll_damping(point: Point) -> float:
-    return max(-point.by_state[P, P], 0.1)
+    return max(-float(point.by_state[P, P]), 0.1)
 
 
 def weathercock(point: Point) -> float:

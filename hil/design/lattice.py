@@ -62,7 +62,7 @@ def _panels(surface: Surface) -> list[tuple[str, Floats, Floats, Floats, Floats,
     """Each has its vortex's two ends and middle, its probe, its normal, and how much is hinged."""
 
     def place(out: float, back: float) -> Floats:
-        return np.array(surface.leading_edge(out)) + _AFT * back * surface.chord_m(out)
+        return np.array(surface.leading_edge(out) + _AFT * back * surface.chord_m(out))
 
     strips = _STRIPS_WING if surface.name == "wing" else _STRIPS_OTHER
     outs = np.sin(np.linspace(0, math.pi / 2, 2 * strips + 1))  # closer where the load falls away

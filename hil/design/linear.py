@@ -158,7 +158,8 @@ class OpenLoop:
             self._drive(total := self._state(), error * scale)
         terms = np.array([error * scale, total, -rate * scale, ahead])
         if name == self._cut:
-            self._terms, output = terms, np.eye(_MOST_STATES + 1)[-1]
+            self._terms = terms
+            output: Floats = np.eye(_MOST_STATES + 1)[-1, :]
         else:
             output = np.array(self._gains[name]) @ terms
         if name in ("ALT", "TRACK"):  # it runs in the same tick as the loop that it feeds
@@ -168,7 +169,7 @@ class OpenLoop:
 
     def _state(self) -> Floats:
         self._count += 1
-        return np.eye(_MOST_STATES + 1)[self._count - 1]
+        return np.eye(_MOST_STATES + 1)[self._count - 1, :]
 
     def _drive(self, state: Floats, rate: Floats) -> None:
         self._rates[np.argmax(state)] = rate

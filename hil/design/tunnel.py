@@ -78,7 +78,7 @@ class Tunnel:
 
     def accelerations(self) -> Floats:
         """Along and about the body's axes."""
-        return np.array([self.fdm[f"accelerations/{name}"] for name in _CHANGES]) * _TO_SI
+        return np.array([self.fdm[f"accelerations/{name}"] for name in _CHANGES] * _TO_SI)
 
     def lift_and_drag(self) -> tuple[float, float]:
         """As shares of the weight."""

@@ -77,5 +77,5 @@ class FenceChecks:
         if circle_m is None:
             return 0.0
         if self._outset.hovers:
-            return abs(circle_m) * (item.command == mavlink.MAV_CMD_NAV_LOITER_TURNS)
+            return abs(circle_m) if item.command == mavlink.MAV_CMD_NAV_LOITER_TURNS else 0.0
         return abs(circle_m or self._params.get("LOITER_RADIUS", 0.0))

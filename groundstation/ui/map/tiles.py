@@ -56,7 +56,7 @@ class Tiles(QObject):
         if self.source is None:
             return False
         zoom = max(0, min(round(math.log2(world_px / TILE_PX)), self.source.deepest_zoom))
-        count = 2**zoom
+        count = 1 << zoom
         size = world_px / count
 
         def reach(start: float, length: int) -> range:
