@@ -58,9 +58,10 @@ class Aerodynamics:
             found |= {f"{axis}_{cause}": slopes[axis] for axis in _AXES if axis in moved}
         found |= measured
         found |= self._drag(found)
-        found["pitch_0"] = (
-            -found["pitch_alpha"] * (_CRUISE_LIFT - found["lift_0"]) / found["lift_alpha"]
-        )
+        # It is rigged to cruise at the usual balance, and any other takes elevator.
+        cruise_alpha = (_CRUISE_LIFT - found["lift_0"]) / found["lift_alpha"]
+        nose_heavy = _CRUISE_LIFT * (usual_m - self.balance_m) / chord_m
+        found["pitch_0"] = -found["pitch_alpha"] * cruise_alpha - nose_heavy
         if "yaw_r" not in measured:  # the outer wing's extra drag
             found["yaw_r"] -= found["drag_0"] / 4
         self.coefficients = {

@@ -150,6 +150,7 @@ def _worked_out(draft: Aircraft) -> tuple[Survey, Derived]:
     key = (keys, *files.values())
     if key not in _kept:
         survey = Survey(draft)
+        survey.refuse_if_too_fast_to_throw()
         survey.refuse_if_too_weak(draft.build.motor_w if draft.build else None)
         derived = derive_parameters(survey)
         if not derived.tuning.is_stable:

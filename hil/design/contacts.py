@@ -84,16 +84,19 @@ def _wheels(geometry: Geometry, nose_m: float, tail_m: float, propeller_m: float
         down_m = max(0.09 * span_m, 0.45 * tail_m, 0.12)
         mains_m = 0.2 * down_m
     else:
-        down_m = max(propeller_m / 2 + 0.06 + 0.1 * chord_m, 0.12 * span_m)
+        down_m = max(propeller_m / 2 + 0.06 + 0.2 * chord_m, 0.12 * span_m)
         mains_m = 0.25 * down_m
     if geometry.build.tail_wheel:
         mains_m = -0.35 * down_m
         up_m = (tail_m - mains_m) * math.tan(math.radians(9)) - down_m
         third = Contact("tail wheel", tail_m, 0.0, min(up_m, -0.02), True, _GRASS_ROLLING, -20)
     else:
-        third = Contact(
-            "nose wheel", min(0.85 * nose_m, -down_m), 0.0, -down_m, True, _GRASS_ROLLING, 20
-        )
+        # It sits nose down, so that it lands on its main wheels at any speed, and stays down.
+        ahead_m = min(0.85 * nose_m, -down_m)
+        up_m = (mains_m - ahead_m) * math.tan(
+            math.radians(1 if geometry.is_tailless else 4)
+        ) - down_m
+        third = Contact("nose wheel", ahead_m, 0.0, up_m, True, _GRASS_ROLLING, 20)
     track_m = max(0.17 * span_m, 1.2 * down_m)
     return [
         third,

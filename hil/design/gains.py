@@ -1,5 +1,6 @@
 """Chooses each loop's gains, from the inside out: the quickest that keep every margin."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -106,13 +107,8 @@ def _candidates(name: str, point: Point, chosen: Mapping[str, Gains], layout: st
     speed_mps, pace = point.speed_mps, turn_rate(point.speed_mps)
     if name in _SLOWEST:
         p, spring, i_share, ahead = _pitching(point) if name == "PITCH" else _rolling(point, layout)
-        ps, leads_s = (
-            np.repeat(p * _BACKING_OFF, len(_DAMPING_S)),
-            np.tile(_DAMPING_S, len(_BACKING_OFF)),
-        )
-        return np.column_stack(
-            [ps, (ps + np.minimum(spring, 3 * ps)) * i_share, ps * leads_s, ahead + 0 * ps]
-        )
+        pairs = itertools.product(p * _BACKING_OFF, _DAMPING_S)
+        return np.array([(p, (p + min(spring, 3 * p)) * i_share, p * d, ahead) for p, d in pairs])
     if name == "SPEED":
         if point.thrust_mps2 < 0.01:
             return np.empty((0, 4))
@@ -164,7 +160,7 @@ def _rolling(point: Point, layout: str) -> tuple[float, float, float, float]:
         return _USUAL_P, 0.0, i_share, 0.0
     power = max(point.by_control[P, AILERON], 1e-3)
     p = min(max(_USUAL_P, _SLOWEST["ROLL"] ** 2 / power), _MOST_P)
-    return p, 0.0, i_share, min(0.7 * roll_damping(point) / power, 3.0)
+    return p, 0.0, i_share, min(0.5 * roll_damping(point) / power, 3.0)
 
 
 def _best(
@@ -176,7 +172,7 @@ def _best(
     params: Mapping[str, float],
 ) -> Gains:
     """If none keeps every margin, the one that comes nearest."""
-    opened = [OpenLoop(point, chosen, name, params) for point in points]
+    opened = _opened(name, points, chosen, params)
     loops = np.array([candidates @ each.response() for each in opened])
     own_aim, aim = (
         (LEAST_MARGINS, LEAST_MARGINS) if name in ("ALT", "TRACK") else (_ALONE, _MEANWHILE)
@@ -203,10 +199,18 @@ def _best(
     return min(tried, key=lambda each: each[0])[1] if tried else (p, i, d, ahead)
 
 
+def _opened(
+    name: str, points: Sequence[Point], gains: Mapping[str, Gains], params: Mapping[str, float]
+) -> list[OpenLoop]:
+    if name in ("ROLL", "SLIP", "HEADING"):
+        points = [*points, points[-1]._replace(holds_heading=True)]
+    return [OpenLoop(point, gains, name, params) for point in points]
+
+
 def _loops(
     name: str, points: Sequence[Point], gains: Mapping[str, Gains], params: Mapping[str, float]
 ) -> Complexes:
-    responses = [OpenLoop(point, gains, name, params).response() for point in points]
+    responses = [each.response() for each in _opened(name, points, gains, params)]
     return np.asarray(np.array(gains[name]) @ np.array(responses), complex)
 
 

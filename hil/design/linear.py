@@ -37,6 +37,8 @@ class Point(NamedTuple):
     """For the whole of the throttle's travel."""
     engine_lag_s: float
     servo_lag_s: float
+    holds_heading: bool = False
+    """With the sideslip added if there is no rudder. Or else it follows a line over the ground."""
 
 
 def linearise(
@@ -140,7 +142,9 @@ class OpenLoop:
         felt = -force / (self._params["SLIP_FORCE"] * speed_mps**2)
         slip = slip + self._lag(felt - slip, _SLIP_LAG_S)
         wanted = self._loop("TRACK", -right, course * speed_mps, none, 1 / speed_mps)
-        bank = self._loop("HEADING", wanted - course, turning, none, 1 / self._slowness)
+        nose = heading if self._cut == "SLIP" or "SLIP" in self._gains else heading + slip
+        error = -nose if point.holds_heading else wanted - course
+        bank = self._loop("HEADING", error, turning, none, 1 / self._slowness)
         ahead = (bank - self._lag(bank, _ROLL_AHEAD_LAG_S)) / _ROLL_AHEAD_LAG_S * self._slowness
         ahead += slip * self._params["DIHEDRAL"]
         command = self._loop("ROLL", bank - roll, rolling, ahead, self._slowness**2)

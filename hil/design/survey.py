@@ -15,6 +15,8 @@ from hil.scenario.aircraft import Aircraft
 LEAST_CLIMB = 0.05  # the gradient, at full power
 
 _GUST_MPS = 3.8  # a slow aircraft keeps this much over its stall, where a share would be too little
+_UNFELT_GUST_MPS = 6.0  # and this much on a long, low approach, where it may have no pitot
+_FASTEST_THROWN_STALL_MPS = 11.5
 _NOSE_CLEAR = math.radians(2)
 _LANDING_FLAPS = (0.75, 0.5, 0.3)  # the last of their travel is mostly drag
 _MOST_TRIM = 0.65  # of the elevator's travel, on the approach
@@ -98,6 +100,19 @@ class Survey:
             f"{remedy}, or make it lighter",
         )
 
+    def refuse_if_too_fast_to_throw(self) -> None:
+        if self.launch != "hand" or self.stall_mps <= _FASTEST_THROWN_STALL_MPS:
+            return
+        slowest = f"{self.stall_mps:.1f} m/s, and a throw needs {_FASTEST_THROWN_STALL_MPS} at most"
+        if self.clean.at(self.stall_mps).alpha < self._far_from_stall:
+            remedy = "move the balance aft, or give the elevator more throw"
+            raise Unflyable(
+                "balance_m", f"it is nose heavy: it can slow only to {slowest}: {remedy}"
+            )
+        most_kg = self.mass_kg * (_FASTEST_THROWN_STALL_MPS / self.stall_mps) ** 2
+        remedy = f"bring it under {most_kg:.3g} kg, or give it wheels"
+        raise Unflyable("launch", f"it is too heavy to throw: it stalls at {slowest}: {remedy}")
+
     def _landing(self, tunnel: Tunnel) -> Polar:
         """The most flap with which it lands on its main wheels, and has elevator left to flare."""
         if FLAPS in self.channels:
@@ -111,10 +126,10 @@ class Survey:
     def _approach_mps(self, polar: Polar) -> float:
         stall_mps = polar.stall_mps
         # One that runs out of elevator long before it stalls needs only enough of it to flare.
-        most, least = (
-            (1.2, 1.16) if polar.at(stall_mps).alpha < self._far_from_stall else (1.3, 1.25)
-        )
-        speeds = np.linspace(max(most * stall_mps, stall_mps + _GUST_MPS), least * stall_mps, 8)
+        is_safe = polar.at(stall_mps).alpha < self._far_from_stall
+        most, least = (1.2, 1.16) if is_safe else (1.3, 1.25)
+        spare_mps = _UNFELT_GUST_MPS if self.launch == "wheels" else _GUST_MPS
+        speeds = np.linspace(max(most * stall_mps, stall_mps + spare_mps), least * stall_mps, 12)
         upright = (speed for speed in speeds if polar.at(speed).alpha >= self._least_alpha())
         return float(next(upright, speeds[-1]))
 

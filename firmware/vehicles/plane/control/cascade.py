@@ -290,7 +290,9 @@ class Cascade:
         self._pitch_command = loop.target  # a test may have put its own there
 
     def hold_heading(self, heading: float, state: State, dt: float) -> None:
-        self._turn(heading, state.heading, state.true_airspeed_mps, 0.0, state, dt)
+        """With no rudder the nose wags, and banking after it would make that worse."""
+        present = state.heading if self.param[SLIP] else state.heading + state.sideslip
+        self._turn(heading, present, state.true_airspeed_mps, 0.0, state, dt)
 
     def hold_course(self, course: float, bank: float, state: State, dt: float) -> None:
         """Steer the track over the ground. `bank` is what the path needs with no error."""
