@@ -101,6 +101,8 @@ class Estimator:
             knock, self._force_size = abs(size - self._force_size), size
             if knock > _KNOCK:  # the readings may have missed its peak
                 self._gps.allow_for(knock * 0.05)
+        elif count:  # a fault, or a crash
+            self._gps.allow_for(10.0)
         if not self._is_aided:
             return
         # The mean belongs to the middle of the step, since when the body has turned.

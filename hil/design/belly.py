@@ -10,21 +10,26 @@ from hil.design.tunnel import ELEVATOR
 from hil.scenario.weather import Weather
 
 _TRIM_S = 1.0  # as in the firmware
-_LEAST_DISTANCE = 0.45  # of the loop's response from -1
-_MOST_ELEVATOR = 0.3  # rms
+_LEAST_DISTANCE = 0.4  # of the loop's response from -1
+_MOST_ELEVATOR = 0.25  # rms
 _SLOWEST = 1.0  # rad/s: any slower motion has no time to grow
-_NAMES = ("BELLY_SINK_P", "BELLY_SINK_D", "BELLY_PITCH_D")
+_NAMES = ("BELLY_SINK_P", "BELLY_SINK_D", "BELLY_PITCH_P", "BELLY_PITCH_D")
 
 
 def belly_gains(points: list[Point]) -> dict[str, float]:
     """The first point is at `SPEED_SCALING`. All are 0 if no gains keep the loop's margin."""
     power = points[0].by_control[Q, ELEVATOR]
-    ranges = (np.geomspace(1, 25, 10), np.geomspace(0.1, 3, 8), np.geomspace(1, 20, 10))
+    ranges = (
+        np.geomspace(4, 35, 8),
+        (0.25, 0.45, 0.7),
+        (0, 20, 40, 70, 110),
+        np.geomspace(3, 22, 9),
+    )
     gains = np.array(list(itertools.product(*ranges))) / max(power, 1e-3)
     scales = [(points[0].speed_mps / point.speed_mps) ** 2 for point in points]
     sinks = sum(_rms_sink_mps(p, gains * scale) for p, scale in zip(points, scales, strict=True))
     best = gains[np.argmin(sinks)] * np.isfinite(np.min(sinks))
-    return dict(zip(_NAMES, np.minimum(best, (5, 1, 5)).tolist(), strict=True))
+    return dict(zip(_NAMES, np.minimum(best, (5, 1, 20, 5)).tolist(), strict=True))
 
 
 def _rms_sink_mps(point: Point, gains: np.ndarray) -> np.ndarray:
@@ -39,7 +44,10 @@ def _rms_sink_mps(point: Point, gains: np.ndarray) -> np.ndarray:
     ).T.swapaxes(0, 1)
     climb = u * math.sin(point.alpha) - w * math.cos(point.alpha) + speed_mps * pitch
     servo = np.exp(-INNER_DELAY_S * s) / (1 + point.servo_lag_s * s)
-    terms = np.array([climb * (1 + 1 / (_TRIM_S * s)), climb * s, q]) * servo
+    terms = (
+        np.array([climb * (1 + 1 / (_TRIM_S * s)), climb * s, pitch * s / (s + 1 / _TRIM_S), q])
+        * servo
+    )
     fed_back = np.tensordot(gains, terms, 1)
     distance = 1 + fed_back[:, 0]
     elevator = -fed_back[:, 1:] / distance[:, None]

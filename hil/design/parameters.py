@@ -133,6 +133,8 @@ def _takeoff(survey: Survey) -> dict[str, float]:
     pitch = min(survey.takeoff.at(rotate_mps).alpha + 0.02, 0.2)
     if survey.launch == "wheels":
         pitch = min(pitch, 0.8 * survey.stance.strike_pitch)
+    else:  # a throw may be slower than the stall
+        pitch = survey.stalling_alpha
     climb_mps = min(0.7 * survey.climb(speed_mps, survey.takeoff), 0.2) * speed_mps
     return {
         "TKOFF_FLAPS": survey.takeoff.flaps,

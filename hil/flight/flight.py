@@ -232,7 +232,7 @@ class Flight:
         self.rig, self.vehicle, self.judge = first.rig, first.vehicle, first.judge
         self.preflight, self.events = first.preflight, first.events
         knobs = world_knobs(self.world) | fault_knobs(self.rig, plan.faults)
-        self.world.ground.console.knobs = knobs
+        self.world.ground.console.knobs |= knobs
 
     def _close_output(self, failure: type[BaseException] | None, *_: object) -> None:
         """The last step of closing. A flight that cannot be written whole replaces nothing."""

@@ -7,6 +7,7 @@ down. Meanwhile the wrist turns smoothly towards `_aim`.
 import math
 import random
 from collections.abc import Iterator
+from itertools import chain
 from xml.etree import ElementTree
 
 import jsbsim
@@ -23,6 +24,7 @@ _GRIP, _WRIST = 30.0, 6.0  # rad/s, of the spring and of the wrist's own turning
 _GRAVITY_FPS2 = 32.174
 _LEVEL_PITCH = 0.08  # rad, as it is held
 _REACH_M = 0.7
+_FELT_MPS = 0.5
 _REACTIONS = (
     '<force name="hand" frame="LOCAL"><location unit="IN"><x>0</x><y>0</y><z>0</z></location>'
     "<direction><x>1</x><y>0</y><z>0</z></direction></force>",
@@ -31,6 +33,7 @@ _REACTIONS = (
 _FORCE = [f"external_reactions/hand/{axis}" for axis in "xyz"]
 _MOMENT = [f"external_reactions/wrist/{axis}" for axis in "lmn"]
 _VELOCITY = [f"velocities/v-{way}-fps" for way in ("north", "east", "down")]
+_WIND = [f"atmosphere/total-wind-{way}-fps" for way in ("north", "east", "down")]
 _ANGLES = [f"attitude/{angle}-rad" for angle in ("phi", "theta", "psi")]
 _RATES = [f"velocities/{rate}-rad_sec" for rate in "pqr"]
 _INERTIA = [f"inertia/i{axis}{axis}-slugs_ft2" for axis in "xyz"]
@@ -72,7 +75,7 @@ class Hand:
         self._motion: Motion | None = None
         for axis in "xyz":
             fdm[f"external_reactions/hand/location-{axis}-in"] = fdm[f"inertia/cg-{axis}-in"]
-        self._take_hold()
+        self.take_hold()
 
     @property
     def is_still(self) -> bool:
@@ -81,10 +84,11 @@ class Hand:
     def face(self, heading: float) -> None:
         self._aim = (0.0, _LEVEL_PITCH, heading)
 
-    def throw(self) -> None:
-        """After a few steps, or from standing."""
+    def throw(self, turning: bool = False) -> None:
+        """After a few steps, or from standing. If `turning`, first face any wind from behind."""
         uniform = self._luck.uniform
-        self._motion = self._throw(uniform(*THROW_MPS), math.radians(uniform(5, 20)))
+        throw = self._throw(uniform(*THROW_MPS), math.radians(uniform(5, 20)))
+        self._motion = chain(self._turn_to_wind(), throw) if turning else throw
 
     def fumble(self) -> None:
         """A throw that is too weak to fly on, and points down."""
@@ -101,7 +105,7 @@ class Hand:
         self._motion = self._drop()
 
     def pick_up(self, heading: float) -> None:
-        self._take_hold()
+        self.take_hold()
         self.face(heading)
         rise_m = HELD_AT_M - self._fdm["position/h-agl-ft"] * FOOT_M
         self._motion = self._reach((0.0, 0.0, -rise_m), 3.0)
@@ -118,7 +122,7 @@ class Hand:
             self._pull(wanted or ZERO)
             self._twist()
 
-    def _take_hold(self) -> None:
+    def take_hold(self) -> None:
         self.holds = True
         self._velocity = self._behind_m = self._turning = ZERO
         self._angles = self._aim = self._read(_ANGLES)
@@ -160,6 +164,12 @@ class Hand:
     def _reach(self, by_m: Vector, seconds: float) -> Motion:
         yield from _speed_up(scale(by_m, 2 / seconds), seconds / 2)
         yield from _speed_up(scale(by_m, -2 / seconds), seconds / 2)
+
+    def _turn_to_wind(self) -> Motion:
+        north, east, _ = scale(self._read(_WIND), FOOT_M)
+        if north * math.cos(self._aim[2]) + east * math.sin(self._aim[2]) > _FELT_MPS:
+            self.face(math.atan2(-east, -north))
+            yield from _pause(1.5)
 
     def _throw(self, speed_mps: float, pitch: float) -> Motion:
         uniform, heading = self._luck.uniform, self._aim[2]

@@ -9,7 +9,7 @@ from firmware.estimation.estimator import Estimator as Core
 from firmware.estimation.kalman import HEADING, YAW_BIAS
 from firmware.records import GRAVITY, Readings, State
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.airframe import SPEED_MIN
+from firmware.vehicles.plane.airframe import LAND_BELLY, SPEED_MIN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,17 +54,19 @@ class Estimator(Core):
                     x, y, z = self._inertial.gyro_bias
                     state.body_rates = rates = (p - x, q - y, r - z)
             self._turn(rates, dt)
+        self._motion_s += dt
         force = readings.force
         if force:
             x, y, z, count = self._force_sums
             self._force_sums = (x + force[0], y + force[1], z + force[2], count + 1)
-            if state.expects_ground:
+            if state.expects_ground and self._param[LAND_BELLY]:  # that flare steers by the sink
+                Core.renew_motion(self, dt)
+            elif state.expects_ground:
                 jolt = -force[2] - self._lift
                 if (jolt - _BUMP_MPS2) * state.airspeed_mps > _GUST_BUMP:
                     self._bumped_s = 0.35
                 if abs(jolt) < self.largest_force:
                     self._lift += jolt * dt / (dt + 0.15)
-        self._motion_s += dt
         (p, q, r), (ahead, right, down), level = state.body_rates, state.down, state.cos_pitch
         if level < 0.1:  # near the vertical, roll and heading are one
             level = 0.1

@@ -62,7 +62,7 @@ class Thrower:
             if not (hand.holds and self._decides and self._is_ready()):
                 self._unready_s = t_s
             elif t_s - self._unready_s > _READY_S:
-                hand.throw()
+                hand.throw(turning=rigged.plan.part.start.heading_deg is None)
         elif (order := self._asked.pop(0)) != "pick_up":
             if hand.holds:
                 cast(Callable[[Hand], None], getattr(Hand, order))(hand)

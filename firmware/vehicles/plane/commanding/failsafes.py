@@ -49,8 +49,8 @@ class Failsafes:
         if task and task.phase == IN_HAND:  # however it is carried about
             state.on_ground = True
         elif self._cascade.param[air.TKOFF_THROW]:
-            is_still = state.ground_speed_mps + abs(state.climb_mps) < 1
-            is_stuck = is_still and state.airspeed_mps < self._cascade.param[air.SPEED_MIN] * 0.8
+            is_still = state.ground_speed_mps + abs(state.climb_mps) < 2
+            is_stuck = is_still and state.airspeed_mps < self._cascade.param[air.SPEED_MIN] * 0.9
             self.stuck_s = self.stuck_s + dt if is_stuck and not isinstance(task, Piloted) else 0.0
         self._watch_engine(dt)
         if state.battery and not (state.on_ground or self.battery.is_answered):

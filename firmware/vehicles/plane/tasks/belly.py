@@ -1,6 +1,6 @@
 """The end of a landing on the belly: motor off, a steady sink into the grass, and a slide to rest.
 
-A light aircraft rides every gust. So the elevator answers the sink itself, and not the pitch.
+A light aircraft rides every gust. So the elevator answers the sink itself, more than the pitch.
 """
 
 from math import radians
@@ -15,6 +15,7 @@ BELLY_SINK_P = declare.param(
     "BELLY_SINK_P", 0, 0, 5, "s/m", "Elevator for sinking too fast; 0 flares on the CLIMB loop."
 )
 BELLY_SINK_D = declare.param("BELLY_SINK_D", 0, 0, 1, "s²/m", "Elevator for falling faster.")
+BELLY_PITCH_P = declare.param("BELLY_PITCH_P", 0, 0, 20, "", "Elevator against a change of pitch.")
 BELLY_PITCH_D = declare.param("BELLY_PITCH_D", 0, 0, 5, "s", "Elevator against the pitch rate.")
 
 _TRIM_S = 1.0  # in which the integrator adds as much as BELLY_SINK_P
@@ -31,6 +32,8 @@ def hold_sink(cascade: Cascade, sink_mps: float, state: State, dt: float) -> Non
     rising_mps2 = x * state.pitch - z * state.cos_roll - GRAVITY
     lift = (-sink_mps - state.climb_mps) * param[BELLY_SINK_P]
     wanted = lift - rising_mps2 * param[BELLY_SINK_D]
+    wanted += (loop.target - state.pitch) * param[BELLY_PITCH_P]
+    loop.target += (state.pitch - loop.target) * dt / _TRIM_S
     highest = min(cascade.pitch_ceiling, state.climb_angle + radians(param[air.ALPHA_MAX]))
     gain = param[PITCH] * 2
     pull = clamp(wanted, (_LOWEST_PITCH - state.pitch) * gain, (highest - state.pitch) * gain)

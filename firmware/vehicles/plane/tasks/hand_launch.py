@@ -16,7 +16,7 @@ THROWN = declare.phase("takeoff.thrown", "Full power and level wings, at TKOFF_P
 
 _MEMORY_S = 1.0  # a runner gains speed too slowly to count
 _KEPT = 0.8  # of TKOFF_THROW: any slower, and the hand has stopped it again
-_CLEAR_M = 1.8
+_CLEAR_M = 1.5
 _HAND_M = 1.9  # above the ground, where a throw ends
 _STRAIGHT_S = 1.5
 _STRUCK_AHEAD, _STRUCK_BELOW = -1.5 * GRAVITY, -4.5 * GRAVITY
@@ -89,7 +89,11 @@ class HandLaunch(Takeoff):
         return THROWN
 
     def _hold_attitude(self, throttle: float, state: State, dt: float) -> None:
-        self.outputs[air.THROTTLE] = throttle
-        self.cascade.is_low = True
-        self.cascade.hold_pitch(radians(self.param[TKOFF_PITCH]), state, dt)
-        self.cascade.hold_roll(0.0, state, dt)
+        """The nose stays up even past the stall, for there is no height to trade for speed."""
+        cascade, loop, outputs = self.cascade, self.cascade.pitch, self.outputs
+        pitch = radians(self.param[TKOFF_PITCH])
+        cascade.hold_pitch(pitch, state, dt)
+        cascade.hold_roll(0.0, state, dt)
+        loop.target = pitch
+        outputs[air.ELEVATOR] = loop.refresh(state.pitch, state.pitch_rate, cascade.surface_scale)
+        outputs[air.THROTTLE] = throttle

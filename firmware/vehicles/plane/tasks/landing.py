@@ -282,7 +282,8 @@ class Landing(Task):
         """On the belly. It may be on the grass before it knows, so it never restarts the motor."""
         cascade, param = self.cascade, self.param
         self._locate(state)
-        cascade.may_coast, cascade.is_low = False, True
+        cascade.may_coast = False
+        cascade.is_low = state.expects_ground = True
         self.outputs[air.THROTTLE] = 0.0
         cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
         cascade.bank_ceiling = radians(param[FLARE_BANK_MAX])

@@ -1,0 +1,184 @@
+"""Planes that are thrown, and land on their bellies. The limits are written out here."""
+
+import math
+import random
+
+import pytest
+
+import hilpilot
+from groundstation.errors import InputError
+from tests.flights.support import accepted, failures, said, until_phase, write
+
+CHEAP = {"gps": "plain", "without": ["rangefinder", "pitot", "mag", "wow"], "log": False}
+AIRCRAFT = ("wing", "glider", "x8")
+HELD = '[[timeline]]\ndo = "mode"\nname = "mission"\n[[timeline]]\ndo = "arm"\n'
+NO_LAND_ITEM = """
+outcome = "landed"
+waypoints = [{along_m = 150, right_m = -60, height_m = 25}]
+"""
+
+
+def weather(seed):
+    draw = random.Random(seed)
+    wind = (round(draw.uniform(0, 360)), round(draw.uniform(0, 10), 1))
+    return {"wind": wind, "turbulence": "light", "shear": True, "gusts": 5, "seed": seed}
+
+
+def armed_in_the_hand(flight):
+    flight.world.ground.console.knobs["SIM_HAND"].write(1)
+    flight.do("mode", "mission")
+    flight.do("arm")
+    until_phase(flight, "takeoff.hand", 2)
+    return flight.rig.plant.hand
+
+
+def throttles(flight, seconds):
+    """Without the judge, for whom a drop ends the flight."""
+    for _ in range(round(seconds * 50)):
+        flight.fleet[0].command(flight.t_s)
+        flight.loop.tick()
+        yield flight.rig.outputs[3]
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("aircraft", AIRCRAFT)
+def test_it_flies_from_the_throw_to_rest_and_disarms(aircraft, seed):
+    with hilpilot.start(aircraft=aircraft, **CHEAP, **weather(seed + 3)) as flight:
+        flight.run_until(lambda: flight.outcome)
+        result = flight.result()
+        assert (result.outcome, failures(result)) == ("landed", [])
+        assert result.touchdown.sink_mps <= 1.5 and abs(result.touchdown.lateral_m) <= 10
+        flight.run(3)
+        assert not flight.vehicle.armed
+        assert not any(text.startswith("Failsafe") for text in said(flight))
+
+
+@pytest.mark.seeds(2)
+def test_no_jolt_walk_or_drop_starts_the_motor(seed):
+    """Ten for each seed."""
+    with hilpilot.start(aircraft=AIRCRAFT[seed % 3], scripted=False, **CHEAP, **weather(seed)) as f:
+        hand = armed_in_the_hand(f)
+        for motion in (
+            "jolt",
+            "walk",
+            "jolt",
+            "drop",
+            "jolt",
+            "walk",
+            "drop",
+            "jolt",
+            "walk",
+            "drop",
+        ):
+            f.do(motion)
+            most = max(throttles(f, 0.1))
+            while hand.holds and not hand.is_still:
+                most = max(most, *throttles(f, 0.5))
+            if not hand.holds:
+                most = max(most, *throttles(f, 3))
+                f.do("pick_up")
+                most = max(most, *throttles(f, 3.5))
+            assert (most, f.vehicle.phase, hand.is_still) == (0, "takeoff.hand", True), motion
+
+
+@pytest.mark.seeds(3)
+def test_a_throw_starts_the_motor_clear_of_the_hand_and_it_climbs_away(seed):
+    with hilpilot.start(aircraft=AIRCRAFT[seed % 3], scripted=False, **CHEAP, **weather(seed)) as f:
+        hand = armed_in_the_hand(f)
+        for motion in ("walk", "jolt")[: seed // 3 % 3]:
+            f.do(motion)
+        f.do("throw")
+        f.run_until(lambda: not hand.holds, 20)
+        assert 7.7 < f.read("speed_mps") < 11.3  # up to a tick after the release
+        f.run_until(lambda: f.rig.outputs[3], 0.7)
+        assert f.judge.checks(None)[0].value >= 1.5
+        f.run_until("height_m > 12", 15)
+        assert not any(text.startswith("Failsafe") for text in said(f))
+
+
+def test_a_failed_throw_stops_the_motor():
+    with hilpilot.start(aircraft="x8", scripted=False, **CHEAP) as flight:
+        armed_in_the_hand(flight)
+        flight.do("fumble")
+        assert max(throttles(flight, 4)) == 1
+        assert (flight.rig.outputs[3], flight.vehicle.armed) == (0, False)
+        assert "Launch failed: it hit something" in said(flight)
+
+
+def test_lying_still_after_a_crash_stops_the_motor():
+    with hilpilot.start(aircraft="wing", scripted=False, **CHEAP) as flight:
+        armed_in_the_hand(flight)
+        flight.do("throw")
+        until_phase(flight, "route.leg", 20)
+        flight.rig.plant.hand.take_hold()  # as a tree would catch it
+        assert max(throttles(flight, 4.5)) > 0.5
+        assert (flight.rig.outputs[3], flight.vehicle.armed) == (0, False)
+        assert "Failsafe: crashed" in said(flight)
+
+
+@pytest.mark.parametrize("phase", ["takeoff.hand", "takeoff.thrown"])
+def test_the_pilot_can_take_over_in_a_launch(phase):
+    with hilpilot.start(aircraft="wing", scripted=False, **CHEAP) as flight:
+        armed_in_the_hand(flight)
+        if phase == "takeoff.thrown":
+            flight.do("throw")
+        until_phase(flight, phase, 10)
+        flight.vehicle.move_sticks(roll=0.1, pitch=0.2, yaw=0.0, throttle=0.4)
+        accepted(flight, flight.vehicle.set_mode("manual"))
+        flight.run(0.6)
+        assert flight.rig.outputs[:4] == pytest.approx([0.1, 0.3, 0.0, 0.4])
+
+
+@pytest.mark.parametrize("setting", [{"MIXER": 0}, {"SERVO2_REVERSE": 1}])
+def test_a_wrong_mix_crashes_in_the_simulator(setting):
+    with hilpilot.start(aircraft="wing", set=setting, **CHEAP) as flight:
+        flight.run(25)
+        assert flight.outcome in ("crashed", "rejected")
+
+
+def test_with_no_land_item_it_lands_at_home_into_the_wind(tmp_path):
+    scenario = write(tmp_path, NO_LAND_ITEM + HELD)
+    with hilpilot.start(scenario, aircraft="wing", wind=(100, 8), **CHEAP) as flight:
+        until_phase(flight, "landing.flare", 200)
+        assert flight.read("course_deg") == pytest.approx(100, abs=25)
+        result = flight.finish()
+        assert (result.outcome, failures(result)) == ("landed", [])
+        assert math.hypot(flight.read("along_m") - 10, flight.read("right_m")) < 50
+
+
+def test_a_low_battery_brings_it_home_against_the_wind_in_time_to_land(tmp_path):
+    far = NO_LAND_ITEM.replace("150", "9000").replace("outcome", "# outcome")
+    options = {"aircraft": "wing", "wind": (170, 8), "plant": {"charge": 0.3}, **CHEAP}
+    with hilpilot.start(write(tmp_path, far + HELD), **options) as flight:
+        flight.run(5)
+        rested_volts = flight.read("battery_volts")
+        until_phase(flight, "takeoff.climb")
+        assert flight.read("battery_volts") < rested_volts - 0.3
+        flight.run_until(lambda: "Failsafe: battery low" in said(flight), 200)
+        assert flight.read("along_m") > 300
+        reported = flight.vehicle.latest("SYS_STATUS").battery_remaining
+        assert reported == pytest.approx(flight.read("battery_charge") * 100, abs=1)
+        flight.run_until(lambda: flight.judge.outcome)
+        assert flight.judge.outcome == "landed" and abs(flight.read("along_m")) < 100
+        assert 0.17 < flight.read("battery_charge") < 0.26
+
+
+def test_it_will_not_arm_on_a_low_battery():
+    with hilpilot.start(aircraft="wing", plant={"charge": 0.15}, **CHEAP) as flight:
+        assert "battery is low" in flight.finish().detail
+
+
+def test_a_glider_with_no_motor_starts_in_the_air_and_lands_where_it_is_told(tmp_path):
+    build = tmp_path / "pure.toml"
+    build.write_text(
+        '[build]\nlayout = "vtail"\nspan_m = 2\nwing_area_m2 = 0.36\nmass_kg = 1\n'
+        'motor_w = 0\nbattery_wh = 5\nlaunch = "hand"\n'
+    )
+    result = hilpilot.fly(aircraft=build, wind=(300, 5), **CHEAP)
+    assert (result.outcome, failures(result)) == ("landed", [])
+    assert "glide.final" in [phase.name for phase in result.phases]
+
+
+def test_a_plane_on_wheels_cannot_be_thrown(tmp_path):
+    with pytest.raises(InputError, match="c172p is not launched by hand"):
+        hilpilot.fly(write(tmp_path, '[[timeline]]\ndo = "throw"\n'))
