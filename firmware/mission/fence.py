@@ -145,9 +145,9 @@ class Fence:
     def way(self, start: complex, goal: complex, margin_m: float) -> "Generator[None, None, Way]":
         """The turning points of a short way, with its ends, or none. An A* search from the goal.
 
-        If no way keeps the margin, one that keeps a half or a quarter of it will do.
+        If no way keeps the margin, one that keeps less will do, down to a third.
         """
-        for _ in range(3):
+        for _ in range(4):
             least_m = margin_m * _ENOUGH
             nodes = None
             best: "list[Any] | None" = [goal, 0.0, (goal,)]  # a point, and its way to the goal
@@ -169,7 +169,7 @@ class Fence:
                     if node[1] + abs(point - start) < shortest_m:
                         best, shortest_m = node, node[1] + abs(point - start)
                     yield
-            margin_m /= 2
+            margin_m *= 0.7
         return ()
 
     def _round_corners(self, margin_m: float) -> "Generator[None, None, list[list[Any]]]":

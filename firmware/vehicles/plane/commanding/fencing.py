@@ -29,7 +29,7 @@ _SWEEPS = 7  # at most, from the start of one search for a refuge to the failure
 _ANSWER_S = 0.2  # for the supervisor and the outer loops to act
 _PROMPT = 0.7  # of the lead, by which a circle is drawn back so that the turn begins at once
 _UNKNOWN_WIND = 1.35  # on the radius: with no pitot, the wind is learnt only in turns
-_OVERSHOOT = 1.6  # radii past its centre, that the turn onto a circle may reach
+_OVERSHOOT = 1.9  # radii past its centre, that the turn onto a circle may reach
 _FLOWN = 0.85  # of the radius that is clear
 
 
@@ -74,7 +74,7 @@ def _may_turn(task: Task, state: State, home: Place) -> bool:
 
 
 def _unit(vector: complex) -> complex:
-    return vector / (abs(vector) + 1e-3)
+    return vector / abs(vector) if vector else 1
 
 
 def _radius_m(controls: Controls, state: State) -> float:
@@ -152,25 +152,34 @@ def _plan(
     if not way:
         controls.say(mav.SEVERITY_CRITICAL, "No way home inside the fence: circling")
         return
+    while len(way) > 2 and abs(way[1] - start) < radius_m:  # the refuge's circle passes there
+        way = way[1:]
+    start = way[0]
+    ahead = _unit(way[1] - start)
+    if len(way) > 2 and ((way[2] - way[1]) / ahead).imag * refuge[1] < 0:
+        # It leaves the refuge on the inside of the first turn, and stays there as far as it may.
+        spare_m = clamp((yield from fence.sweep(way[1], start))[1] - radius_m / 2, 0, radius_m / 2)
+        shift = ahead * complex(0, -spare_m * refuge[1] / radius_m)
+        way = (start + shift, way[1] + shift) + way[2:]
     room_m, gap_m, _ = yield from fence.sweep(goal, way[-2])
     most_m = min(room_m, gap_m) * _FLOWN * _FLOWN
     circle_m = clamp(hold.param[LOITER_RADIUS], -most_m, most_m)
     final = _unit(goal - way[-2])
-    goal -= final * max(0, radius_m * _OVERSHOOT - room_m)
+    back_m = clamp(radius_m * _OVERSHOOT - room_m, 0, radius_m)
+    if back_m and len(way) > 2 and (final / _unit(way[-2] - way[-3])).imag * circle_m < 0:
+        circle_m = -circle_m  # the last turn leads into it
+    goal -= final * min(back_m, abs(goal - way[-2]))
     circle = Loiter(controls, fence.place(goal, altitude_m), circle_m)
     # The last leg is aimed at the circle's side, which spares a swerve.
     end, following = fence.place(goal - final * complex(0, circle_m), altitude_m), None
     tasks: "tuple[Task, ...]" = (circle,)
     for index in range(len(way) - 2, -1, -1):
         yield
-        point = way[index]
-        if not index:  # it leaves from the refuge's side
-            point += _unit(way[1] - start) * complex(0, -refuge[1] * _FLOWN * _FLOWN)
-        begin = fence.place(point, altitude_m)
+        begin = fence.place(way[index], altitude_m)
         leg = Leg(controls, begin, end, following)
         leg.roll_in_s *= 2  # there is more room inside its turn than outside
         tasks = (leg,) + tasks
         end, following = begin, end
-    first = following or end
+    first = fence.place(way[0] + ahead * max(abs(way[1] - way[0]), 2.5 * radius_m), 0.0)
     hold.exit_course = lambda state: first.approach_from(state.lat, state.lon)[0]
     hold.seconds, modes.waiting = 0.0, tasks
