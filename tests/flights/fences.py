@@ -38,8 +38,9 @@ def maze(rng, cells=6):
     steps = (1, 1j, -1, -1j)
     while True:
         path = [0j]
-        while len(path) < cells:
+        while len(path) < cells - 1:
             path.append(path[-1] + rng.choice(steps))
+        path.append(2 * path[-1] - path[-2])  # a straight, to start in
         is_open = all(abs(a - b) > 1.2 for a, b in combinations(path[::2], 2)) and all(
             abs(a - b) > 1.5 for n, a in enumerate(path) for b in path[n + 3 :]
         )
@@ -51,8 +52,8 @@ def maze(rng, cells=6):
     while onward[ring[-1]] != ring[0]:
         ring.append(onward[ring[-1]])
     corners = [b for a, b, c in zip(ring[-1:] + ring, ring, ring[1:] + ring[:1]) if b - a != c - b]  # noqa: B905
-    field = Field([(corners, 0, "inside")], path[-2], path[-1] - path[-2], path[::-1])
-    return field._replace(start=path[-2] - field.heading * 0.2).scaled(rng.choice((4, 4.5, 5)))
+    field = Field([(corners, 0, "inside")], path[-3], path[-1] - path[-2], path[::-1])
+    return field.scaled(rng.choice((4, 4.5, 5)))
 
 
 def star(rng):

@@ -6,7 +6,6 @@ home. A refuge is its centre, and its radius with a negative sign for a left tur
 """
 
 from firmware.control.maths import clamp
-from firmware.geo import Place
 from firmware.link import mavlink as mav
 from firmware.mission.fence import Fence, direction
 from firmware.records import Refused, State
@@ -25,12 +24,11 @@ if TYPE_CHECKING:
 
     Refuge = tuple[complex, float]
 
-_SWEEPS = 7  # at most, from the start of one search for a refuge to the failure of the next
+_SWEEPS = 8  # at most, from the start of one search for a refuge to the failure of the next
 _ANSWER_S = 0.2  # for the supervisor and the outer loops to act
-_PROMPT = 0.7  # of the lead, by which a circle is drawn back so that the turn begins at once
 _UNKNOWN_WIND = 1.35  # on the radius: with no pitot, the wind is learnt only in turns
-_OVERSHOOT = 1.9  # radii past its centre, that the turn onto a circle may reach
-_FLOWN = 0.85  # of the radius that is clear
+_BULGE = 2.8
+_FLOWN = 0.65  # of the radius that is clear. The rest is for being blown wide.
 
 
 def guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iterator[None]":
@@ -56,21 +54,19 @@ def guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iter
                     modes.land_from_anywhere()
                 except Refused:
                     must_land = False
-        elif not (must_land and modes.is_coming_down) and _may_turn(task, state, home):
+        elif not (
+            (must_land and modes.is_coming_down)
+            or (isinstance(task, (Landing, Glide)) and task.phase != GO_AROUND)
+            or abs(state.altitude_m - home.altitude_m) < task.param[TKOFF_SAFE_HGT]
+        ):
             must_land = False
             refuge = yield from _refuge(fence, controls, state, task)
             if refuge:
                 turned_back = None
-                continue
             # A pilot who takes over again is left alone until there is room to turn.
-            if not turned_back or not (task is turned_back or isinstance(task, Piloted)):
+            elif not turned_back or not (task is turned_back or isinstance(task, Piloted)):
                 state.must_turn_back, turned_back, refuge = True, task, last
                 must_land = modes.is_coming_down
-
-
-def _may_turn(task: Task, state: State, home: Place) -> bool:
-    is_landing = isinstance(task, (Landing, Glide)) and task.phase != GO_AROUND
-    return not is_landing and abs(state.altitude_m - home.altitude_m) > task.param[TKOFF_SAFE_HGT]
 
 
 def _unit(vector: complex) -> complex:
@@ -92,7 +88,8 @@ def _refuge(
     lead_s = 2 * controls.cascade.param[WP_TURN_LEAD] + _ANSWER_S + _SWEEPS * fence.sweep_s
     lead_m, swing = state.ground_speed_mps * lead_s, direction(state.heading_rate * lead_s / 2)
     ahead = direction(state.course)
-    side = 1 if ((fence.point(state.home) - here) / ahead).imag > 0 else -1
+    homeward_m = radius_m if ((fence.point(state.home) - here) / ahead).imag > 0 else -radius_m
+    yield
     if isinstance(task, Leg):
         end = fence.point(task.line.place)
         onward = fence.point(task.following or task.line.place)
@@ -103,39 +100,50 @@ def _refuge(
                 room_m, gap_m, _ = yield from fence.sweep(point, other)
                 is_clear = room_m > radius_m and gap_m > radius_m / 2
         if is_clear:
-            return end, side * radius_m
+            return end, homeward_m
     start = here + ahead * swing * lead_m  # where a turn would begin
     ahead *= swing * swing
-    for turn_m in (side * radius_m, -side * radius_m):
+    for turn_m in (homeward_m, -homeward_m):
         centre = start + ahead * complex(0, turn_m)
         if (yield from fence.sweep(centre, start))[0] > radius_m:
-            return centre - ahead * (lead_m * _PROMPT), turn_m
+            return centre, turn_m
     # A circle ahead is joined by a swerve to one side and a turn to the other.
-    centre, room_m = yield from fence.slide(start + ahead * (2 * radius_m), radius_m, 2)
+    centre, room_m = yield from fence.slide(start + ahead * (2 * radius_m), radius_m * 1.08, 3)
     offset = (centre - start) / ahead
     spare_m = radius_m - abs(offset.imag)
     swerve_m = abs(complex(offset.real, 2 * radius_m - spare_m))  # between the two turns' centres
-    if room_m < radius_m or spare_m < 0 or swerve_m < 1.9 * radius_m:
+    if room_m < radius_m * 0.95 or spare_m < 0 or swerve_m < 1.8 * radius_m:
         return None
     gap_m = (yield from fence.sweep(start + ahead * offset.real, here))[1]
-    return (centre, radius_m if offset.imag > 0 else -radius_m) if gap_m > spare_m / 2 else None
+    return (centre, _turn_m(offset, radius_m, state)) if gap_m > spare_m / 2 else None
+
+
+def _turn_m(offset: complex, radius_m: float, state: State) -> float:
+    """Round a centre that lies so far ahead and to the right; into the wind, given the choice."""
+    wind = complex(state.wind_north_mps, state.wind_east_mps) / direction(state.course)
+    return (
+        radius_m if offset.imag / radius_m > 2 * wind.imag / (state.airspeed_mps + 1) else -radius_m
+    )
 
 
 def _come_home(
     fence: Fence, modes: Modes, controls: Controls, state: State, refuge: "Refuge | None"
 ) -> "Generator[None, None, tuple[Task, ...]]":
     """Circle the refuge until the way is known. Returns the tasks that fly it."""
-    if not refuge:
-        radius_m = _radius_m(controls, state)
-        refuge = (yield from fence.slide(fence.point(state), radius_m))[0], radius_m
+    here, ahead, radius_m = fence.point(state), direction(state.course), _radius_m(controls, state)
+    if not refuge:  # the best that is near
+        centre = (yield from fence.slide(here + ahead * radius_m * 1.5, radius_m))[0]
+        refuge = centre, _turn_m((centre - here) / ahead, radius_m, state)
     home = (modes.waiting or (modes.task,))[-1]
     if modes.mode != MODE_RETURN or not isinstance(home, Loiter):
         return ()
     altitude_m = home.centre.altitude_m
     hold = Loiter(controls, fence.place(refuge[0], altitude_m), refuge[1] * _FLOWN)
     hold.keep_above(state.altitude_m)  # a descent would add speed, and widen the turn
+    if ((refuge[0] - here) / ahead).imag / refuge[1] > _FLOWN:
+        hold.roll_in_s = 2 * hold.param[WP_TURN_LEAD]
     modes.fly(hold)
-    for _ in _plan(fence, modes, hold, refuge, fence.point(state.home), altitude_m):
+    for _ in _plan(fence, modes, hold, refuge, state, altitude_m):
         yield
         if modes.task is not hold:
             return ()
@@ -143,41 +151,42 @@ def _come_home(
 
 
 def _plan(
-    fence: Fence, modes: Modes, hold: Loiter, refuge: "Refuge", home: complex, altitude_m: float
+    fence: Fence, modes: Modes, hold: Loiter, refuge: "Refuge", state: State, altitude_m: float
 ) -> "Iterator[None]":
     """The circle at home is moved and shrunk until it fits."""
     controls, start, radius_m = hold.controls, refuge[0], abs(refuge[1])
-    goal, _ = yield from fence.slide(home, radius_m * 1.2)
+    goal, _ = yield from fence.slide(fence.point(state.home), radius_m * 1.2)
     way = yield from fence.way(start, goal, radius_m)
     if not way:
         controls.say(mav.SEVERITY_CRITICAL, "No way home inside the fence: circling")
         return
     while len(way) > 2 and abs(way[1] - start) < radius_m:  # the refuge's circle passes there
         way = way[1:]
-    start = way[0]
-    ahead = _unit(way[1] - start)
-    if len(way) > 2 and ((way[2] - way[1]) / ahead).imag * refuge[1] < 0:
-        # It leaves the refuge on the inside of the first turn, and stays there as far as it may.
-        spare_m = clamp((yield from fence.sweep(way[1], start))[1] - radius_m / 2, 0, radius_m / 2)
-        shift = ahead * complex(0, -spare_m * refuge[1] / radius_m)
-        way = (start + shift, way[1] + shift) + way[2:]
+    start, ahead, final = way[0], _unit(way[1] - way[0]), _unit(goal - way[-2])
     room_m, gap_m, _ = yield from fence.sweep(goal, way[-2])
-    most_m = min(room_m, gap_m) * _FLOWN * _FLOWN
+    most_m = min(room_m, gap_m) * _FLOWN
     circle_m = clamp(hold.param[LOITER_RADIUS], -most_m, most_m)
-    final = _unit(goal - way[-2])
-    back_m = clamp(radius_m * _OVERSHOOT - room_m, 0, radius_m)
-    if back_m and len(way) > 2 and (final / _unit(way[-2] - way[-3])).imag * circle_m < 0:
-        circle_m = -circle_m  # the last turn leads into it
-    goal -= final * min(back_m, abs(goal - way[-2]))
+    if len(way) > 2:
+        if room_m < 2 * radius_m and (final / _unit(way[-2] - way[-3])).imag * circle_m < 0:
+            circle_m = -circle_m  # the last turn leads into it
+        if ((way[2] - way[1]) / ahead).imag * refuge[1] < 0:
+            # It leaves the refuge on the inside of the first turn, and keeps there if it may.
+            spare = clamp((yield from fence.sweep(way[1], start))[1] / radius_m - 0.5, 0, 0.5)
+            shift = ahead * complex(0, -spare * refuge[1])
+            way = (start + shift, way[1] + shift) + way[2:]
+    # A circle too tight to hold downwind bulges there, so it lies a little upwind.
+    wind = complex(state.wind_north_mps, state.wind_east_mps) / (state.airspeed_mps + 1)
+    goal -= wind * (_BULGE * max(radius_m - abs(circle_m), 0))
     circle = Loiter(controls, fence.place(goal, altitude_m), circle_m)
+    circle.roll_in_s = roll_in_s = 2 * hold.param[WP_TURN_LEAD]
+    tasks: "tuple[Task, ...]" = (circle,)
     # The last leg is aimed at the circle's side, which spares a swerve.
     end, following = fence.place(goal - final * complex(0, circle_m), altitude_m), None
-    tasks: "tuple[Task, ...]" = (circle,)
     for index in range(len(way) - 2, -1, -1):
         yield
         begin = fence.place(way[index], altitude_m)
         leg = Leg(controls, begin, end, following)
-        leg.roll_in_s *= 2  # there is more room inside its turn than outside
+        leg.roll_in_s = 2 * leg.roll_in_s if following else roll_in_s
         tasks = (leg,) + tasks
         end, following = begin, end
     first = fence.place(way[0] + ahead * max(abs(way[1] - way[0]), 2.5 * radius_m), 0.0)

@@ -38,6 +38,7 @@ class Loiter(Task):
         self.turns: "float | None" = None
         self.ends_at_altitude = False
         self.exit_course: "Callable[[State], float] | None" = None
+        self.roll_in_s = 0.0  # for which it first banks fully, whatever the circle asks
         self._waited = 0.0  # turns
         self._nearest_m, self._fruitless = 1e9, 0.0  # to its altitude, and the turns since
 
@@ -51,6 +52,13 @@ class Loiter(Task):
 
     def transit(self, state: State, dt: float) -> int:
         radius_m = self._radius(state)
+        if self.roll_in_s > 0:
+            self.roll_in_s -= dt
+            bank = self.cascade.heading.high
+            self.controls.cruise_at(self.centre.altitude_m, 0.0, state, dt)
+            self.cascade.hold_roll(bank if radius_m > 0 else -bank, state, dt)
+            self.controls.cruise(state, dt)
+            return TRANSIT
         return CIRCLE if self._fly(radius_m, state, dt) < abs(radius_m) * 0.2 else TRANSIT
 
     def circle(self, state: State, dt: float) -> int:
