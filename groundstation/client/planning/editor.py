@@ -1,9 +1,10 @@
-"""A mission being edited. Every change can be undone, and every jump keeps its target."""
+"""A plan being edited. Every change can be undone, and every jump keeps its target."""
 
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from groundstation.client.files.items import checked, home_row
 from groundstation.client.planning.commands import (
@@ -14,6 +15,7 @@ from groundstation.client.planning.commands import (
     has_place,
     takes_place,
 )
+from groundstation.client.protocol.fence import Fence, Position
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
 from groundstation.errors import InputError
@@ -23,17 +25,35 @@ Items = tuple[MissionItem, ...]
 _UNDO_STEPS = 200
 
 
+class Plan(NamedTuple):
+    items: Items = (home_row(),)
+    fence: Fence = Fence()
+    rally: tuple[Position, ...] = ()
+
+
 class PlanEditor:
     """Row 0 is home, and stays. A change that MAVLink could not carry raises InputError."""
 
     def __init__(self, on_change: Callable[[], None] = lambda: None) -> None:
-        self.items: Items = (home_row(),)
+        self.plan = Plan()
         self.first_height_m = 100.0
         """Of a waypoint that has no neighbour to take its height from."""
         self._on_change = on_change
-        self._past: deque[Items] = deque(maxlen=_UNDO_STEPS)
-        self._future: list[Items] = []
+        self._past: deque[Plan] = deque(maxlen=_UNDO_STEPS)
+        self._future: list[Plan] = []
         self._gesture: object = None
+
+    @property
+    def items(self) -> Items:
+        return self.plan.items
+
+    @property
+    def fence(self) -> Fence:
+        return self.plan.fence
+
+    @property
+    def rally(self) -> tuple[Position, ...]:
+        return self.plan.rally
 
     @property
     def can_undo(self) -> bool:
@@ -45,29 +65,42 @@ class PlanEditor:
 
     def undo(self) -> None:
         if self._past:
-            self._future.append(self.items)
+            self._future.append(self.plan)
             self._show(self._past.pop())
 
     def redo(self) -> None:
         if self._future:
-            self._past.append(self.items)
+            self._past.append(self.plan)
             self._show(self._future.pop())
 
     def load(self, items: Sequence[MissionItem]) -> None:
         """Take a whole mission, with its home row."""
         self._commit(tuple(items))
 
-    def begin_with(self, items: Sequence[MissionItem]) -> None:
-        """Likewise, with nothing before it to undo."""
+    def begin_with(self, plan: Plan) -> None:
+        """Take a whole plan, with nothing before it to undo."""
         self._past.clear()
         self._future.clear()
-        self._show(tuple(items))
+        self._show(plan)
+
+    def set_plan(self, plan: Plan, gesture: object = None) -> None:
+        """Changes in a row with the same `gesture`, such as one drag, are one step of undo."""
+        if plan != self.plan:
+            if gesture is None or gesture != self._gesture:
+                self._past.append(self.plan)
+            self._future.clear()
+            self._show(plan, gesture)
+
+    def set_fence(self, fence: Fence, gesture: object = None) -> None:
+        self.set_plan(self.plan._replace(fence=fence), gesture)
+
+    def set_rally(self, rally: tuple[Position, ...]) -> None:
+        self.set_plan(self.plan._replace(rally=rally))
 
     def clear(self) -> None:
         self._commit(self.items[:1])
 
     def change(self, row: int, item: MissionItem, gesture: object = None) -> None:
-        """Changes in a row with the same `gesture`, such as one drag, are one step of undo."""
         self._commit((*self.items[:row], checked(item), *self.items[row + 1 :]), gesture)
 
     def set_param(self, row: int, slot: int, value: float) -> None:
@@ -142,14 +175,10 @@ class PlanEditor:
         self._commit(tuple(items))
 
     def _commit(self, items: Items, gesture: object = None) -> None:
-        if items != self.items:
-            if gesture is None or gesture != self._gesture:
-                self._past.append(self.items)
-            self._future.clear()
-            self._show(items, gesture)
+        self.set_plan(self.plan._replace(items=items), gesture)
 
-    def _show(self, items: Items, gesture: object = None) -> None:
-        self.items = items
+    def _show(self, plan: Plan, gesture: object = None) -> None:
+        self.plan = plan
         self._gesture = gesture
         self._on_change()
 

@@ -18,12 +18,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QMenu, QWidget
 
 from groundstation.client.geo import from_mercator, metres_per_degree, to_mercator, wrap_deg
+from groundstation.client.protocol.fence import Fence
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.tracking.situation import Runway, Situation, is_placed, situation
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import round_step
 from groundstation.ui import theme
 from groundstation.ui.map.airfield import extent, paint_airfield
+from groundstation.ui.map.fence import paint_fence
 from groundstation.ui.map.labels import Labels, Tag
 from groundstation.ui.map.provider_dialog import ProviderDialog
 from groundstation.ui.map.tiles import Tiles
@@ -88,6 +90,10 @@ class MapView(QWidget):
     def mission(self) -> Sequence[MissionItem]:
         """The mission to draw."""
         return self.session.vehicle.plan
+
+    def fence(self) -> Fence:
+        """The fence to draw."""
+        return self.session.vehicle.fence
 
     def marked_row(self) -> int:
         """The row to draw highlighted, with the leg into it."""
@@ -189,6 +195,7 @@ class MapView(QWidget):
                 self._paint_grid(painter, step_m)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_ground(painter, mission)
+            paint_fence(painter, self.fence(), self.to_screen)
             painter.setFont(theme.font(10, bold=True))
             self._paint_mission(painter, mission)
             for vehicle in placed:

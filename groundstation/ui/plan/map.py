@@ -1,4 +1,4 @@
-"""The map on which a mission is drawn and dragged."""
+"""The map on which a mission and a fence are drawn and dragged."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,32 +6,42 @@ from dataclasses import replace
 from itertools import pairwise
 
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QMenu
 
 from groundstation.client.planning.commands import has_place, radius_m
 from groundstation.client.planning.route import jump_target
+from groundstation.client.protocol.fence import Fence
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.ui import theme
+from groundstation.ui.map.fence import outline
 from groundstation.ui.map.map_view import MapView, Place
+from groundstation.ui.plan.fence_tool import FenceTool, Handle
+from groundstation.ui.plan.reach import REACH_PX, SHAKE_PX, is_at, is_on_line
 from groundstation.ui.plan.view import PlanView
 from groundstation.ui.widgets import draw_text
 
-_REACH_PX = 11
-_SHAKE_PX = 4  # a click may move this far without being a drag
 _LARGEST_CIRCLE_PX = 2e4
 _MOST_LABELS = 40
+_LEFT = Qt.MouseButton.LeftButton
 
 
 class PlanMap(MapView):
     def __init__(self, view: PlanView) -> None:
         super().__init__(view.session)
         self._view = view
+        self.fence_tool = FenceTool(view, self)
         self._pressed_at: QPointF | None = None
+        self._pointer: QPointF | None = None
+        self._held: int | Handle | None = None  # a row, or a handle of the fence
         self._drag: object = None
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def mission(self) -> Sequence[MissionItem]:
         return self._view.draft.items
+
+    def fence(self) -> Fence:
+        return self._view.draft.fence
 
     def marked_row(self) -> int:
         return self._view.row
@@ -39,36 +49,70 @@ class PlanMap(MapView):
     def fit(self, places: Iterable[Place]) -> None:
         """The plan alone, since the vehicle may be far from it."""
         own = [(item.lat_deg, item.lon_deg) for item in self.mission() if has_place(item)]
+        own += [place for shape in self.fence().shapes for place in outline(shape)]
         super().fit(own if len(own) > 1 else places)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        row = self._row_at(event.position())
-        if row is None or event.button() != Qt.MouseButton.LeftButton:
-            super().mousePressEvent(event)
+    def fill_menu(self, menu: QMenu, place: Place) -> None:
+        self.fence_tool.fill_menu(menu, self.to_screen(*place))
+        super().fill_menu(menu, place)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.fence_tool.drawing:
+            self.fence_tool.begin("")
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.fence_tool.drawing:
+            self.fence_tool.finish()
         else:
-            self._view.select(row)
-            self._pressed_at = event.position()
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at, tool, is_left = event.position(), self.fence_tool, event.button() == _LEFT
+        self._pressed_at, self._held = at if is_left else None, None
+        if is_left and not tool.drawing:
+            if (row := self._row_at(at)) is not None:
+                self._held = row
+                self._view.select(row)
+            else:
+                self._held = tool.handle_at(at)
+                found = self._held or tool.edge_at(at)
+                self._view.select_shape(found[0] if found else None)
+        if self._held is None:
+            super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._pressed_at is None:
+        self._pointer = at = event.position()
+        if self._pressed_at is not None and not self._drag:
+            if QLineF(self._pressed_at, at).length() <= SHAKE_PX:
+                return
+            self._drag, self.auto_fit = object(), False
+        if self._held is None:
             super().mouseMoveEvent(event)
-        elif self._drag or QLineF(self._pressed_at, event.position()).length() > _SHAKE_PX:
-            self._drag, self.auto_fit = self._drag or object(), False
-            row, (lat_deg, lon_deg) = self._view.row, self.to_place(event.position())
+            self.update()
+        elif isinstance(self._held, tuple):
+            self.fence_tool.drag(self._held, self.to_place(at), self._drag)
+        else:
+            row, (lat_deg, lon_deg) = self._view.row, self.to_place(at)
             moved = replace(self.mission()[row], lat_deg=lat_deg, lon_deg=lon_deg)
             self._view.draft.change(row, moved, self._drag)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = self._drag = None
+        if self.fence_tool.drawing and self._pressed_at is not None and not self._drag:
+            self.fence_tool.click(self._pressed_at)
+        self._pressed_at = self._drag = self._held = None
         super().mouseReleaseEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Add a waypoint: into the leg under the pointer, or else after the selected item."""
-        at = event.position()
-        if event.button() == Qt.MouseButton.LeftButton and self._row_at(at) is None:
+        """Add a corner to the fence, or a waypoint: into that leg, or after the selected item."""
+        at, tool = event.position(), self.fence_tool
+        if event.button() != _LEFT:
+            return
+        if tool.drawing:
+            tool.click(at)
+            tool.finish()
+        elif self._row_at(at) is None and not tool.handle_at(at):
             legs = pairwise(self._points().items())
-            under = (row - 1 for (_, a), (row, b) in legs if _distance_px(at, a, b) < _SHAKE_PX * 2)
-            self.add(next(under, self._view.row), self.to_place(at))
+            under = [row - 1 for (_, a), (row, b) in legs if is_on_line(at, a, b)]
+            if under or not tool.split_edge(at):
+                self.add(next(iter(under), self._view.row), self.to_place(at))
 
     def add(self, after: int, place: Place) -> None:
         self.auto_fit = False
@@ -77,6 +121,7 @@ class PlanMap(MapView):
     def paint_overlay(self, painter: QPainter) -> None:
         view, items, points = self._view, self.mission(), self._points()
         painter.setFont(theme.font(10))
+        self.fence_tool.paint(painter, self._pointer)
         for (_, start), (row, end) in pairwise(points.items()):
             colour = theme.TARGET if row == view.row else theme.MUTED
             self._paint_leg(painter, start, end, theme.CAUTION if row in view.doubtful else colour)
@@ -106,7 +151,7 @@ class PlanMap(MapView):
 
     def _row_at(self, at: QPointF) -> int | None:
         """Of items on one spot, the selected one, or else the one drawn on top."""
-        near = [r for r, point in self._points().items() if QLineF(at, point).length() < _REACH_PX]
+        near = [row for row, point in self._points().items() if is_at(at, point)]
         return self._view.row if self._view.row in near else max(near, default=None)
 
     def _paint_leg(
@@ -114,13 +159,13 @@ class PlanMap(MapView):
     ) -> None:
         """With an arrow at its middle, and clear of the marks at its ends."""
         line = QLineF(start, end)
-        if line.length() < 3 * _REACH_PX:
+        if line.length() < 3 * REACH_PX:
             return
         along = (end - start) / line.length()
         across = QPointF(-along.y(), along.x())
         if colour != theme.MUTED:
             painter.setPen(theme.pen(colour, 1 if dashed else 2, dashed=dashed))
-            painter.drawLine(start + along * _REACH_PX, end - along * _REACH_PX)
+            painter.drawLine(start + along * REACH_PX, end - along * REACH_PX)
         tip = line.center() + along * 4
         painter.setPen(theme.pen(colour, 1.5))
         painter.drawPolyline([tip - along * 7 + across * 4, tip, tip - along * 7 - across * 4])
@@ -143,9 +188,3 @@ def _away_from(point: QPointF, neighbours: Sequence[QPointF]) -> QPointF:
     between = (degrees[-1] - degrees[0]) % 360
     outside = degrees[0] + between / 2 + (180 if between < 180 else 0)
     return QLineF.fromPolar(1, outside).p2()
-
-
-def _distance_px(point: QPointF, start: QPointF, end: QPointF) -> float:
-    leg = end - start
-    share = QPointF.dotProduct(point - start, leg) / max(QPointF.dotProduct(leg, leg), 1e-9)
-    return QLineF(point, start + leg * min(max(share, 0.0), 1.0)).length()

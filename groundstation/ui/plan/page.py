@@ -1,5 +1,6 @@
-"""Draw a mission on the map or in a table, see what the aircraft cannot fly, and upload it."""
+"""Draw a mission and a fence, see what the aircraft cannot fly, and upload them."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -7,13 +8,15 @@ from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtWidgets import QListWidget, QMessageBox
 
 from groundstation.client.commanding.requests import Request
-from groundstation.client.commanding.transfers import MissionDownload
-from groundstation.client.files.missions import EXTENSIONS
+from groundstation.client.files.contents import Contents
+from groundstation.client.files.missions import EXTENSIONS, READ_ONLY_EXTENSIONS
 from groundstation.client.planning.route import duration_s, place_after
+from groundstation.client.protocol.fence import Fence
 from groundstation.errors import InputError
 from groundstation.ui import theme
 from groundstation.ui.file_dialogs import FileDialogs
 from groundstation.ui.page import Page
+from groundstation.ui.plan.fence_bar import FenceBar
 from groundstation.ui.plan.map import PlanMap
 from groundstation.ui.plan.profile import Profile
 from groundstation.ui.plan.table import Choices, ItemModel, ItemSettings
@@ -28,7 +31,7 @@ _MOST_CONCERNS = 300
 
 class PlanPage(Page):
     title = "Plan"
-    tip = "Edit, check, upload and download the mission"
+    tip = "Edit, check, upload and download the mission and the fence"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -40,13 +43,15 @@ class PlanPage(Page):
         self.message, self.state, self.summary = Note(wrap=True), Label(), Label(tone="muted")
         complain = partial(self.message.say, tone="bad")
         self.map, self.profile = PlanMap(view), Profile(view)
+        self.fence_bar = FenceBar(view, self.map.fence_tool)
         self.model, self.settings = ItemModel(view, complain), ItemSettings(view, complain)
         self.table = table_view(self.model, (38, 140, 92, 100, 76, 54, 40))
         self.checks, self.concerns = Card("Checks"), QListWidget()
         files = FileDialogs(self, "Mission", EXTENSIONS)
-        self.load = files.open_button("Open a mission file", self.open_file)
-        self.save = files.save_button("Save the mission to a file", self.save_file)
-        self.download = button("Download", "Take the vehicle's mission", self._download, "Ctrl+R")
+        readable = FileDialogs(self, "Mission", (*EXTENSIONS, *READ_ONLY_EXTENSIONS))
+        self.load = readable.open_button("Open a mission, fence or rally file", self.open_file)
+        self.save = files.save_button("Save to a file. A .plan keeps the fence too", self.save_file)
+        self.download = button("Download", "Take the vehicle's plan", self._download, "Ctrl+R")
         self.upload = button(
             "Upload", "Send it to the vehicle", self._upload, "Ctrl+Return", "primary"
         )
@@ -54,7 +59,7 @@ class PlanPage(Page):
         self.redo = button("Redo", "Make it again", draft.redo, "Ctrl+Y")
         self.fit = button("Fit", "Bring the whole plan into view", self.map.fit_all, "Ctrl+0")
         self.add = button("Add", "Add a waypoint after the selected item", self._add, "Ins")
-        self.delete = button("Delete", "Delete the selected items", self._delete, "Del")
+        self.delete = button("Delete", "Delete what is selected", self._delete, "Del")
         self.earlier = button("↑", "Fly it earlier", partial(self._move, -1), "Ctrl+Up")
         self.later = button("↓", "Fly it later", partial(self._move, 1), "Ctrl+Down")
         self.clear = button("Clear", "Delete every item but home", draft.clear)
@@ -62,6 +67,7 @@ class PlanPage(Page):
         view.changed.connect(self._show)
         view.selected.connect(self._show_selection)
         self.table.selectionModel().currentRowChanged.connect(self._on_current_row)
+        self.table.pressed.connect(self._on_current_row)
         self.concerns.itemClicked.connect(self._on_concern)
         session.mission_changed.connect(self._hear_mission)
         session.params_changed.connect(self._grow_stale)
@@ -109,12 +115,15 @@ class PlanPage(Page):
             self.map.fit_all()
 
     def save_file(self, path: Path) -> None:
+        notes: list[str] = []
         try:
-            self.draft.save(path)
+            self.draft.save(path, notes.append)
         except InputError as error:
             self.message.say(str(error), "bad")
         else:
-            self.message.say(f"Saved to {path}", "good")
+            self.message.say(
+                ". ".join([f"Saved to {path}", *notes]), "caution" if notes else "good"
+            )
 
     def _lay_out(self) -> None:
         for column in ("Command", "Above"):
@@ -125,7 +134,7 @@ class PlanPage(Page):
         self.concerns.setSpacing(2)
         self.checks.add(self.concerns)
         history = row(self.undo, self.redo, self.fit, None, self.summary)
-        chart = Card().add(history, self.map, grows=self.map)
+        chart = Card().add(history, self.map, self.fence_bar, grows=self.map)
         side = Card("Height above home").add(self.profile, grows=self.profile)
         transfers = row(self.load, self.save, None, self.state, self.download, self.upload)
         edits = row(self.add, self.delete, self.earlier, self.later, None, self.clear)
@@ -139,7 +148,7 @@ class PlanPage(Page):
         self._stale = True
 
     def _hear_mission(self) -> None:
-        self.draft.hear_mission(self.session.vehicle.plan)
+        self.draft.hear_vehicle(self.session.vehicle.plan, self.session.vehicle.fence)
         self._stale = True
 
     def _show(self) -> None:
@@ -180,7 +189,7 @@ class PlanPage(Page):
             flag = QItemSelectionModel.SelectionFlag
             cell = self.model.cell(at, "Command")
             self.table.selectionModel().setCurrentIndex(cell, flag.ClearAndSelect | flag.Rows)
-        self.delete.setEnabled(at > 0)
+        self.delete.setEnabled(at > 0 or self.view.shape is not None)
         self.earlier.setEnabled(at > 1)
         self.later.setEnabled(0 < at < last)
         self.map.update()
@@ -199,6 +208,9 @@ class PlanPage(Page):
         self.view.select(self.draft.add_waypoint(self.view.row, *(place or self.map.centre)))
 
     def _delete(self) -> None:
+        if self.view.shape is not None:
+            self.map.fence_tool.change(self.view.shape, None)
+            return
         rows = [index.row() for index in self.table.selectionModel().selectedRows()]
         self.draft.delete(rows or [self.view.row])
 
@@ -210,19 +222,50 @@ class PlanPage(Page):
         if fatal := [concern for concern in self.view.concerns if concern.is_fatal]:
             self.message.say(f"Not uploaded. Item {fatal[0].row}: {fatal[0].text}", "bad")
             return
-        self.transfer = self.session.vehicle.upload_mission(self.draft.items)
-        self.session.ask(self.transfer).then(self._on_transferred)
+        vehicle, draft = self.session.vehicle, self.draft
+        items, keeps_its_place = draft.items, draft.is_mission_aboard
+
+        def send_mission() -> None:
+            self._begin(vehicle.upload_mission(items), say_what_stayed)
+
+        def say_what_stayed() -> None:
+            if draft.fence.shapes and not vehicle.description.max_fence_items:
+                text = "The fence was not uploaded: this vehicle obeys no fence of shapes."
+                self.message.say(text, "caution")
+
+        if draft.is_fence_aboard or not vehicle.description.max_fence_items:
+            send_mission()
+        else:  # first, so that no mission flies without its fence
+            self._begin(
+                vehicle.upload_fence(draft.fence), None if keeps_its_place else send_mission
+            )
 
     def _download(self) -> None:
-        self.transfer = self.session.vehicle.download_mission()
-        self.session.ask(self.transfer).then(self._on_transferred)
+        vehicle = self.session.vehicle
 
-    def _on_transferred(self, transfer: Request) -> None:
-        self.message.say(transfer.error, "bad")
-        self._stale = True
-        if isinstance(transfer, MissionDownload) and not transfer.error:
+        def take(fence: Fence | None) -> None:
             try:
-                self.draft.take(self.session.vehicle.plan, "The vehicle's mission")
+                contents = Contents(vehicle.plan, fence)
+                self.draft.take(contents, "The vehicle's mission")
             except InputError as error:
                 self.message.say(str(error), "bad")
             self.map.fit_all()
+
+        def after_mission() -> None:
+            if vehicle.description.max_fence_items:
+                download = vehicle.download_fence()
+                self._begin(download, lambda: take(download.fence))
+            else:
+                take(None)
+
+        self._begin(vehicle.download_mission(), after_mission)
+
+    def _begin(self, transfer: Request, on_success: Callable[[], None] | None) -> None:
+        def on_done(done: Request) -> None:
+            self.message.say(done.error, "bad")
+            self._stale = True
+            if on_success and not done.error:
+                on_success()
+
+        self.transfer = transfer
+        self.session.ask(transfer).then(on_done)

@@ -13,7 +13,7 @@ from groundstation.ui.vehicles.kind import kind_of
 
 
 class PlanView(QObject):
-    """The draft, what follows from it, and the selected row."""
+    """The draft, what follows from it, and the selected row or shape of the fence."""
 
     changed = Signal()
     selected = Signal()
@@ -23,20 +23,28 @@ class PlanView(QObject):
         self.session = session
         self.draft = Draft(self.review)
         self.row = 0
+        self.shape: int | None = None
         self.stops: list[Stop] = []
         self.concerns: list[Concern] = []
         self.doubtful: set[int] = set()
         self._checked_with = Known()
 
     def select(self, row: int) -> None:
-        if row != self.row:
-            self.row = row
+        if (row, None) != (self.row, self.shape):
+            self.row, self.shape = row, None
+            self.selected.emit()
+
+    def select_shape(self, index: int | None) -> None:
+        if index != self.shape:
+            self.shape = index
             self.selected.emit()
 
     def review(self) -> None:
         """The draft, the vehicle's limits or the units have changed."""
         items = self.draft.items
         self.row = min(self.row, len(items) - 1)
+        if self.shape is not None and self.shape >= len(self.draft.fence.shapes):
+            self.shape = None
         self.stops = route(items)
         vehicle = self.session.vehicle
         kind = kind_of(vehicle)
@@ -61,6 +69,7 @@ class PlanView(QObject):
             commands=vehicle.description.mission_commands,
             obstacles=station.obstacles,
             is_flat=bool(vehicle.home and station.rig),
+            fence=self.draft.fence,
         )
 
     def _in_units(self, value: float, unit: str) -> str:

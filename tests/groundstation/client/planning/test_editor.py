@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundstation.client.planning.commands import JUMP, LAND, WAYPOINT
-from groundstation.client.planning.editor import PlanEditor
+from groundstation.client.planning.editor import Plan, PlanEditor
 from groundstation.client.protocol.mission_item import MissionItem
 
 HOME = MissionItem(WAYPOINT, 0, 47, 8, 400)
@@ -12,7 +12,7 @@ ROWS = st.integers(0, 8)
 
 def editor_of(*items):
     editor = PlanEditor()
-    editor.begin_with([HOME, *items])
+    editor.begin_with(Plan((HOME, *items)))
     return editor
 
 
