@@ -9,7 +9,7 @@ from firmware.link.missions import MissionProtocol
 from firmware.link.parameters import ParamProtocol
 from firmware.link.telemetry import Telemetry
 from firmware.load import Load
-from firmware.mission.fence import STEP_MS
+from firmware.mission.fence_rows import STEP_MS
 from firmware.mission.rows import Mission
 from firmware.params import ACT_AS_ARDUPILOT, SYSID, Params
 from firmware.records import Readings, State, Sticks
@@ -53,7 +53,6 @@ class Autopilot:
         self._readings = readings
         self._params = params
         self._mission = mission
-        mission.fence.guard = getattr(vehicle, "guard_fence", None)
         self._load = load
         self._schedule = Schedule()
         self._revision = -1
@@ -92,14 +91,16 @@ class Autopilot:
         self._revision = self._params.revision
         tasks = self.estimator, self.supervisor.check, self._load.ask_for_collection
         table, mission = self.vehicle.schedule(period_us / 1000, *tasks), self._mission
-        if mission.fence.count:
-            table += ((mission.fence.step, STEP_MS, 0),)
+        if mission.fence.count and mission.fence.keeper:
+            table += ((mission.fence.keeper.step, STEP_MS, 0),)
+        elif mission.fence.count:  # it was stored before a flash
+            mission.state.fence_trouble = "its fence needs flash --part fence"
         self._schedule.adopt(table, period_us)
         mission.has_home_row = self._params.values[ACT_AS_ARDUPILOT] > 0
 
     def _on_new_fence(self) -> None:
         self._revision = -1
-        self._mission.state.is_outside_fence = False
+        self._mission.state.fence_trouble = ""
 
     def _store(self, dt: float) -> None:
         if not self.supervisor.armed:

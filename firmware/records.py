@@ -87,7 +87,7 @@ class State:
         self.fitted = self.faults = 0  # a bit for each sensor that is there, and that has failed
         self.unheard = 0  # likewise for those that it would use, and takes to be not fitted
         self.home: "Place | None" = None
-        self.is_outside_fence = False  # as last seen on the ground
+        self.fence_trouble = ""  # which forbids arming, as last seen on the ground
         self.must_turn_back = False  # or else it would cross the fence. The supervisor clears it.
         self.own: "Any" = None  # whatever more a vehicle's own estimator has to tell it
 

@@ -9,7 +9,7 @@ from struct import pack, unpack_from
 
 from firmware import params as params_format
 from firmware.link import mavlink as mav
-from firmware.mission import fence as fence_format
+from firmware.mission import fence_rows as fence_format
 from firmware.mission import rows as mission_format
 
 TYPE_CHECKING = False
@@ -119,7 +119,7 @@ class Storage:
         return self._params.revision + self._mission.revision + self._mission.fence.revision
 
     def _save_rows(
-        self, slots: Slots, rows: "mission_format.Mission | fence_format.Fence", what: str
+        self, slots: Slots, rows: "mission_format.Mission | fence_format.FenceRows", what: str
     ) -> None:
         if rows.unsaved is not None and self._save(slots, rows.unsaved, what):
             rows.unsaved = None

@@ -72,8 +72,8 @@ class Supervisor:
             return "the estimator is settling"
         if not state.on_ground:
             return "in the air"
-        if state.is_outside_fence:
-            return "outside the fence"
+        if state.fence_trouble:
+            return state.fence_trouble
         return "moving" if state.ground_speed_mps > _AT_REST_MPS else ""
 
     def arm(self, checked: bool) -> None:

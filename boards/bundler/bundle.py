@@ -106,7 +106,7 @@ def build_bundle(
     parts: Iterable[str] = (),
     wiring: Wiring | None = None,
 ) -> Bundle:
-    chosen = tuple(sorted(set(parts)))
+    chosen = tuple(sorted({*parts, *(wired.PARTS if wiring else ())}))
     if controller:
         bundle = _with_controller(vehicle, arch, chosen, controller, wiring)
     else:

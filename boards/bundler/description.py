@@ -39,8 +39,7 @@ def declared(vehicle: str, controller: ControllerFile | None = None) -> dict[str
             if entry["kind"] == kind
         ]
     description["mission_commands"] = sorted(vehicle_class(vehicle).mission_commands)
-    obeys_fence = hasattr(vehicle_class(vehicle), "guard_fence")
-    description["max_fence_items"] = MAX_FENCE_ITEMS if obeys_fence else 0
+    description["max_fence_items"] = MAX_FENCE_ITEMS if vehicle_class(vehicle).obeys_fence else 0
     return description
 
 

@@ -85,8 +85,9 @@ class MissionProtocol:
         elif kind > mav.MISSION_TYPE_FENCE:
             self._link.say(mav.SEVERITY_WARNING, "No rally points: it returns home")
             self._acknowledge(sender, mav.MISSION_UNSUPPORTED, kind)
-        elif kind and not self._mission.fence.guard:
-            self._refuse(sender, mav.MISSION_UNSUPPORTED, kind, "use FENCE_RADIUS")
+        elif kind and not self._mission.fence.keeper:
+            why = "it needs flash --part fence" if self._vehicle.obeys_fence else "use FENCE_RADIUS"
+            self._refuse(sender, mav.MISSION_UNSUPPORTED, kind, why)
         elif count > most:
             self._refuse(sender, mav.MISSION_NO_SPACE, kind, "over %d items" % most)
         else:
@@ -156,7 +157,7 @@ class MissionProtocol:
     def _fault(self, item: Item, index: int) -> "tuple[int, str]":
         command = item.command
         if self._kind:
-            fault = self._mission.fence.fault(item, self._total - index, not index)
+            fault = self._mission.fence.keeper.fault(item, self._total - index, not index)
             return mav.MISSION_INVALID if fault else mav.MISSION_ACCEPTED, fault
         if command == mav.CMD_DO_JUMP and not 0 <= item.number(1) < self._total:
             return mav.MISSION_INVALID_PARAM1, "jumps outside it"

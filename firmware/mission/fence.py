@@ -11,7 +11,9 @@ from struct import unpack_from
 from firmware.geo import Place
 from firmware.link import mavlink as mav
 from firmware.link import wire
+from firmware.mission.fence_rows import STEP_MS, FenceRows
 from firmware.mission.item import ITEM_LAYOUT, ITEM_SIZE, Item
+from firmware.records import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
 
     Way = tuple[complex, ...]
 
-FORMAT = 1
-STEP_MS = 20
 _EDGES_A_STEP = 4
 _FAR_M = 1e9
 _ARC = 1.1  # rad. A way round a corner turns by no more than this at a time.
@@ -38,26 +38,19 @@ def direction(angle: float) -> complex:
 
 
 class Fence:
-    """It holds rows as the mission does. `guard` is the vehicle's endless job of obeying them."""
+    """It makes itself the keeper of the rows. `guard` is the vehicle's endless job of obeying."""
 
-    current = -1
+    guard: "Callable[[], Iterator[None]]"
 
-    def __init__(self) -> None:
-        self.guard: "Callable[[], Iterator[None]] | None" = None
-        self.unsaved: "bytes | None" = None
-        self.revision = self._edges = 0
-        self.replace(b"", False)
+    def __init__(self, rows: FenceRows) -> None:
+        rows.keeper, self._edges = self, 0
+        self.begin(rows.data)
 
-    def replace(self, data: bytes, keep: bool) -> None:
-        self.data = data
-        self.count = len(data) // ITEM_SIZE
-        if keep:
-            self.unsaved = data
-        self.revision += 1
-        self.sweep_s = sweep_s(self.count)
+    def begin(self, data: bytes) -> None:
+        self.sweep_s = sweep_s(len(data) // ITEM_SIZE)
         # Each is 1 to stay outside or -1 inside, a radius, and corners. A circle has one.
         self.shapes: "list[tuple[int, float, array[float]]]" = []
-        self._job = self._run() if data else None
+        self._job = self._run(data) if data else None
 
     def fault(self, item: Item, rows_left: int, is_first: bool) -> str:
         """Of each item of an upload in turn. `rows_left` counts that item too."""
@@ -89,6 +82,12 @@ class Fence:
     def place(self, point: complex, altitude_m: float) -> Place:
         lat, lon = self._origin.shifted(point.real, point.imag)
         return Place(lat, lon, altitude_m)
+
+    def check_place(self, state: State) -> "Iterator[None]":
+        """On the ground: whether it may arm there."""
+        here = self.point(state)
+        is_outside = (yield from self.sweep(here, here))[0] < 0
+        state.fence_trouble = "outside the fence" if is_outside else ""
 
     def sweep(
         self, point: complex, other: complex
@@ -193,10 +192,10 @@ class Fence:
                         nodes.append([point, _FAR_M, ()])
         return nodes
 
-    def _run(self) -> "Iterator[None]":
+    def _run(self, data: bytes) -> "Iterator[None]":
         shapes, left = [], 0
-        for at in range(0, len(self.data), ITEM_SIZE):
-            size, _, _, _, lat, lon, _, command, _, _ = unpack_from(ITEM_LAYOUT, self.data, at)
+        for at in range(0, len(data), ITEM_SIZE):
+            size, _, _, _, lat, lon, _, command, _, _ = unpack_from(ITEM_LAYOUT, data, at)
             if not at:
                 self._origin = Place(lat, lon, 0.0)
             if command != mav.CMD_NAV_FENCE_RETURN_POINT:
@@ -209,7 +208,7 @@ class Fence:
             if at // ITEM_SIZE % _EDGES_A_STEP == _EDGES_A_STEP - 1:
                 yield
         self.shapes = shapes
-        if self.guard and shapes:
+        if shapes:
             yield from self.guard()
         self._job = None
         yield

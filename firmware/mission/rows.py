@@ -3,7 +3,7 @@
 from struct import unpack_from
 
 from firmware.link import mavlink as mav
-from firmware.mission.fence import Fence
+from firmware.mission.fence_rows import FenceRows
 from firmware.mission.item import ITEM_LAYOUT, ITEM_SIZE, Item
 from firmware.records import State
 
@@ -25,7 +25,7 @@ class Mission:
         self.say = say
         self.ground_level_m = 3.0  # a first row no higher than this above home is on the ground
         self.has_home_row = False  # its station is known to send one, at whatever height
-        self.fence = Fence()
+        self.fence = FenceRows()
         self.revision = 0  # rises when the items or the cursor change from outside
         self.current = 0
         self.reached = -1

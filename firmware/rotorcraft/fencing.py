@@ -22,7 +22,7 @@ def guard(modes: mode.Modes, guide: Guide) -> "Iterator[None]":
         here, velocity = fence.point(state), complex(state.north_mps, state.east_mps)
         if state.on_ground or not modes.flying:
             has_turned_back = False
-            state.is_outside_fence = (yield from fence.sweep(here, here))[0] < 0
+            yield from fence.check_place(state)
         elif modes.mode not in (mode.RETURN, mode.LAND) and not state.must_turn_back:
             seconds = abs(velocity) / (2 * BRAKING * guide.param[ACCEL_MAX])
             stop = here + velocity * (seconds + _ANSWER_S + 2 * fence.sweep_s)

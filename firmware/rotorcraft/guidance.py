@@ -9,6 +9,7 @@ from math import sqrt
 from firmware.control.maths import approach, clamp
 from firmware.geo import Place
 from firmware.link import mavlink as mav
+from firmware.mission.fence import Fence
 from firmware.mission.item import Item
 from firmware.mission.rows import Mission
 from firmware.mission.targets import Speeds, Turn
@@ -39,7 +40,7 @@ _REACH_M = 20.0  # from the origin, which keeps the loops' traces near zero
 
 class Guide:
     def __init__(self, state: State, param: "array[float]", mission: Mission) -> None:
-        self.fence, self.say = mission.fence, mission.say
+        self.fence, self.say = Fence(mission.fence), mission.say
         self.state = state
         self.param = param
         self.loops = OuterLoops(state, param)

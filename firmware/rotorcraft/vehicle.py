@@ -21,7 +21,7 @@ from firmware.speed import native
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
 
     from firmware.link.link import Link
     from firmware.schedule import Table, Task
@@ -49,6 +49,7 @@ _SLOW_TICK_MS = 12.5
 class Rotorcraft:
     estimator_class = Estimator
     mission_commands = MISSION_COMMANDS
+    obeys_fence = True
     mode_commands = orders.MODE_COMMANDS
     hand_modes: "tuple[int, ...]" = ()
     """The vehicle's own modes, which `fly_by_hand` flies."""
@@ -71,6 +72,7 @@ class Rotorcraft:
         ready = self.rotor_is_ready
         route = Route(guide, ready, mission)
         self.modes = mode.Modes(guide, sticks, route, self.hand_modes, ready)
+        guide.fence.guard = lambda: fencing.guard(self.modes, guide)
         self.loops = list(guide.loops.pids)
         self.outputs = new_outputs()
         self.safe_outputs = new_outputs()
@@ -191,9 +193,6 @@ class Rotorcraft:
             causes = failsafes.answer(causes, self.modes, self.state, self.sticks)
         self._note_mode()
         return causes
-
-    def guard_fence(self) -> "Iterator[None]":
-        return fencing.guard(self.modes, self.guide)
 
     def test_hazard(self) -> str:
         if self.guide.height_m() < self.param[TEST_HEIGHT_MIN]:

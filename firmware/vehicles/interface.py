@@ -32,7 +32,6 @@ class Vehicle(Protocol):
     """A method that will not do as asked raises `Refused` with the reason.
 
     A class may have `blackbox_bytes`, to ask for a larger ring than a small board would give it.
-    One that obeys a fence of shapes has `guard_fence`, an endless generator: see `Fence`.
     A vehicle may have a `mixer`, whose `mix` turns its outputs into its servos' commands.
     """
 
@@ -43,6 +42,8 @@ class Vehicle(Protocol):
     """Those that it acts on in a mission. Any other is refused if it steers, else passed over."""
     mode_commands: ClassVar[dict[int, int]]
     """The commands that only enter a mode, each with that mode."""
+    obeys_fence: ClassVar[bool]
+    """Of shapes. It then builds a `Fence` on the mission's rows, if it has the part for that."""
 
     mode: int
     phase: int

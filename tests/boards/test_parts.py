@@ -11,6 +11,7 @@ from boards.bundler.heap import heap_needed, kilobytes_needed
 from boards.flashing.repl import Repl
 from hil.flight.plan import Plan
 from hil.scenario.options import Options
+from hil.wiring.load import load_wiring
 from hilpilot.cli import main
 from tests.boards.rack import lay_out_bundle, need_micropython
 
@@ -42,6 +43,14 @@ def holds_the_airfield(board):
 )
 def test_a_scenario_needs_the_airfield_only_for_clearances_or_traffic(scenario, parts):
     assert Plan(scenario, Options()).vehicle_type.firmware_parts() == parts
+
+
+def test_a_fenced_flight_needs_the_fence_part_and_a_wired_board_always_holds_it(tmp_path):
+    path = tmp_path / "fenced.toml"
+    path.write_text("[[fence_shapes]]\npoints_m = [[0, 0]]\nradius_m = 5000\n")
+    assert Plan(path, Options(scripted=False)).vehicle_type.firmware_parts() == ("fence",)
+    wired = build_bundle("plane", need_micropython()[1], wiring=load_wiring("pico")[1])
+    assert part_file("plane", "fence") in wired.code
 
 
 def test_a_flight_adds_the_part_and_a_plain_flash_takes_it_off(board):

@@ -83,6 +83,11 @@ def ring(rng):
     return Field([([middle], size + lane, "inside"), island], start, heading)
 
 
+def random_field(rng, kind, radius_m):
+    field = (maze, star, ring)[kind % 3](rng)
+    return field.scaled(cmath.rect(radius_m, rng.uniform(0, math.tau)))
+
+
 def apart(point, edge):
     a, b = edge
     return abs(a + (b - a) * min(max(((point - a) / (b - a)).real, 0), 1) - point)
@@ -126,8 +131,7 @@ def fly_until(flight, is_over, timeout_s, track=None):
 def send_across(folder, aircraft, radius_m, seed, track=None):
     """Sends it to a place far outside. Returns the least room on the way out, and home."""
     rng = random.Random(seed)
-    field = (maze, star, ring)[seed % 3](rng)
-    field = field.scaled(cmath.rect(radius_m, rng.uniform(0, math.tau)))
+    field = random_field(rng, seed, radius_m)
     text = scenario(aircraft, field, rng.uniform(0, 360))
     with flying(folder, text, settle_s=0.5, seed=seed) as flight:
         vehicle, height_m = flight.vehicle, HEIGHTS_M[aircraft]

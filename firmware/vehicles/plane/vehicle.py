@@ -9,7 +9,6 @@ from firmware.params import Params
 from firmware.records import Refused, State, Sticks, new_outputs
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.commanding import fencing
 from firmware.vehicles.plane.commanding import modes as mode
 from firmware.vehicles.plane.commanding.failsafes import Failsafes
 from firmware.vehicles.plane.commanding.idle_loops import SteeringRun
@@ -26,7 +25,7 @@ from firmware.vehicles.plane.tasks.task import Controls
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
 
     from firmware.link.link import Link
     from firmware.schedule import Table, Task
@@ -66,6 +65,7 @@ class Vehicle:
     mav_type = mav.TYPE_FIXED_WING
     mission_commands = MISSION_COMMANDS
     mode_commands = MODE_COMMANDS
+    obeys_fence = True
 
     def __init__(
         self,
@@ -78,12 +78,13 @@ class Vehicle:
         self._param = params.values
         self._state = state
         self._sticks = sticks
-        self._fence = mission.fence
         self._cascade = Cascade(params)
         self._controls = Controls(self._cascade, params, say)
         self._modes = Fitting.modes(self._controls, state, sticks, mission)
         self._orders = Fitting.orders(self._modes, self._controls, state)
         self._failsafes = Failsafes(self._modes, self._controls, state, sticks)
+        if Fitting.fence:
+            Fitting.fence(mission.fence, self._modes, self._controls, state)
         self.loops = self._cascade.loops
         self.outputs = self._cascade.outputs
         self.mixer = Mixer(params.values)
@@ -177,9 +178,6 @@ class Vehicle:
             self.finished = True
         self._note_mode()
         return waiting
-
-    def guard_fence(self) -> "Iterator[None]":
-        return fencing.guard(self._fence, self._modes, self._controls, self._state)
 
     def test_hazard(self) -> str:
         state, cascade = self._state, self._cascade

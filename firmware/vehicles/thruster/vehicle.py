@@ -59,6 +59,7 @@ class Vehicle:
     estimator_class = Estimator
     mav_type = mav.TYPE_SPACECRAFT_ORBITER
     mission_commands = MISSION_COMMANDS
+    obeys_fence = False
     mode_commands = MODE_COMMANDS
 
     def __init__(

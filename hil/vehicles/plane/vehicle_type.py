@@ -112,7 +112,11 @@ class PlaneType(VehicleType[Aircraft, Loading]):
 
     def firmware_parts(self) -> tuple[str, ...]:
         orders = {s.name if s.do == "mode" else s.do for s in self.plan.part.timeline}
-        return ("airfield",) if self.plan.scenario.others or orders & _AIRFIELD_ORDERS else ()
+        needs = {
+            "airfield": self.plan.scenario.others or orders & _AIRFIELD_ORDERS,
+            "fence": self.plan.fence,
+        }
+        return tuple(part for part, is_needed in needs.items() if is_needed)
 
     def shape(self) -> Shape | None:
         return Geometry(self.aircraft.build).shape() if self.aircraft.build else None

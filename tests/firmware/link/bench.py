@@ -133,12 +133,13 @@ class Bench:
     def set(self, name, value, sender=GROUND):
         return self.tell("PARAM_SET", sender, param_id=name.encode(), param_value=value)
 
-    def upload(self, items, sender=GROUND):
+    def upload(self, items, sender=GROUND, mission_type=0):
         """Each item is a dict of fields. Returns the answer that ended it."""
-        answer = self.tell("MISSION_COUNT", sender, count=len(items))
+        answer = self.tell("MISSION_COUNT", sender, count=len(items), mission_type=mission_type)
         while not of_kind(answer, "MISSION_ACK"):
             row = of_kind(answer, "MISSION_REQUEST_INT")[0].seq
-            answer = self.tell("MISSION_ITEM_INT", sender, seq=row, **items[row])
+            fields = items[row] | {"seq": row, "mission_type": mission_type}
+            answer = self.tell("MISSION_ITEM_INT", sender, **fields)
         return answer
 
     def mission(self):

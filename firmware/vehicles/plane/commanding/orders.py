@@ -164,7 +164,8 @@ class Orders:
 
 
 class Fitting:
-    """The classes that a plane is built with. The airfield part puts its own here."""
+    """What a plane is built with. Each part puts its own here."""
 
     modes: "type[mode.Modes]" = mode.Modes
     orders: "Callable[[Any, Controls, State], Orders]" = Orders
+    fence: "Callable[..., None] | None" = None

@@ -8,6 +8,7 @@ home. A refuge is its centre, and its radius with a negative sign for a left tur
 from firmware.control.maths import clamp
 from firmware.link import mavlink as mav
 from firmware.mission.fence import Fence, direction
+from firmware.mission.fence_rows import FenceRows
 from firmware.records import Refused, State
 from firmware.vehicles.plane.commanding.modes import MODE_RETURN, Modes
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND, TKOFF_SAFE_HGT
@@ -31,7 +32,12 @@ _BULGE = 2.8
 _FLOWN = 0.65  # of the radius that is clear. The rest is for being blown wide.
 
 
-def guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iterator[None]":
+def keep_fence(rows: FenceRows, modes: Modes, controls: Controls, state: State) -> None:
+    fence = Fence(rows)
+    fence.guard = lambda: _guard(fence, modes, controls, state)
+
+
+def _guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iterator[None]":
     refuge = turned_back = None
     must_land = False  # it was on its way to: so it lands from home, wherever that leads
     homing: "tuple[Task, ...]" = ()
@@ -42,8 +48,8 @@ def guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iter
             continue
         last, refuge = refuge, None
         if state.on_ground or not task:
-            turned_back, must_land, here = None, False, fence.point(state)
-            state.is_outside_fence = (yield from fence.sweep(here, here))[0] < 0
+            turned_back, must_land = None, False
+            yield from fence.check_place(state)
         elif modes.mode == MODE_RETURN:
             if isinstance(task, (Loiter, Leg)) and task not in homing:
                 if not (turned_back and last):
