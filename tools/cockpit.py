@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 import hilpilot
 from groundstation.client.live.links import UdpLink
+from groundstation.client.live.simulation import Catalog
 from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.page import Page
 from groundstation.ui.pages import PAGES
@@ -83,9 +84,17 @@ class Cockpit:
 
 
 @contextlib.contextmanager
-def open_window(folder: Path, pages: Sequence[type[Page]] = PAGES) -> Iterator[Window]:
-    """A shown window with no link, that keeps its settings and logs in `folder`."""
-    window = Window(Session(folder, folder, kind_of), pages)
+def open_window(
+    folder: Path,
+    pages: Sequence[type[Page]] = PAGES,
+    catalog: Catalog | None = None,
+    link: UdpLink | None = None,
+) -> Iterator[Window]:
+    """A shown window that keeps its settings and logs in `folder`."""
+    session = Session(folder, folder, kind_of, catalog)
+    if link:
+        session.listen(link)
+    window = Window(session, pages)
     window.frame_timer.stop()
     window.resize(*SCREEN)
     window.show()

@@ -21,7 +21,7 @@ from groundstation.ui.blackbox.page import BlackboxPage
 from groundstation.ui.controls.page import ControlsPage
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.logs.page import LogsPage
-from groundstation.ui.simulator import SimulatorPage
+from groundstation.ui.simulator.page import SimulatorPage
 from groundstation.ui.vehicles.heli.kind import ByHand
 from groundstation.ui.vehicles.plane.traffic import TrafficPage
 from groundstation.ui.vehicles.thruster.craft import CraftView

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from groundstation.client.live.links import Link
+from groundstation.client.live.simulation import Catalog
 from groundstation.client.logs.replay import Replay
 from groundstation.errors import InputError
 
@@ -78,7 +79,7 @@ def show_window(session: "Session") -> "Window":
     return window
 
 
-def run(source: Link | Replay) -> None:
+def run(source: Link | Replay, catalog: Catalog | None = None) -> None:
     """Show the window until it is closed, or the process is told to stop."""
     start_qt()
     from PySide6.QtWidgets import QApplication
@@ -86,7 +87,7 @@ def run(source: Link | Replay) -> None:
     from groundstation.ui.session import Session
     from groundstation.ui.vehicles.kind import kind_of
 
-    session = Session(*folders(), kind_of)
+    session = Session(*folders(), kind_of, catalog)
     if isinstance(source, Replay):
         session.show_replay(source)
     else:

@@ -7,7 +7,7 @@ from groundstation.ui.logs.page import LogsPage
 from groundstation.ui.page import Page
 from groundstation.ui.params.page import ParamsPage
 from groundstation.ui.plan.page import PlanPage
-from groundstation.ui.simulator import SimulatorPage
+from groundstation.ui.simulator.page import SimulatorPage
 from groundstation.ui.tune.page import TunePage
 from groundstation.ui.vehicles.kind import kinds
 

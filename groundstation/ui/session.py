@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from groundstation.client.commanding.client import R
 from groundstation.client.live.connection import Connection
 from groundstation.client.live.links import Link
+from groundstation.client.live.simulation import Catalog
 from groundstation.client.logs.replay import Replay
 from groundstation.client.tracking.station import Station
 from groundstation.client.tracking.vehicle import Vehicle
@@ -36,12 +37,19 @@ class Session(QObject):
     """A line for the status bar, and its tone."""
 
     def __init__(
-        self, config: Path, data: Path, traits_of: Callable[[Vehicle], VehicleTraits]
+        self,
+        config: Path,
+        data: Path,
+        traits_of: Callable[[Vehicle], VehicleTraits],
+        catalog: Catalog | None = None,
     ) -> None:
-        """Settings are kept in the folder `config`, and logs and map tiles below `data`."""
+        """Settings are kept in the folder `config`, and all that is larger below `data`."""
         super().__init__()
         self.traits_of = traits_of
+        self.catalog = catalog
+        """With none, the window cannot start a simulator."""
         self.config = config
+        self.stores = data / "simulator"
         self.logs, self.tiles = data / "logs", data / "tiles"
         self.settings = QSettings(str(config / "window.ini"), QSettings.Format.IniFormat)
         self.settings.setValue("format", SETTINGS_FORMAT)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from groundstation.client.input.scheme import Scheme
 from groundstation.client.protocol.mission_item import MissionItem
-from groundstation.client.tracking.situation import Runway
+from groundstation.client.protocol.runway import Runway
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import METRIC
 from groundstation.ui.models import ANY_OTHER, Model
@@ -38,6 +38,10 @@ class VehicleTraits:
     def runways(self, mission: Sequence[MissionItem]) -> list[Runway]:
         """Those that the mission implies."""
         return []
+
+    def is_paved(self, vehicle: Vehicle) -> bool:
+        """Whether it lands on a runway, or else on a field."""
+        return True
 
     def label(self, vehicle: Vehicle) -> tuple[str, bool]:
         """What it is doing, in few letters for a map, and whether that wants attention."""

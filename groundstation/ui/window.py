@@ -13,6 +13,8 @@ from groundstation.ui.logs.transport import Transport
 from groundstation.ui.page import Page
 from groundstation.ui.pages import PAGES
 from groundstation.ui.session import Session
+from groundstation.ui.simulator.offer import Offer
+from groundstation.ui.simulator.page import SimulatorPage
 from groundstation.ui.status import Banner, StatusBar
 from groundstation.ui.vehicles.kind import kind_of, kinds
 from groundstation.ui.widgets import Label, column, plain_tip, row
@@ -32,6 +34,7 @@ class Window(QWidget):
         self.session = session
         self.banner, self.status = Banner(session), StatusBar(session)
         self.header, self.transport = Header(session), Transport(session)
+        self.offer = Offer(session, lambda: self.show_page(SimulatorPage))
         self.pages = [kind(session) for kind in pages]
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setUsesScrollButtons(False)
@@ -47,7 +50,8 @@ class Window(QWidget):
         name = Label("hilpilot", font=theme.font(15, bold=True))
         name.setContentsMargins(6, 0, 10, 2)
         top = row(name, self.tabs, self.header, grows=self.header)
-        parts = (top, self.banner, self._stack, self.transport, self.status)
+        notice = row(self.banner, self.offer, grows=self.banner)
+        parts = (top, notice, self._stack, self.transport, self.status)
         layout = column(*parts, spacing=4, grows=self._stack)
         layout.setContentsMargins(6, 2, 6, 0)
         self.setLayout(layout)
@@ -69,6 +73,7 @@ class Window(QWidget):
         self.pages[self._stack.currentIndex()].refresh()
         self.header.refresh()
         self.banner.refresh()
+        self.offer.refresh()
         self.status.refresh()
 
     def shut_down(self) -> None:

@@ -14,6 +14,7 @@ from hil.built_in import built_in
 from hil.campaign.ranges import Range
 from hil.scenario.faults import SENSOR_FAULTS
 from hil.scenario.fitting import GpsGradeName, Without
+from hil.scenario.options import HomeOption
 from hil.scenario.weather import STRONGEST_GUST_KT, Turbulence
 
 MOST_RUNS = 1_000_000
@@ -138,6 +139,7 @@ class Campaign(Table):
     sensors: Literal["ideal", "real"] | None = Field(None, description="As the flag of `fly`.")
     gps: GpsGradeName | None = Field(None, description="As the flag of `fly`.")
     without: Without = Field([], description="As the flag of `fly`, as a list.")
+    home: HomeOption | None = Field(None, description="As the flag of `fly`, as text or a list.")
     turbulence: Turbulence | None = Field(None, description="As the flag of `fly`.")
     shear: bool | None = Field(None, description="As the flag of `fly`.")
     gusts: float | None = Field(
@@ -180,6 +182,7 @@ class Campaign(Table):
         keys = (*FILE_KEYS, "target", "sensors", "gps", "turbulence", "gusts", "rate")
         flags = {key: getattr(self, key) for key in keys}
         flags["shear"] = None if self.shear is None else "on" if self.shear else "off"
+        flags["home"] = self.home and str(self.home)
         flags["without"] = ",".join(self.without) or None
         return {key: value for key, value in flags.items() if value is not None}
 

@@ -14,6 +14,7 @@ from groundstation.client.commanding.client import R
 from groundstation.client.files.folders import exclusive_folder
 from groundstation.client.files.tlog import TlogWriter
 from groundstation.client.protocol.aircraft_params import aircraft_packets
+from groundstation.client.protocol.runway import runway_packet
 from groundstation.errors import InputError
 from hil.flight.aircraft import ScriptedAircraft
 from hil.flight.output_folder import LOG, OutputFolder
@@ -26,6 +27,8 @@ from hil.rig.knobs import fault_knobs, world_knobs
 from hil.rig.loop import Loop
 from hil.rig.router import Router
 from hil.rig.world import World
+
+STOPPED = "stopped from the ground station"
 
 
 class Flight:
@@ -96,6 +99,8 @@ class Flight:
                 own |= aircraft.plan.vehicle_type.configuration()
                 packets = aircraft_packets(aircraft.rig.vehicle_system, own, COMPONENT)
                 self.world.ground.announce(packets)
+        if self.world.router and (runway := self.plan.vehicle_type.shown_runway()):
+            self.world.ground.announce([runway_packet(runway, COMPONENT)])
         if 1 < self.rig.vehicle_system <= len(self.fleet):
             raise InputError(
                 "the first aircraft's stored SYSID_THISMAV is another aircraft's number"
@@ -159,6 +164,11 @@ class Flight:
         self.outcome, self.detail = outcome, detail
         if outcome == "broken":
             self._has_begun, self._needs_securing = True, False
+
+    def stop(self) -> None:
+        """For a ground station. One that is over keeps its outcome."""
+        if not self.outcome:
+            self.abandon("interrupted", STOPPED)
 
     def result(self) -> Result:
         plan, options = self.plan, self.plan.options
@@ -233,6 +243,7 @@ class Flight:
         self.preflight, self.events = first.preflight, first.events
         knobs = world_knobs(self.world) | fault_knobs(self.rig, plan.faults)
         self.world.ground.console.knobs |= knobs
+        self.world.ground.console.shut_down = self.stop
 
     def _close_output(self, failure: type[BaseException] | None, *_: object) -> None:
         """The last step of closing. A flight that cannot be written whole replaces nothing."""

@@ -16,7 +16,7 @@ from hil.scenario.faults import SENSOR_FAULTS, Faults, parse_fault
 from hil.scenario.fences import fence_of
 from hil.scenario.options import Options
 from hil.scenario.plan import AircraftPlan, Setting
-from hil.scenario.scenario import Scenario, Step, load_scenario
+from hil.scenario.scenario import Scenario, Start, Step, load_scenario
 from hil.timeline.actions import ACTIONS
 from hil.vehicles.lookup import load_aircraft, vehicle_type
 from hil.vehicles.vehicle_type import VehicleType
@@ -52,6 +52,7 @@ class Plan(AircraftPlan):
         self.vehicle_type: VehicleType[Any, Any] = found(
             self, self.aircraft, self._setup(found.plant_table)
         )
+        self._choose_the_start()
         self.signals = {**PROBES, **found.signals}
         self.actions = {**ACTIONS, **found.actions}
         faults = {**self.vehicle_type.faults(), **(WIRED_FAULTS if self.wired else {})}
@@ -72,6 +73,13 @@ class Plan(AircraftPlan):
         self.vehicle_type.check_step(step)
         if step.do in ("fail", "repair"):
             self._check_fault(step.name or "")
+
+    def _choose_the_start(self) -> None:
+        """The scenario's own stays, if it is of the kind that was asked for."""
+        is_aloft = self.options.start == "air"
+        if self.options.start and is_aloft != bool(self.part.start.height_m):
+            start = Start(height_m=self.vehicle_type.aloft_m() if is_aloft else 0)
+            self.part = self.part.model_copy(update={"start": start})
 
     def _check_script(self) -> None:
         for fault in self.options.fail:
@@ -158,7 +166,11 @@ class Plan(AircraftPlan):
         scenario = self.scenario.model_copy(update={"runway": self.runway})
         shared = self.options.model_dump(include=_SHARED_OPTIONS)
         return [
-            Plan(scenario, Options(**shared, rate=self.rate_hz, target=other.target), number)
+            Plan(
+                scenario,
+                Options(**shared, home=self.options.home, rate=self.rate_hz, target=other.target),
+                number,
+            )
             for number, other in enumerate(scenario.others, 2)
         ]
 

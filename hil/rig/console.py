@@ -6,6 +6,7 @@ from typing import NamedTuple
 from firmware.link import wire
 from groundstation.client.protocol.framing import Message, Packet, mavlink
 from groundstation.client.protocol.rig_choices import choices_packet
+from groundstation.client.tracking.station import SHUT_DOWN
 
 COMPONENT = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER  # components 1 and up carry the vehicles' truth
 
@@ -23,6 +24,7 @@ class Knob(NamedTuple):
 class Console:
     def __init__(self, publish: Callable[[Packet], None]) -> None:
         self.knobs: dict[str, Knob] = {}
+        self.shut_down: Callable[[], None] = lambda: None
         self._publish = publish
 
     def heartbeat(self) -> None:
@@ -46,8 +48,11 @@ class Console:
                 self._set(message.param_id, message.param_value)
             self._report(message.param_id)
         elif kind in ("COMMAND_LONG", "COMMAND_INT"):
-            unsupported = mavlink.MAV_RESULT_UNSUPPORTED
-            self._send(mavlink.MAVLink_command_ack_message(message.command, unsupported))
+            result = mavlink.MAV_RESULT_UNSUPPORTED
+            if (message.command, message.param1) == SHUT_DOWN:
+                self.shut_down()
+                result = mavlink.MAV_RESULT_ACCEPTED
+            self._send(mavlink.MAVLink_command_ack_message(message.command, result))
         return True
 
     def _set(self, name: str, value: float) -> None:

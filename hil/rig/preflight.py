@@ -1,15 +1,20 @@
 """Before a flight and after it: the talk with the firmware in which no simulated time passes."""
 
+import math
+
 from firmware.link import wire
 from groundstation.client.commanding.client import Client, R
 from groundstation.client.commanding.requests import Request, single
 from groundstation.client.protocol.framing import mavlink
+from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.tracking.situation import is_placed
 from groundstation.errors import InputError
 from hil.rig.rig import Rig
 from hil.scenario.mission_checks import check_mission
 from hil.scenario.plan import AircraftPlan
 
 _EXCHANGE_S = 0.02  # what one batch counts for, towards a request's timeout
+_SAME_FIELD_M = 500
 
 
 class Preflight:
@@ -34,7 +39,11 @@ class Preflight:
         for request in [vehicle.set_param(*setting) for setting in self._settings().items()]:
             self.insist(request)
         own_mission = plan.options.scripted or plan.options.mission is not None
-        if not own_mission and self.insist(vehicle.download_mission()).items:
+        stored = [] if own_mission else self.insist(vehicle.download_mission()).items
+        if stored and plan.options.home and self._is_elsewhere(stored):
+            self.notices.append("The stored mission is for another field, so it is set aside.")
+            stored = []
+        if stored:
             self.notices.append("Keeping the mission that is stored on the vehicle.")
         else:
             self.insist(vehicle.upload_mission(plan.mission))
@@ -61,6 +70,11 @@ class Preflight:
             self.insist(vehicle.upload_fence(plan.fence))
         elif self.insist(vehicle.download_fence()).items:
             self.notices.append("Keeping the fence that is stored on the vehicle.")
+
+    def _is_elsewhere(self, mission: list[MissionItem]) -> bool:
+        runway = self._plan.runway
+        places = (runway.locate(item.lat_deg, item.lon_deg) for item in mission if is_placed(item))
+        return min((math.hypot(*place) for place in places), default=0) > _SAME_FIELD_M
 
     def _settings(self) -> dict[str, float]:
         """The aircraft's file yields to what an operator stored, and both to the flight's own."""

@@ -11,6 +11,7 @@ from groundstation.client.files.datafile import Table, unknown
 from groundstation.errors import InputError
 from hil.scenario.faults import Fault
 from hil.scenario.fitting import GpsGradeName, Without
+from hil.scenario.home import Home
 from hil.scenario.weather import STRONGEST_GUST_KT, STRONGEST_WIND_KT, Turbulence
 
 SLOWEST, FASTEST = 0.01, 1000
@@ -86,6 +87,22 @@ def _share(given: Any) -> float:
     return _number(given, "the share", 0, 0.5)
 
 
+def _home(given: Any) -> Home:
+    parts = given.split(",") if isinstance(given, str) else given
+    if not (isinstance(parts, tuple | list) and 2 <= len(parts) <= 4):
+        raise ValueError(f"{given!r} should look like 47.3977,8.5456 or 47.3977,8.5456,488,270")
+    lat, lon, elevation, heading = (*parts, None, None)[:4]
+    return Home(
+        _number(lat, "the latitude", -85, 85),
+        _number(lon, "the longitude", -180, 180),
+        None if elevation in (None, "") else _number(elevation, "the elevation", -400, 5000),
+        None if heading in (None, "") else _number(heading, "the heading", 0, 360),
+    )
+
+
+HomeOption = Annotated[Home, BeforeValidator(_home)]
+
+
 def _address(given: Any) -> tuple[str, int]:
     host, port = _parts(r"([^:]+):([0-9]{1,5})", given, "127.0.0.1:14550")
     return host, int(_number(port, "the port", 1, 65535))
@@ -105,6 +122,8 @@ class Options(Table):
     """Sensors that are not fitted, beside those that the aircraft and the scenario leave out."""
     start_height: float | None = Field(None, gt=0, le=15000)
     """Metres above the ground."""
+    home: HomeOption | None = None
+    start: Literal["ground", "air"] | None = None
     mission: Path | None = None
     params: Path | None = None
     set: Annotated[dict[str, float], BeforeValidator(_settings)] = Field({})

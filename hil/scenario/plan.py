@@ -18,6 +18,7 @@ from hil.airfield import Runway, load_airfield
 from hil.scenario.aircraft import Airframe
 from hil.scenario.faults import Faults
 from hil.scenario.fitting import SensorChoice
+from hil.scenario.home import check_may_turn, moved_airfield, moved_scenario
 from hil.scenario.options import Options
 from hil.scenario.scenario import Outcome, Part, Scenario
 from hil.scenario.start import Start
@@ -50,6 +51,10 @@ class AircraftPlan:
     params: dict[str, Setting]
 
     def __init__(self, scenario: Scenario, options: Options, number: int) -> None:
+        if options.home and number == 1:  # the others are given the first one's runway
+            if options.scripted and options.home.heading_deg is not None:
+                check_may_turn(scenario)
+            scenario = moved_scenario(scenario, options.home)
         self.scenario = scenario
         self.options = options
         self.number = number
@@ -67,6 +72,8 @@ class AircraftPlan:
         """Whether a ground station or a program may give orders that the timeline does not show."""
         self.folder = scenario.file.path.parent
         self.weather = self._weather()
+        if options.home and self.mission_file and scenario.airfield is None:
+            raise InputError(f"--home: the mission {self.mission_file} says where the runway is")
 
     @cached_property
     def airfield(self) -> Airfield | None:
@@ -74,9 +81,10 @@ class AircraftPlan:
         if scenario.airfield is None:
             return None
         try:
-            return load_airfield(scenario.airfield, self.folder)
+            airfield = load_airfield(scenario.airfield, self.folder)
         except InputError as error:
             raise scenario.file.error(["airfield"], str(error)) from None
+        return moved_airfield(airfield, self.options.home) if self.options.home else airfield
 
     @property
     def mission_file(self) -> Path | None:

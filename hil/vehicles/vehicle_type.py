@@ -9,6 +9,7 @@ from groundstation.client.commanding.client import Client
 from groundstation.client.files.datafile import Table
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.protocol.obstacles import Box
+from groundstation.client.protocol.runway import Runway as ShownRunway
 from groundstation.client.protocol.shape import Shape
 from hil.airfield import Runway
 from hil.judging.signals import Probe
@@ -61,6 +62,10 @@ class VehicleType(ABC, Generic[A, S]):
     def mission_and_runway(self) -> tuple[list[MissionItem], Runway]:
         """The runway gives the ground's elevation and the scenario's axes, if nothing else."""
 
+    @abstractmethod
+    def aloft_m(self) -> float:
+        """The height of a start in the air, where the scenario gives none."""
+
     def start(self) -> Start:
         start, runway = self.plan.part.start, self.plan.runway
         if start.at is not None:
@@ -91,6 +96,10 @@ class VehicleType(ABC, Generic[A, S]):
     def check_step(self, step: Step) -> None:
         """Raises `ValueError` for one of the vehicle's actions that this aircraft cannot take."""
         return
+
+    def shown_runway(self) -> ShownRunway | None:
+        """For the ground station to draw."""
+        return None
 
     def obstacles(self) -> list[Box]:
         return []

@@ -26,6 +26,8 @@ _FLAGS = [
     _flag("--without", "A,B", f"Sensors that are not fitted, of {', '.join(OPTIONAL_SENSORS)}. "
           "wow is the weight-on-wheels switch.", multiple=True),
     _flag("--start-height", "METRES", "Start in the air, this high above the ground.", type=float),
+    _flag("--home", "LAT,LON[,ELEVATION_M[,HEADING_DEG]]", "Move the runway's threshold there, and "
+          "the circuit with it."),
     _flag("--mission", "FILE", "Fly this mission, with the runway at its landing.", type=PATH),
     _flag("--params", "FILE", "Set these parameters for this flight.", type=PATH),
     _flag("--set", "NAME=VALUE", "Set one, likewise. Repeatable.", multiple=True),

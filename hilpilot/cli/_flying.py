@@ -1,11 +1,10 @@
 """What `fly` and `sim` both do: run the flight with its progress display, and show the result."""
 
 import contextlib
+import os
 import signal
-import socket
-import subprocess
 import sys
-from collections.abc import Iterator
+import threading
 from typing import Any
 
 import click
@@ -14,27 +13,39 @@ from rich.table import Table
 from rich.text import Text
 
 from groundstation.client.files.text import printable
-from hil.flight.flight import Flight
+from hil.flight.flight import STOPPED, Flight
 from hil.flight.plan import Plan
 from hil.flight.record import fly_and_record
 from hil.result import Result
 from hil.scenario.options import Options
+from hilpilot.cli import _window
 
 _BOUNDS = {"min": "at least", "max": "at most", "equal": "must be"}
 
 
-def run(scenario: str, scripted: bool, gui: bool, as_json: bool, **flags: Any) -> Result:
-    if gui and not flags["gcs"]:
-        flags["gcs"] = ("127.0.0.1", _free_port())
-    if flags["speed"] is None:
-        flags["speed"] = 1.0 if flags["gcs"] else 0.0
-    options = Options.of(scripted=scripted, **flags)
-    flight = Flight(Plan(scenario, options))
-    if options.gcs and not (scripted or gui):
-        click.echo("Sending MAVLink to UDP {}:{}. Ctrl-C stops.".format(*options.gcs), err=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the log is kept
+def run(
+    scenario: str,
+    scripted: bool,
+    gui: bool,
+    as_json: bool,
+    until_input_ends: bool = False,
+    **flags: Any,
+) -> Result:
     with contextlib.ExitStack() as stack:
-        window = stack.enter_context(_window(*options.gcs)) if gui and options.gcs else None
+        if gui:
+            _window.prepare(flags, stack)
+        if flags["speed"] is None:
+            flags["speed"] = 1.0 if flags["gcs"] else 0.0
+        options = Options.of(scripted=scripted, **flags)
+        flight, window = Flight(Plan(scenario, options)), None
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the log is kept
+        if gui and options.gcs:
+            origin = _window.origin_of(scenario, flags)
+            window = stack.enter_context(_window.open_window(*options.gcs, origin))
+        elif until_input_ends:
+            threading.Thread(target=_stop_with_input, args=(flight,), daemon=True).start()
+        elif options.gcs and not scripted:
+            click.echo("Sending MAVLink to UDP {}:{}. Ctrl-C stops.".format(*options.gcs), err=True)
         progress = stack.enter_context(contextlib.closing(_Progress(flight, quiet=as_json)))
 
         def on_second(flight: Flight) -> None:
@@ -48,11 +59,21 @@ def run(scenario: str, scripted: bool, gui: bool, as_json: bool, **flags: Any) -
             click.echo(result.model_dump_json())
         else:
             _show(result, flight)
-        if window and window.poll() is None and result.outcome != "interrupted":
+        if (
+            window
+            and window.poll() is None
+            and (result.outcome != "interrupted" or result.detail == STOPPED)
+        ):
             click.echo("Close the window to finish.", err=True)
             with contextlib.suppress(KeyboardInterrupt):
                 window.wait()
     return result
+
+
+def _stop_with_input(flight: Flight) -> None:
+    while os.read(sys.stdin.fileno(), 4096):
+        pass
+    flight.stop()
 
 
 class _Progress:
@@ -116,21 +137,3 @@ def _plain(value: float | str | None) -> str:
     if isinstance(value, float):
         return f"{round(value, 2):g}"
     return value or "none"
-
-
-def _free_port() -> int:
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        port: int = probe.getsockname()[1]
-        return port
-
-
-@contextlib.contextmanager
-def _window(host: str, port: int) -> Iterator[subprocess.Popen[bytes]]:
-    """The ground station, in a process of its own so that drawing never delays a tick."""
-    command = [sys.executable, "-P", "-m", "hilpilot", "gcs", f"udp:{host}:{port}"]
-    with subprocess.Popen(command, stdout=sys.stderr) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()

@@ -10,6 +10,12 @@ from hilpilot.cli._flags import flight_flags
 
 @click.command()
 @flight_flags
+@click.option(
+    "--start",
+    type=click.Choice(["ground", "air"]),
+    help="In place of the scenario's. A hand-launched aircraft's ground is the hand.",
+)
+@click.option("--until-input-ends", is_flag=True, hidden=True)  # so that it ends with its window
 def command(**flags: Any) -> None:
     """Run the simulator for a ground station to command.
 

@@ -134,7 +134,7 @@ class SerialLink:
     def __init__(self, name: str, baud: int) -> None:
         self.name = name
         self.problem = ""
-        self._baud = baud
+        self.baud = baud
         self._reopen_s = 0.0
         self._port: serial.SerialBase | None = None
         try:
@@ -172,7 +172,7 @@ class SerialLink:
     def _open(self) -> None:
         self._splitter = Splitter()
         self._port = serial.serial_for_url(
-            self.name, self._baud, timeout=0, write_timeout=_WRITE_TIMEOUT_S, exclusive=True
+            self.name, self.baud, timeout=0, write_timeout=_WRITE_TIMEOUT_S, exclusive=True
         )
         self.problem = ""
 

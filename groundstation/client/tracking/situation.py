@@ -10,6 +10,7 @@ from groundstation.client.commanding.vehicle_view import VehicleView
 from groundstation.client.geo import displace, offset_m, wrap_deg
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
+from groundstation.client.protocol.runway import Runway
 from groundstation.client.tracking.vehicle import Vehicle
 
 _NAN = math.nan
@@ -123,26 +124,6 @@ def as_seen(vehicle: Vehicle) -> tuple[Situation, float]:
     return now, true["t_s"]
 
 
-@dataclass(frozen=True)
-class Runway:
-    """A mission tells only where to touch down and which way; the pavement's size is a guess."""
-
-    lat_deg: float
-    lon_deg: float
-    heading_deg: float
-
-    BEFORE_M = 300
-    BEYOND_M = 1200
-    WIDTH_M = 36
-
-    def place(self, along_m: float, right_m: float = 0.0) -> tuple[float, float]:
-        """From the touchdown point."""
-        heading = math.radians(self.heading_deg)
-        cos, sin = math.cos(heading), math.sin(heading)
-        north, east = along_m * cos - right_m * sin, along_m * sin + right_m * cos
-        return displace(self.lat_deg, self.lon_deg, north, east)
-
-
 def is_placed(item: MissionItem) -> bool:
     """Whether the item is a place to fly to."""
     on_earth = abs(item.lat_deg) < 90 and abs(item.lon_deg) <= 180
@@ -156,14 +137,15 @@ def height_of(item: MissionItem, home_altitude_m: float) -> float:
 
 
 def runways(mission: Sequence[MissionItem]) -> list[Runway]:
-    """One under each land item, along the leg into it."""
+    """One under each land item, along the leg into it. The size is a guess."""
     placed = [item for item in mission if is_placed(item)]
     found = []
     for before, land in pairwise(placed):
         north, east = offset_m(before.lat_deg, before.lon_deg, land.lat_deg, land.lon_deg)
         if land.command == mavlink.MAV_CMD_NAV_LAND and math.hypot(north, east) > 1:
             heading_deg = math.degrees(math.atan2(east, north)) % 360
-            found.append(Runway(land.lat_deg, land.lon_deg, heading_deg))
+            runway = Runway(land.lat_deg, land.lon_deg, heading_deg, 1500, 36, 300)
+            found.append(Runway(*runway.place(-runway.touchdown_m), *runway[2:]))
     return found
 
 

@@ -8,11 +8,14 @@ from groundstation.client.protocol.aircraft_params import AircraftParamsListener
 from groundstation.client.protocol.framing import Packet, decode, encode, mavlink, peek
 from groundstation.client.protocol.obstacles import Box, ObstacleListener
 from groundstation.client.protocol.rig_choices import heard_choices
+from groundstation.client.protocol.runway import Runway, heard_runway
 from groundstation.client.tracking.mission_listener import MISSION_MESSAGES
 from groundstation.client.tracking.vehicle import SILENT_S, Vehicle
 
 FLIGHT_OVER = "Flight over: "
 """How the rig's last status text begins."""
+SHUT_DOWN = (mavlink.MAV_CMD_PREFLIGHT_REBOOT_SHUTDOWN, 2)
+"""The command that ends the rig's flight, and its first parameter."""
 
 _REREAD_S = 2.0
 _MOST_CHOICES = 1000
@@ -28,6 +31,8 @@ class Station:
         self.rig: Vehicle | None = None
         self.rig_choices: dict[str, list[str]] = {}
         """What the values of some of its parameters are called."""
+        self.runway: Runway | None = None
+        """The simulator's."""
         self.now_s = 0.0
         self._send = send
         self._sequence = 0
@@ -109,12 +114,14 @@ class Station:
             # After a silence it may be another flight, in another place.
             rig.params.clear()
             rig.messages.clear()
+            self.runway = None
             self._aircraft = AircraftParamsListener()
             self._airfields, self._obstacles = AirfieldListener(), ObstacleListener()
         if rig and self.ending and packet.message == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
             rig.messages.clear()
         self._airfields.hear(packet)
         self._obstacles.hear(packet)
+        self.runway = heard_runway(packet) or self.runway
         for system_id, values in self._aircraft.hear(packet).items():
             if system_id in self.vehicles:
                 self.vehicles[system_id].hear_aircraft_params(values)

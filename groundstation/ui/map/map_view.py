@@ -20,12 +20,14 @@ from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QMenu, QWidget
 from groundstation.client.geo import from_mercator, metres_per_degree, to_mercator, wrap_deg
 from groundstation.client.protocol.fence import Fence
 from groundstation.client.protocol.mission_item import MissionItem
-from groundstation.client.tracking.situation import Runway, Situation, is_placed, situation
+from groundstation.client.protocol.runway import Runway
+from groundstation.client.tracking.situation import Situation, is_placed, situation
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import round_step
 from groundstation.ui import theme
 from groundstation.ui.map.airfield import extent, paint_airfield
 from groundstation.ui.map.fence import paint_fence
+from groundstation.ui.map.field_menu import add_field_actions
 from groundstation.ui.map.labels import Labels, Tag
 from groundstation.ui.map.provider_dialog import ProviderDialog
 from groundstation.ui.map.tiles import Tiles
@@ -36,6 +38,7 @@ Place = tuple[float, float]
 """Latitude and longitude in degrees."""
 
 _GROUND = "#111a1f"
+_TARMAC, _GRASS = "#39434f", "#2f4a2c"
 _GRID = "#1b272e"
 _WORLD_PX = (700.0, 2e9)  # the length of the equator, zoomed right out and right in
 _DIMMING = 60  # of 255, so that what is drawn on the tiles stands out
@@ -86,6 +89,7 @@ class MapView(QWidget):
 
     def fill_menu(self, menu: QMenu, place: Place) -> None:
         """Add what a right-click there offers."""
+        add_field_actions(menu, self.session, place)
 
     def mission(self) -> Sequence[MissionItem]:
         """The mission to draw."""
@@ -244,7 +248,9 @@ class MapView(QWidget):
         station = self.session.station
         if station.airfield:
             paint_airfield(painter, station.airfield, self.to_screen, self.metres_per_px)
-        else:
+        elif station.runway:
+            self._paint_runway(painter, station.runway)
+        elif self.tiles.source is None:  # a guess must not hide the real ground
             for runway in self.session.traits_of(station.selected).runways(mission):
                 self._paint_runway(painter, runway)
         painter.setPen(theme.pen(theme.MUTED))
@@ -253,11 +259,12 @@ class MapView(QWidget):
             painter.drawPolygon([self.to_screen(*corner) for corner in box.outline()])
 
     def _paint_runway(self, painter: QPainter, runway: Runway) -> None:
-        half_m = max(runway.WIDTH_M / 2, 4 * self.metres_per_px)
-        start, end = -runway.BEFORE_M, runway.BEYOND_M
-        corners = ((start, -half_m), (start, half_m), (end, half_m), (end, -half_m))
-        painter.setPen(theme.pen(theme.MUTED))
-        painter.setBrush(theme.colour("#39434f"))
+        half_m, end = max(runway.width_m / 2, 2 * self.metres_per_px), runway.length_m
+        corners = ((0, -half_m), (0, half_m), (end, half_m), (end, -half_m))
+        vehicle, on_tiles = self.session.vehicle, self.tiles.source is not None
+        is_paved = self.session.traits_of(vehicle).is_paved(vehicle)
+        painter.setPen(theme.pen(theme.TEXT if on_tiles else theme.MUTED))
+        painter.setBrush(theme.colour(_TARMAC if is_paved else _GRASS, 150 if on_tiles else 255))
         painter.drawPolygon([self.to_screen(*runway.place(*corner)) for corner in corners])
 
     def _paint_mission(self, painter: QPainter, mission: Sequence[MissionItem]) -> None:

@@ -1,6 +1,7 @@
 """What lies and stands on the ground, as four-cornered faces: runways, an airfield, obstacles."""
 
 import cmath
+import functools
 import math
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ from groundstation.client.airfield import Airfield
 from groundstation.client.airfield.geometry import Segment
 from groundstation.client.attitude import body_to_world
 from groundstation.client.protocol.obstacles import Box
-from groundstation.client.tracking.situation import Runway
+from groundstation.client.protocol.runway import Runway
 from groundstation.ui.map.airfield import hold_bar
 from groundstation.ui.scene.camera import Floats
 
 _GRASS, _TARMAC, _APRON = QColor("#5a7a48"), QColor("#3b4047"), QColor("#4b5058")
-_WHITE, _YELLOW = QColor("#dfe3e6"), QColor("#d8b43c")
+_WHITE, _YELLOW, _MOWN = QColor("#dfe3e6"), QColor("#d8b43c"), QColor("#6f9450")
+_FULL_WIDTH_M = 36  # the markings of a narrower runway shrink with it
 
 _Piece = tuple[list[complex], QColor]
 _WALLS = np.array(
@@ -53,27 +55,36 @@ def _along(line: Segment, pieces: list[_Piece]) -> list[_Piece]:
 
 
 def _runway(length_m: float, width_m: float) -> list[_Piece]:
-    half = width_m / 2
-    marks = [_strip(at, at + 30, -0.45, 0.45) for at in range(70, round(length_m) - 70, 50)]
-    marks += [_strip(0, length_m, side * (half - 1.4), side * (half - 0.7)) for side in (-1, 1)]
-    return [(_strip(0, length_m, -half, half), _TARMAC), *((mark, _WHITE) for mark in marks)]
+    size = min(max(width_m, 4) / _FULL_WIDTH_M, 1)
+    half, length = width_m / size / 2, length_m / size
+    marks = [_strip(at, at + 30, -0.45, 0.45) for at in range(70, round(length) - 70, 50)]
+    marks += [_strip(0, length, side * (half - 1.4), side * (half - 0.7)) for side in (-1, 1)]
+    pieces = [(_strip(0, length, -half, half), _TARMAC), *((mark, _WHITE) for mark in marks)]
+    return [([at * size for at in corners], colour) for corners, colour in pieces]
 
 
 def _threshold(width_m: float, touchdown_m: float) -> list[_Piece]:
-    keys = [(6.0, 40.0, y, y + 1.8) for y in np.arange(2, width_m / 2 - 3.5, 3.6).tolist()]
-    keys.append((touchdown_m - 22, touchdown_m + 22, width_m / 6, width_m * 0.3))
-    return [(_strip(a, b, side * y, side * z), _WHITE) for a, b, y, z in keys for side in (-1, 1)]
+    size = min(max(width_m, 4) / _FULL_WIDTH_M, 1)
+    width, touchdown = width_m / size, touchdown_m / size
+    keys = [(6.0, 40.0, y, y + 1.8) for y in np.arange(2, width / 2 - 3.5, 3.6).tolist()]
+    keys.append((touchdown - 22, touchdown + 22, width / 6, width * 0.3))
+    marks = [_strip(a, b, side * y, side * z) for a, b, y, z in keys for side in (-1, 1)]
+    return [([at * size for at in corners], _WHITE) for corners in marks]
 
 
-def _typical_runway() -> Flat:
-    line = Segment(-Runway.BEFORE_M, Runway.BEYOND_M)
-    pieces = [(_strip(-250, line.length_m + 250, -110, 110), _GRASS)]
-    pieces += _runway(line.length_m, Runway.WIDTH_M) + _threshold(Runway.WIDTH_M, Runway.BEFORE_M)
-    return _flat(_along(line, pieces))
+@functools.lru_cache(8)
+def runway_flat(runway: Runway, is_paved: bool) -> Flat:
+    """North, east and down from its threshold. A field is mown, and has a cross at its mark."""
+    length_m, width_m, mark_m = runway.length_m, runway.width_m, runway.touchdown_m
+    pieces = [(_strip(-7 * width_m, length_m + 7 * width_m, -3 * width_m, 3 * width_m), _GRASS)]
+    if is_paved:
+        pieces += _runway(length_m, width_m) + _threshold(width_m, mark_m)
+    else:
+        pieces = [(_strip(0, length_m, -width_m / 2, width_m / 2), _MOWN)]
+        pieces += [(_strip(mark_m - x, mark_m + x, -y, y), _WHITE) for x, y in ((3, 0.3), (0.3, 3))]
+    return _flat(pieces, runway.heading_deg)
 
 
-RUNWAY = _typical_runway()
-"""Along, right and down from the touchdown point."""
 _LETTER = [(-0.6, 0.6, -0.45, -0.3), (-0.6, 0.6, 0.3, 0.45), (-0.08, 0.08, -0.3, 0.3)]
 PAD = _flat([(_strip(-1, 1, -1, 1), _TARMAC), *((_strip(*bar), _WHITE) for bar in _LETTER)])
 """Two metres square."""

@@ -63,9 +63,10 @@ class Scene:
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if airfield := self.session.station.airfield:
             self._lay(_flat_of(airfield), airfield.lat_deg, airfield.lon_deg)
-        for runway in [] if airfield else self._traits.runways(self._vehicle.plan):
-            turn = body_to_world(0, 0, runway.heading_deg)
-            self._lay(ground.RUNWAY, runway.lat_deg, runway.lon_deg, turn.T)
+        else:
+            real, is_paved = self.session.station.runway, self._traits.is_paved(self._vehicle)
+            for runway in [real] if real else self._traits.runways(self._vehicle.plan):
+                self._lay(ground.runway_flat(runway, is_paved), runway.lat_deg, runway.lon_deg)
         if not self._traits.scales.through_air:
             self._paint_home()
         self.paint_route()

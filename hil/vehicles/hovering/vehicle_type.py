@@ -51,6 +51,9 @@ class HoveringType(VehicleType[A, S]):
             reason = f"its home will not do: {fault['loc'][0]}: {fault['msg']}"
             raise InputError(f"{plan.mission_file}: {reason}") from None
 
+    def aloft_m(self) -> float:
+        return 2 * self.aircraft.circuit.height_m
+
     def start(self) -> Start:
         given = self.plan.part.start
         if not given.height_m:

@@ -10,6 +10,7 @@ from groundstation.client.airfield import airfield_packets
 from groundstation.client.commanding.client import Client
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.protocol.runway import Runway as ShownRunway
 from groundstation.client.protocol.shape import Shape
 from groundstation.errors import InputError
 from hil.airfield import Runway, runway_of
@@ -80,6 +81,9 @@ class PlaneType(VehicleType[Aircraft, Loading]):
             reason = f"no runway fits: {fault['loc'][0]}: {fault['msg']}"
             raise InputError(f"{plan.mission_file}: {reason}") from None
 
+    def aloft_m(self) -> float:
+        return 2 * self.aircraft.circuit.height_m
+
     def start(self) -> Start:
         given = self.plan.part.start
         if given.at is not None and self.plan.airfield:
@@ -102,6 +106,10 @@ class PlaneType(VehicleType[Aircraft, Loading]):
     def check_step(self, step: Step) -> None:
         if step.do in HAND_ACTIONS and self.aircraft.launch != "hand":
             raise ValueError(f"{self.aircraft.name} is not launched by hand")
+
+    def shown_runway(self) -> ShownRunway:
+        size = self.plan.runway.model_dump(include=set(ShownRunway._fields))
+        return ShownRunway(**size, touchdown_m=self.aircraft.circuit.touchdown_m)
 
     def plant(self) -> FixedWing:
         kind = {"wheels": FixedWing, "hand": HandLaunched, "air": Sailplane}[self.aircraft.launch]

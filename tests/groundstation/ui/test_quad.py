@@ -8,7 +8,7 @@ from groundstation.client.geo import offset_m
 from groundstation.ui.controls.page import ControlsPage
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.plan.page import PlanPage
-from groundstation.ui.simulator import SimulatorPage
+from groundstation.ui.simulator.page import SimulatorPage
 from groundstation.ui.vehicles.plane.traffic import TrafficPage
 from tests.groundstation.ui.handling import LEFT, fits_a_small_screen, scenario
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
-from groundstation.ui.simulator import SimulatorPage
+from groundstation.ui.simulator.page import SimulatorPage
 from tests.groundstation.frames import heartbeat
 
 

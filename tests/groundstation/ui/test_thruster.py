@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from groundstation.client.attitude import body_to_world
 from groundstation.ui.controls.page import ControlsPage
 from groundstation.ui.fly.page import FlyPage
-from groundstation.ui.simulator import SimulatorPage
+from groundstation.ui.simulator.page import SimulatorPage
 from tests.groundstation.ui.handling import LEFT, fits_a_small_screen, move_mouse, scenario
 
 Key = Qt.Key

@@ -17,7 +17,7 @@ from groundstation.client.logs.replay import Replay
 from groundstation.ui import app
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.header import LinkDialog
-from groundstation.ui.simulator import SimulatorPage
+from groundstation.ui.simulator.page import SimulatorPage
 from groundstation.ui.widgets import NumberField
 from hilpilot.cli import main
 from tests.groundstation.frames import heartbeat

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from groundstation.client.planning.checks import can_check
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
-from groundstation.client.tracking.situation import Runway, runways
+from groundstation.client.protocol.runway import Runway
+from groundstation.client.tracking.situation import runways
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import AVIATION
 from groundstation.ui.models import Model

@@ -1,4 +1,4 @@
-"""The Simulator page: the rig's time, weather and faults, and the estimate against its truth."""
+"""The Simulator page: the flight, its time, weather and faults, and the estimate's errors."""
 
 import math
 import re
@@ -21,8 +21,10 @@ from groundstation.client.tracking.history import Floats
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import DEGREES, Unit, clock
 from groundstation.ui import theme
+from groundstation.ui.launcher import Launcher
 from groundstation.ui.page import Page
 from groundstation.ui.session import Session
+from groundstation.ui.simulator.setup_card import SetupCard
 from groundstation.ui.stepper import Stepper
 from groundstation.ui.strip import Strip
 from groundstation.ui.widgets import Card, Label, column, drop_down, row, set_tone, toggle
@@ -73,7 +75,7 @@ class Comparison(Card):
 
 class SimulatorPage(Page):
     title = "Simulator"
-    tip = "Pause, speed, weather and faults, and the estimate against the truth"
+    tip = "Start a simulator; its speed, weather and faults, and the estimate against the truth"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -106,7 +108,11 @@ class SimulatorPage(Page):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(6)
-        grid.addWidget(scroll, 0, 0, len(_COMPARED) + 1, 1)
+        self.setup = SetupCard(Launcher.of(session), session.catalog) if session.catalog else None
+        if self.setup:
+            self.setup.setFixedWidth(330)
+        grid.addLayout(row(*filter(None, (self.setup, scroll))), 0, 0, len(_COMPARED) + 1, 1)
+        grid.setColumnStretch(1, 1)
         grid.addLayout(legend, 0, 1)
         for line, comparison in enumerate(self.comparisons.values(), 1):
             grid.addWidget(comparison, line, 1)
@@ -119,15 +125,15 @@ class SimulatorPage(Page):
     def refresh(self) -> None:
         rig, vehicle, units = self._rig, self.session.vehicle, self.session.units
         heard = self.session.station.hears(rig)
+        if self.setup:
+            self.setup.refresh()
         self._controls.setEnabled(not rig.read_only)
         self._faults_card.setEnabled(self.session.station.rig_of(vehicle) is not None)
         self.session.station.reread_rig()
         if heard or vehicle.history.truth:
             self.state.say(f"Simulated time {clock(vehicle.t_s)}")
         else:
-            self.state.say(
-                "No simulator is on this link. The command hilpilot sim starts one.", "muted"
-            )
+            self.state.say("No simulator is on this link.", "muted")
         self._show_settings(rig.params)
         self._frames += 1  # a plot moves a pixel in a few frames, so they take turns
         comparison = self.comparisons[_COMPARED[self._frames % len(_COMPARED)]]

@@ -1,0 +1,1 @@
+"""The Simulator page: which flight to simulate, and its time, weather and faults."""
