@@ -51,6 +51,9 @@ class Recording:
     """Time, severity and text."""
     vehicle: str = ""
     version: str = ""
+    mode_names: dict[int, str] = field(default_factory=dict)
+    damaged_bytes: int = 0
+    """Of its file, which were left out."""
 
     @property
     def names(self) -> list[str]:
@@ -137,6 +140,7 @@ def ring_records(file: bytes) -> list[bytes]:
 def recording_of(records: Sequence[bytes], description: Description) -> Recording:
     """The description names the loops and outputs. Without it they are numbered."""
     recording = Recording(vehicle=description.vehicle, version=description.version)
+    recording.mode_names = {mode.number: mode.name for mode in description.modes}
     if not records:
         return recording
     floats = np.frombuffer(b"".join(records), "<f4")

@@ -95,7 +95,7 @@ class PlotStack(QWidget):
         plot.setXRange(*(self.span_s if self.plots else (0, 1)), padding=0)
         plot.sigXRangeChanged.connect(self._keep_in_step)
         self.plots.append(plot)
-        self._column.insertWidget(len(self.plots), plot, 1)
+        self._column.insertWidget(self._column.count() - 1, plot, 1)
         return plot
 
     def _keep_in_step(self, _: object, span_s: Sequence[float]) -> None:

@@ -22,6 +22,17 @@ _COLOURS = {
 }
 
 
+def colour_of(said: Said) -> str:
+    return _COLOURS.get(said.severity, theme.TEXT)
+
+
+def said_item(said: Said) -> QListWidgetItem:
+    item = QListWidgetItem(f"{clock(said.t_s):>6}  {printable(said.text)}")
+    item.setForeground(theme.colour(colour_of(said)))
+    item.setToolTip(plain_tip(printable(said.text)))
+    return item
+
+
 class Messages(Card):
     def __init__(self, session: Session) -> None:
         super().__init__("Messages")
@@ -43,9 +54,8 @@ class Messages(Card):
         was_at, follows = bar.value(), bar.value() == bar.maximum()
         if said[: len(self._shown)] != self._shown:
             self.list.clear()
-        for t_s, severity, text in said[self.list.count() :]:
-            item = QListWidgetItem(f"{clock(t_s):>6}  {printable(text)}", self.list)
-            item.setForeground(theme.colour(_COLOURS.get(severity, theme.TEXT)))
+        for each in said[self.list.count() :]:
+            self.list.addItem(said_item(each))
         self._shown = said
         self.list.scrollToBottom()
         if not follows:

@@ -1,19 +1,16 @@
 """ArduPilot's `.bin` logs, with the messages of 2015 or of today."""
 
-import contextlib
-import io
 import math
-from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from pymavlink.DFReader import DFReader_binary
 
+from groundstation.client.blackbox import Topic
+from groundstation.client.files import dataflash
 from groundstation.errors import InputError
 from hil.estimation.recorded import Recorded, Table, table
 
-MAGIC = b"\xa3\x95"
+MAGIC = dataflash.MAGIC
 
 _COLUMNS = {
     "IMU": ("GyrX", "GyrY", "GyrZ", "AccX", "AccY", "AccZ"),
@@ -23,23 +20,14 @@ _COLUMNS = {
     "ARSP": ("DiffPress",),
     "ATT": ("Roll", "Pitch", "Yaw"),
 }
-_CLOCKS = (("TimeUS", 1e-6), ("T", 1e-3), ("TimeMS", 1e-3))  # an old GPS's TimeMS is of the week
 
 
 def read_dataflash(path: Path) -> Recorded:
     """Of several sensors of a kind, the first. A cut file gives what came before the cut."""
-    rows: dict[str, list[list[float]]] = defaultdict(list)
-    params: dict[str, float] = {}
-    banner = ""
-    for message in _messages(path):
-        kind = message["mavpackettype"]
-        if kind == "PARM":
-            params[message.get("Name", "")] = message.get("Value", 0.0)
-        elif kind == "MSG":
-            banner += str(message.get("Message"))
-        elif not message.get("I"):
-            rows[kind].append(_row(path, message))
-    found = {kind: table(*np.array(each).T) for kind, each in rows.items()}
+    log = dataflash.read_dataflash(path)
+    params, banner = log.params, "".join(text for _, _, text in log.texts)
+    params |= {name: value for _, name, value in log.param_changes}
+    found = {kind: _table(path, kind, log.topics[kind]) for kind in _COLUMNS if kind in log.topics}
     recorded = Recorded(_vehicle(banner, params, "ARSP" in found), attitude=found.get("ATT"))
     if params.get("COMPASS_DEC"):
         recorded.params["MAG_DECLINATION"] = math.degrees(params["COMPASS_DEC"])
@@ -55,27 +43,11 @@ def read_dataflash(path: Path) -> Recorded:
     return recorded
 
 
-def _messages(path: Path) -> list[dict[str, Any]]:
-    quiet = io.StringIO()  # it prints its complaints
-    try:
-        with (
-            contextlib.redirect_stdout(quiet),
-            contextlib.redirect_stderr(quiet),
-            DFReader_binary(str(path)) as reader,
-        ):
-            kinds = {*_COLUMNS, "PARM", "MSG"}
-            return [m.to_dict() for m in iter(lambda: reader.recv_match(type=kinds), None)]
-    except Exception as error:  # damage shows as any kind
-        raise InputError(f"{path} is not an ArduPilot log that can be read: {error}") from None
-
-
-def _row(path: Path, message: dict[str, Any]) -> list[float]:
-    kind = message["mavpackettype"]
-    clock, scale = next((each for each in _CLOCKS if each[0] in message), _CLOCKS[0])
-    for name in (clock, *_COLUMNS[kind]):
-        if not isinstance(message.get(name), int | float):
+def _table(path: Path, kind: str, topic: Topic) -> Table:
+    for name in _COLUMNS[kind]:
+        if name not in topic.columns or topic.columns[name].dtype.kind == "U":
             raise InputError(f"{path}: its {kind} messages have no number {name}")
-    return [message[clock] * scale, *(message[name] for name in _COLUMNS[kind])]
+    return table(topic.t_s, *(topic.columns[name] for name in _COLUMNS[kind]))
 
 
 def _fixes(gps: Table) -> Table:

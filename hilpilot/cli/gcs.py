@@ -13,15 +13,14 @@ def command(link: str, baud: int, origin: str | None) -> None:
     """Open the ground station.
 
     LINK is udp:HOST:PORT to listen on (udp:127.0.0.1:14550 unless given), a serial port or
-    pyserial URL, or a .tlog file to replay.
+    pyserial URL, or a log to replay: .tlog, .bin or .ulg.
     """
-    from groundstation.client.files.tlog import Log
     from groundstation.client.live.links import open_link
-    from groundstation.client.logs.replay import Replay
+    from groundstation.client.logs.opening import EXTENSIONS, open_replay
     from groundstation.ui.app import run
     from hilpilot.cli._window import catalog
 
-    if link.lower().endswith(".tlog"):
-        run(Replay(Log.open(link), Path(link).name), catalog())
+    if link.lower().endswith(EXTENSIONS):
+        run(open_replay(Path(link)), catalog())
     else:
         run(open_link(link, baud), catalog(origin))

@@ -1,5 +1,6 @@
 """Telemetry logs (`.tlog`): a writer, and a reader that decodes only what is asked for."""
 
+import copy
 import functools
 import math
 import os
@@ -122,6 +123,29 @@ class Log:
             raise InputError(f"{path} is not a telemetry log: it holds no whole MAVLink message")
         log = cls(data, index)
         report(1.0)
+        return log
+
+    @classmethod
+    def of_frames(cls, frames: Iterable[tuple[float, bytes]]) -> Self:
+        """From at least one frame, each after its time, in their order."""
+        times_s, whole = zip(*frames, strict=True)
+        records = b"".join(bytes(STAMP_SIZE - 1) + b"\1" + frame for frame in whole)
+        data = np.frombuffer(records + bytes(PADDING), np.uint8)
+        return cls(data, build_index(data, lambda _: None))._at(np.array(times_s))
+
+    def timed_by(self, stream: Stream, clock_s: NDArray[np.float64]) -> Self:
+        """The same frames, each at the `clock_s` of the next of that stream's messages."""
+        following = self._rows[stream].searchsorted(np.arange(len(self)))
+        return self._at(clock_s[following.clip(max=len(clock_s) - 1)])
+
+    def _at(self, t_s: NDArray[np.float64]) -> Self:
+        log = copy.copy(self)
+        log._t_s, log.start_s, log.end_s, log.unix_start_s = (
+            t_s,
+            float(t_s[0]),
+            float(t_s[-1]),
+            None,
+        )
         return log
 
     def __init__(self, data: Bytes, index: Index) -> None:

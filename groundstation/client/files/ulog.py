@@ -47,9 +47,10 @@ def read_ulog(path: PathLike) -> Recording:
         if os.fstat(file.fileno()).st_size > MAX_ULOG_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_ULOG_BYTES // 10**9} GB")
         data = file.read()
+    sound_size = _sound_size(data)
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # it prints its complaints
-            log = ULog(io.BytesIO(data[: _sound_size(data)]))
+            log = ULog(io.BytesIO(data[:sound_size]))
         info = log.msg_info_dict
         later = info.get("hilpilot_format", FORMAT) > FORMAT
         recording = Recording(
@@ -60,6 +61,8 @@ def read_ulog(path: PathLike) -> Recording:
             [(m.timestamp / 1e6, m.log_level - ord("0"), m.message) for m in log.logged_messages],
             str(info.get("hilpilot_vehicle", "")),
             str(info.get("ver_sw", "")),
+            {int(k): str(v) for k, v in json.loads(info.get("hilpilot_modes", "{}")).items()},
+            len(data) - sound_size,
         )
     except Exception as error:  # damage shows as any kind
         raise InputError(f"{path} is not a ULog that can be read: {error}") from None
@@ -99,6 +102,7 @@ def _chunks(recording: Recording) -> Iterator[bytes]:
         ("ver_sw", recording.version),
         ("hilpilot_vehicle", recording.vehicle),
         ("hilpilot_units", json.dumps(recording.units)),
+        ("hilpilot_modes", json.dumps(recording.mode_names)),
     ):
         if 0 < len(value := text.encode()) <= _LONGEST_TEXT:
             yield _keyed("I", f"char[{len(value)}] {key}", value)

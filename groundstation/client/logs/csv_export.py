@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from groundstation.client.blackbox import Topic
 from groundstation.client.files.text import PathLike, printable, replacing
 from groundstation.client.files.tlog import Log
 
@@ -30,6 +31,16 @@ def write_csv(log: Log, message_type: str, path: PathLike) -> int:
             columns[f"{message_type}.{field}" if field in columns else field] = values
         else:
             columns |= {f"{field}[{index}]": each for index, each in enumerate(values.T)}
+    return _write(columns, path)
+
+
+def write_topic_csv(topic: Topic, path: PathLike) -> int:
+    """Likewise for a topic of an onboard log. The columns are `t_s` and its own."""
+    named = {as_text(name): values for name, values in topic.columns.items() if name != "t_s"}
+    return _write({"t_s": topic.t_s, **named}, path)
+
+
+def _write(columns: dict[str, NDArray[Any]], path: PathLike) -> int:
     order = np.argsort(columns["t_s"], kind="stable")
     with replacing(path) as file:
         writer = csv.writer(file)

@@ -6,6 +6,7 @@ import numpy as np
 
 from firmware.link import wire
 from groundstation.client.files.tlog import Log, Stream
+from groundstation.client.logs.onboard import Onboard
 from groundstation.client.tracking.history import TRACK_INTERVAL_S
 from groundstation.client.tracking.station import Station
 from groundstation.client.tracking.vehicle import Vehicle
@@ -19,8 +20,10 @@ _DESCRIPTION = "FILE_TRANSFER_PROTOCOL"
 class Replay:
     """Making one reads through the log's settings, so it may be done off the window's thread."""
 
-    def __init__(self, log: Log, name: str) -> None:
+    def __init__(self, log: Log, name: str, onboard: Onboard | None = None) -> None:
         self.log = log
+        self.onboard = onboard
+        """What `log` was made from, if the file was no telemetry log."""
         self.name = name
         self.station = Station()
         self.playing = False

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
-from groundstation.client.files.tlog import Log
+from groundstation.client.logs.opening import open_replay
 from groundstation.client.logs.replay import Replay
 from groundstation.ui.session import Session
 
@@ -41,7 +41,7 @@ class Opener(QObject):
                 raise CancelledError
             self.progress = share
 
-        return Replay(Log.open(path, report), path.name)
+        return open_replay(path, report)
 
     def _look(self) -> None:
         job = self._job

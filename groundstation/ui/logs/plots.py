@@ -1,6 +1,5 @@
 """A log's chosen fields over its whole length. Fields with one unit share a plot."""
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QObject, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
@@ -9,7 +8,9 @@ from PySide6.QtWidgets import QWidget
 from groundstation.client.files.text import printable
 from groundstation.client.logs.fields import LogField
 from groundstation.client.logs.replay import Replay
+from groundstation.client.units import METRIC, Units
 from groundstation.ui import theme
+from groundstation.ui.logs.timeline import Shading, Timeline
 from groundstation.ui.plot_stack import Curve, PlotStack
 
 
@@ -34,24 +35,43 @@ class LogPlots(PlotStack):
         self.waiting: list[LogField] = []
         self._replay: Replay | None = None
         self._arranged: dict[LogField, pg.PlotDataItem] = {}
+        self._units = METRIC
         self._cursor = _Cursor(self)
+        self.timeline = Timeline(self.plots[0])
+        self._column.insertWidget(1, self.timeline)
+        self._shadings: list[Shading] = []
         self.setToolTip(
             "Drag to pan, turn the wheel to zoom, double-click to go there. Times are seconds"
         )
 
-    def show_fields(self, replay: Replay | None, fields: list[LogField]) -> None:
+    def show_fields(self, replay: Replay | None, fields: list[LogField], units: Units) -> None:
         """They appear one a frame, so that the window stays quick."""
         if replay and replay is not self._replay:
-            self.show_span(replay.log.start_s, replay.log.end_s)
+            room_s = (replay.log.end_s - replay.log.start_s) / 200  # for a mark at either end
+            self.show_span(replay.log.start_s - room_s, replay.log.end_s + room_s)
+        labels = [printable(field.shown_in(units).label) for field in fields]
         wanted = [
-            Curve(printable(f"{f.stream.name or f.stream.type}.{f.name}"), f.unit, f.unit or f)
-            for f in fields
+            Curve(printable(f.caption), label, label or f)
+            for f, label in zip(fields, labels, strict=True)
         ]
+        self._units = units
         self._arranged = dict(zip(fields, self.arrange(wanted), strict=False))
         self._replay, self.curves, self.waiting = replay, {}, list(self._arranged)
         for plot in self.plots:
             plot.viewport().installEventFilter(self)
+        for plot in self.plots[len(self._shadings) :]:
+            self._shadings.append(Shading(self.timeline))
+            plot.getViewBox().addItem(self._shadings[-1], ignoreBounds=True)
+        self.timeline.setVisible(bool(wanted and (self.timeline.bands or self.timeline.marks)))
         self._cursor.raise_()
+
+    def go_to(self, t_s: float) -> None:
+        """Move the log there, and bring that time into view."""
+        start_s, end_s = self.span_s
+        if not start_s <= t_s <= end_s:
+            self.show_span(t_s - (end_s - start_s) / 2, t_s + (end_s - start_s) / 2)
+        if self._replay:
+            self._replay.seek(t_s)
 
     def refresh(self) -> None:
         replay, first = self._replay, self.plots[0]
@@ -75,9 +95,6 @@ class LogPlots(PlotStack):
         return False
 
     def _add_curve(self, replay: Replay, field: LogField) -> None:
-        t_s, values = replay.log.series(field.stream, field.field)
-        with np.errstate(invalid="ignore"):  # a signalling NaN
-            values = values.astype(float)
-        values[~np.isfinite(values)] = np.nan
+        t_s, values = field.read(replay)
         self.curves[field] = self._arranged[field]
-        self.curves[field].setData(t_s, values)
+        self.curves[field].setData(t_s, values * field.shown_in(self._units).per_si)

@@ -14,9 +14,11 @@ from groundstation.client.tracking.situation import runways, situation
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.logs.page import LogsPage
 from tests.groundstation.frames import frame, heartbeat, text
+from tests.groundstation.onboard_logs import write_bin
 from tests.groundstation.ui.handling import LEFT, drag, is_plain
 
-OTHER_AUTOPILOT = Path(__file__).parents[4] / "shared/samples/logs/plane-sitl-landing.tlog"
+SAMPLES = Path(__file__).parents[4] / "shared/samples"
+OTHER_AUTOPILOT = SAMPLES / "logs/plane-sitl-landing.tlog"
 
 
 def draw(window):
@@ -53,7 +55,12 @@ def test_a_recording_is_opened_plotted_and_scrubbed_while_the_link_goes_on(new_c
     draw(window)
     assert list(page.plots.curves) == [field]
     plotted = page.plots.curves[field].getOriginalDataset()[1]
-    assert plotted[-1] == live.loop_history("PITCH").since()["measured"][-1]
+    assert plotted[-1] == pytest.approx(
+        math.degrees(live.loop_history("PITCH").since()["measured"][-1])
+    )
+    assert item.text(0) == "measured  (°)"
+    assert session.replay.log.end_s == pytest.approx(cockpit.flight.t_s, abs=0.1), "not the wall's"
+    assert [band.mode for band in page.plots.timeline.bands][-1] == "navigate"
 
     fly, slider = window.show_page(FlyPage), window.transport.slider
     handle = slider.rect().toRectF().topLeft() + slider.rect().toRectF().bottomLeft() / 2
@@ -137,3 +144,46 @@ def test_a_file_that_is_no_log_is_refused_with_the_reason(new_window, qtbot, tmp
     open_log(qtbot, window := new_window([LogsPage]), path)
     assert "notes.tlog is not a telemetry log" in window.status.notice.text()
     assert window.session.replay is None
+
+
+def test_an_ardupilot_log_plots_in_the_chosen_units_with_its_modes_and_messages(
+    new_window, qtbot, tmp_path
+):
+    window = new_window([FlyPage, LogsPage])
+    window.session.set_units("kt, ft")
+    page = open_log(qtbot, window, write_bin(tmp_path / "00000012.BIN"))
+
+    def last_values():
+        draw(window)
+        return {f.caption: c.getOriginalDataset()[1][-1] for f, c in page.plots.curves.items()}
+
+    wanted = {"ATT.Roll": -12.5, "ATT.Pitch": 3, "GPS.Spd": 20 * 3600 / 1852}
+    assert last_values() == pytest.approx(wanted)
+    window.session.set_units("km/h, m")
+    assert last_values() == pytest.approx(wanted | {"GPS.Spd": 72})
+    assert page.plots.timeline.bands == [(10, 15, "manual"), (15, 19.9, "auto")]
+    at = page.messages.visualItemRect(page.messages.item(1)).center()
+    QTest.mouseClick(page.messages.viewport(), LEFT, pos=at)
+    assert window.session.replay.t_s == 17 and "Stall" in page.messages.item(1).text()
+    now = window.show_page(FlyPage).display.now
+    assert (now.roll_deg, now.lat_deg, now.ground_speed_mps) == pytest.approx(
+        (-12.5, 47.5, 20), abs=1e-3
+    )
+
+
+def test_a_blackbox_of_the_first_release_plots(new_window, qtbot):
+    path = Path(__file__).parents[2] / "hilpilot/format_1/blackbox.ulg"
+    page = open_log(qtbot, new_window([LogsPage]), path)
+    assert "ROLL.measured" in [field.caption for field in page.plots.curves]
+    assert [said.text for said in page.plots.timeline.marks] == ["Armed", "Disarmed"]
+
+
+@pytest.mark.skipif(not SAMPLES.exists(), reason="other people's logs are not here")
+def test_every_sample_log_opens_and_plots(new_window, qtbot):
+    window = new_window([LogsPage])
+    paths = [path for path in SAMPLES.glob("*/*") if path.suffix in (".bin", ".ulg", ".tlog")]
+    for path in paths:
+        page = open_log(qtbot, window, path)
+        lengths = [len(curve.getOriginalDataset()[0]) for curve in page.plots.curves.values()]
+        assert window.session.replay.name == path.name and min(lengths) > 100
+    assert paths
