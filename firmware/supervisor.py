@@ -74,7 +74,7 @@ class Supervisor:
             return "in the air"
         if state.fence_trouble:
             return state.fence_trouble
-        return "moving" if state.ground_speed_mps > _AT_REST_MPS else ""
+        return "moving" if state.ground_speed_mps > _AT_REST_MPS else self.vehicle.why_not_arm()
 
     def arm(self, checked: bool) -> None:
         if self.armed:
@@ -83,7 +83,7 @@ class Supervisor:
             raise Refused("Not armed: " + self.why_not_arm())
         if self.state.on_ground and not self._home_is_set:
             self._take_home_here()
-        self.vehicle.arm(checked)
+        self.vehicle.arm()
         self.armed = True
         self._say(mav.SEVERITY_NOTICE, "Armed")
         for sensor, name in SENSORS:

@@ -144,12 +144,13 @@ class Rotorcraft:
             self._unstepped_s = 0.0
         self._note_mode()
 
-    def arm(self, checked: bool) -> None:
+    def why_not_arm(self) -> str:
+        if self.throttle_is_up():
+            return "the throttle is up"
+        return "not upright" if self.state.down[2] < UPRIGHT else ""
+
+    def arm(self) -> None:
         sticks, state = self.sticks, self.state
-        if checked and self.throttle_is_up():
-            raise Refused("Not armed: the throttle is up")
-        if checked and state.down[2] < UPRIGHT:
-            raise Refused("Not armed: not upright")
         if sticks.fresh_s <= 0 and state.on_ground:
             sticks.throttle = 0.0  # what was held from the last flight
         self.retune()

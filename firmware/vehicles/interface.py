@@ -74,8 +74,11 @@ class Vehicle(Protocol):
         `supervise` must run ten times a second. `collect` marks a tick as light on work.
         """
 
-    def arm(self, checked: bool) -> None:
-        """Get ready to fly, after the vehicle's own checks if `checked`."""
+    def why_not_arm(self) -> str:
+        """The first of its own checks that fails, or an empty text."""
+
+    def arm(self) -> None:
+        """Get ready to fly."""
 
     def disarm(self) -> None: ...
 

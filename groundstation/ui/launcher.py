@@ -108,7 +108,9 @@ class Launcher(QObject):
             with contextlib.suppress(LookupError, ValueError, OverflowError):
                 wind = f"{rig.params['SIM_WIND_DIR']:g}/{rig.params['SIM_WIND_KT']:g}"
                 level = _TURBULENCE[round(rig.params["SIM_TURBULENCE"])]
-                return [f"--wind={wind}", f"--turbulence={level}"]
+                shear = "on" if rig.params["SIM_SHEAR"] else "off"
+                near_ground = [f"--shear={shear}", f"--gusts={rig.params['SIM_GUST_KT']:g}"]
+                return [f"--wind={wind}", f"--turbulence={level}", *near_ground]
         return []
 
     def _end_the_flight(self) -> None:

@@ -6,17 +6,18 @@ from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from groundstation.client.commanding.client import R
 from groundstation.client.commanding.requests import Request
+from groundstation.client.parameters.choices import choices_of
 from groundstation.client.protocol.description import Description, ParamInfo
 from groundstation.client.tracking.situation import Situation
 from groundstation.client.units import round_step
 from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.session import Session
 from groundstation.ui.stepper import Stepper
-from groundstation.ui.widgets import button, row
+from groundstation.ui.widgets import Label, button, drop_down, plain_tip, row
 
 _REPORTED_S = 0.5  # by then the readouts show a target that the vehicle has accepted
 
@@ -45,6 +46,7 @@ class Section(QWidget):
         self.session = session
         self.vehicle = session.vehicle
         self.steppers: dict[str, Stepper] = {}
+        self.choices: dict[str, QComboBox] = {}
         self._params: list[ParamInfo] = []
         self._checked_at: dict[QPushButton, tuple[str, float]] = {}
         self._asked_s = -math.inf
@@ -69,6 +71,10 @@ class Section(QWidget):
     def build(self) -> None:
         """Add the buttons, and any settings that are not parameters."""
 
+    def hides(self, name: str) -> bool:
+        """Whether this aircraft has no use for that parameter."""
+        return False
+
     def refresh(self, now: Situation) -> None:
         """Show the vehicle's state."""
 
@@ -80,7 +86,11 @@ class Section(QWidget):
     def show_params(self) -> None:
         for choice, (name, value) in self._checked_at.items():
             choice.setChecked(self.vehicle.params.get(name) == value)
+        for name, box in self.choices.items():
+            value = self.vehicle.params.get(name, -1)
+            box.setCurrentIndex(int(value) if value in range(box.count()) else -1)
         for info in self._params:
+            self.steppers[info.name].setHidden(self.hides(info.name))
             unit = self.session.units.declared(info.name, info.unit)
             fine = round_step(max((abs(info.default) or 1) * unit.per_si / 5, 1e-6))
             unit = unit._replace(step=min(unit.step, fine))
@@ -166,9 +176,23 @@ class Section(QWidget):
         self._checked_at[made] = (name, checked_at)
         return made
 
+    def _add_choice(self, info: ParamInfo, caption: str, names: list[str]) -> None:
+        def choose(value: int) -> None:
+            self.tell(self.vehicle.set_param(info.name, value)).then(lambda _: self.show_params())
+
+        box = self.choices[info.name] = drop_down(plain_tip(f"{info.name}: {info.help}"), names)
+        box.setFixedWidth(184)
+        box.activated.connect(choose)
+        self._list.addLayout(row(Label(caption), None, box))
+
     def _add_param(self, info: ParamInfo) -> None:
+        words = info.name.partition("_")[2].replace("_", " ").capitalize()
+        caption = self.captions.get(info.name, words)
+        if names := choices_of(info):
+            self._add_choice(info, caption, names)
+            return
         stepper = Stepper(
-            self.captions.get(info.name, info.name),
+            caption,
             f"{info.name}: {info.help}",
             lambda value: self.vehicle.set_param(info.name, value),
             lambda: self.vehicle.defaults()[info.name],

@@ -15,7 +15,7 @@ class Scales(NamedTuple):
     """What the instruments and the map show of a vehicle's world, and how much of it at once."""
 
     through_air: bool = False
-    """The tapes show airspeed and altitude. Otherwise, ground speed and height above home."""
+    """The left tape shows airspeed, and otherwise ground speed."""
     speed_mps: float = 16.0
     height_m: float = 24.0
     map_m: float = 30.0

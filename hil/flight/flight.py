@@ -15,6 +15,7 @@ from groundstation.client.files.folders import exclusive_folder
 from groundstation.client.files.tlog import TlogWriter
 from groundstation.client.protocol.aircraft_params import aircraft_packets
 from groundstation.client.protocol.runway import runway_packet
+from groundstation.client.protocol.shape import shape_packet
 from groundstation.errors import InputError
 from hil.flight.aircraft import ScriptedAircraft
 from hil.flight.output_folder import LOG, OutputFolder
@@ -98,6 +99,8 @@ class Flight:
                 own = {name: s.value for name, s in aircraft.plan.aircraft_params.items()}
                 own |= aircraft.plan.vehicle_type.configuration()
                 packets = aircraft_packets(aircraft.rig.vehicle_system, own, COMPONENT)
+                if shape := aircraft.plan.vehicle_type.shape():
+                    packets.append(shape_packet(aircraft.rig.vehicle_system, shape, COMPONENT))
                 self.world.ground.announce(packets)
         if self.world.router and (runway := self.plan.vehicle_type.shown_runway()):
             self.world.ground.announce([runway_packet(runway, COMPONENT)])

@@ -5,6 +5,8 @@ import math
 from firmware.link import wire
 from groundstation.client.commanding.client import Client, R
 from groundstation.client.commanding.requests import Request, single
+from groundstation.client.planning.fence_room import FenceRoom
+from groundstation.client.protocol.fence import Fence, fence_from
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.tracking.situation import is_placed
@@ -14,7 +16,7 @@ from hil.scenario.mission_checks import check_mission
 from hil.scenario.plan import AircraftPlan
 
 _EXCHANGE_S = 0.02  # what one batch counts for, towards a request's timeout
-_SAME_FIELD_M = 500
+_SAME_FIELD_M = 2000
 
 
 class Preflight:
@@ -68,8 +70,13 @@ class Preflight:
                 self.notices.append(f"A {plan.aircraft.vehicle} obeys no fence of shapes.")
         elif plan.fence:
             self.insist(vehicle.upload_fence(plan.fence))
-        elif self.insist(vehicle.download_fence()).items:
-            self.notices.append("Keeping the fence that is stored on the vehicle.")
+        elif stored := self.insist(vehicle.download_fence()).items:
+            place = (plan.runway.lat_deg, plan.runway.lon_deg)
+            if plan.options.home and FenceRoom(fence_from(stored)).at(place) < -_SAME_FIELD_M:
+                self.notices.append("The stored fence is for another field, so it is set aside.")
+                self.insist(vehicle.upload_fence(Fence()))
+            else:
+                self.notices.append("Keeping the fence that is stored on the vehicle.")
 
     def _is_elsewhere(self, mission: list[MissionItem]) -> bool:
         runway = self._plan.runway

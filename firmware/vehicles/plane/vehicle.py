@@ -6,7 +6,7 @@ from firmware.link import mavlink as mav
 from firmware.mission.item import Item
 from firmware.mission.rows import Mission
 from firmware.params import Params
-from firmware.records import Refused, State, Sticks, new_outputs
+from firmware.records import State, Sticks, new_outputs
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.commanding import modes as mode
@@ -138,15 +138,16 @@ class Vehicle:
         self._modes.connect(link)
         return ()
 
-    def arm(self, checked: bool) -> None:
+    def why_not_arm(self) -> str:
         sticks, param = self._sticks, self._param
-        if checked and sticks.fresh_s > 0 and sticks.throttle > 0.05:
-            raise Refused("Not armed: the throttle is up")
-        if checked and not param[air.SPEED_MIN] < param[air.SPEED_CRUISE] < param[air.SPEED_MAX]:
-            raise Refused("Not armed: SPEED_CRUISE is outside MIN to MAX")
+        if sticks.fresh_s > 0 and sticks.throttle > 0.05:
+            return "the throttle is up"
+        if not param[air.SPEED_MIN] < param[air.SPEED_CRUISE] < param[air.SPEED_MAX]:
+            return "SPEED_CRUISE is outside MIN to MAX"
+        return "the battery is low" if self._failsafes.battery.is_low_at_rest() else ""
+
+    def arm(self) -> None:
         self._failsafes.begin_flight()
-        if checked and self._failsafes.battery.is_low(0.0):
-            raise Refused("Not armed: the battery is low")
         self._cascade.begin_flight(self._state)
         self._modes.begin_flight()
         self._note_mode()

@@ -6,7 +6,7 @@ from firmware.estimation.health import SENSORS
 from firmware.link import mavlink as mav
 from firmware.mission.rows import Mission
 from firmware.params import Params
-from firmware.records import Refused, State, Sticks
+from firmware.records import State, Sticks
 from firmware.rotorcraft import modes as mode
 from firmware.rotorcraft.vehicle import Rotorcraft
 from firmware.speed import native
@@ -124,10 +124,11 @@ class Vehicle(Rotorcraft):
         self._link = link
         return ((mav.TUNNEL, _PICTURE_MS, self._send_picture),)
 
-    def arm(self, checked: bool) -> None:
-        if checked and self._battery.level():
-            raise Refused("Not armed: the battery is low")
-        super().arm(checked)
+    def why_not_arm(self) -> str:
+        return "the battery is low" if self._battery.level() else super().why_not_arm()
+
+    def arm(self) -> None:
+        super().arm()
         self._battery.answered = self._battery.level()
         self._cascade.gyro.restart(self.state.body_rates)
         self._flown_s = 0.0

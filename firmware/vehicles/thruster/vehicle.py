@@ -118,7 +118,10 @@ class Vehicle:
             if jobs & FLY:
                 self._end_tick()
 
-    def arm(self, checked: bool) -> None:
+    def why_not_arm(self) -> str:
+        return ""
+
+    def arm(self) -> None:
         self._control = Control(self, self._state, self._params.values, self._say)
         self._jobs = 0
         self.frame.begin()

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -10,6 +10,11 @@ from groundstation.client.files.text import explaining, read_text, write_text
 from groundstation.errors import InputError
 
 MouseWay = Literal["", "right", "left", "up", "down"]
+
+ARM, DISARM = "arm", "disarm"
+MODE = "mode "
+"""With a mode's name after it."""
+FORMAT = 3
 
 _NAME = re.compile(r"\w[\w \-()]{0,39}")
 
@@ -60,6 +65,13 @@ class Switch(_Strict):
     button: int | None = Field(default=None, ge=0)
 
 
+class Button(_Strict):
+    device: str = ""
+    button: int = Field(ge=0)
+
+
+Order = Annotated[str, Field(pattern=rf"^({ARM}|{DISARM}|{MODE}.{{1,40}})$")]
+
 # The joystick's numbers are those of most gamepads on Linux: the right stick steers.
 _AXES = {
     "roll": Axis(less_key="Left", more_key="Right", axis=3),
@@ -77,7 +89,7 @@ _SWITCHES = {
 class Profile(_Strict):
     """With no arguments, a plane's."""
 
-    format: Literal[2] = 2
+    format: Literal[2, 3] = 3
     vehicle: str = "plane"
     joystick: str = ""
     """Its name, or empty for the keyboard and mouse alone."""
@@ -86,11 +98,17 @@ class Profile(_Strict):
     mouse_speed: float = Field(default=1.0, ge=0.1, le=10)
     axes: dict[str, Axis] = _AXES
     switches: dict[str, Switch] = _SWITCHES
+    orders: dict[Order, Button] = {}
+    """New in format 3."""
 
     @property
     def devices(self) -> list[str]:
         """The names of all its joysticks, its own first."""
-        bindings: list[Axis | Switch] = [*self.axes.values(), *self.switches.values()]
+        bindings: list[Axis | Switch | Button] = [
+            *self.axes.values(),
+            *self.switches.values(),
+            *self.orders.values(),
+        ]
         names = (self.joystick, *(binding.device for binding in bindings))
         return list(dict.fromkeys(filter(None, names)))
 
@@ -134,4 +152,5 @@ def save_profile(folder: Path, name: str, profile: Profile) -> None:
         raise InputError("A profile's name is 1 to 40 letters, digits, spaces, hyphens or brackets")
     with explaining("create", folder):
         folder.mkdir(parents=True, exist_ok=True)
+    profile = profile.model_copy(update={"format": FORMAT})
     write_text(folder / f"{name}.json", profile.model_dump_json(indent=2) + "\n")

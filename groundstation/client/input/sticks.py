@@ -46,6 +46,9 @@ class Sticks:
         self.switches = dict.fromkeys(profile.switches, False)
         self.struck: set[str] = set()
         """The switches that went down in the last update."""
+        self.ordered: list[str] = []
+        """The orders whose buttons went down in the last update."""
+        self._released: set[str] = set()
         self.touched: set[str] = set()
         """The levers that a person has moved. Until then they may follow the autopilot."""
         self.mouse: dict[str, float] = {}
@@ -99,6 +102,17 @@ class Sticks:
             elif push := keyed + axis.shape(travel) + swept:
                 self._set_throttle(self.position[name] + push * _LEVER_PER_S * dt)
         self._switch(profile, keys, devices)
+        self._order(profile, devices)
+
+    def _order(self, profile: Profile, devices: dict[str, Reading]) -> None:
+        """A button must be seen up first, so that a switch that was left on arms nothing."""
+        states = {
+            order: buttons[bound.button]
+            for order, bound in profile.orders.items()
+            if bound.button < len(buttons := devices.get(bound.device, Reading()).buttons)
+        }
+        self.ordered = [order for order in states if states[order] and order in self._released]
+        self._released = {order for order in states if not states[order]}
 
     def _set_throttle(self, lever: float) -> None:
         self.position[THROTTLE] = clamp(lever, 0.0)

@@ -10,7 +10,7 @@ from groundstation.client.logs.replay import Replay
 from groundstation.client.logs.summary import mode_name, severities_and_texts
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.tracking.station import FLIGHT_OVER
-from groundstation.client.tracking.vehicle import Said
+from groundstation.client.tracking.vehicle import PREARM, Said
 
 
 class Band(NamedTuple):
@@ -29,17 +29,16 @@ def marks(replay: Replay) -> list[Said]:
     """Its messages and the simulator's, among which a crash counts as an emergency."""
     if replay.onboard:
         return [Said(*each) for each in replay.onboard.texts()]
-    return [
-        Said(
-            t_s,
-            mavlink.MAV_SEVERITY_EMERGENCY
-            if text.startswith(f"{FLIGHT_OVER}crashed")
-            else severity,
-            text,
-        )
-        for t_s, stream, severity, text in severities_and_texts(replay.log)
-        if stream.system in (replay.station.selected.system_id, wire.RIG_SYSTEM)
-    ]
+    found: list[Said] = []
+    for t_s, stream, severity, text in severities_and_texts(replay.log):
+        is_repeated = text.startswith(PREARM) and found and found[-1].text == text
+        if (
+            stream.system in (replay.station.selected.system_id, wire.RIG_SYSTEM)
+            and not is_repeated
+        ):
+            is_crash = text.startswith(f"{FLIGHT_OVER}crashed")
+            found.append(Said(t_s, mavlink.MAV_SEVERITY_EMERGENCY if is_crash else severity, text))
+    return found
 
 
 def _modes(replay: Replay) -> list[tuple[float, str]]:

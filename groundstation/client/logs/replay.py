@@ -7,6 +7,7 @@ import numpy as np
 from firmware.link import wire
 from groundstation.client.files.tlog import Log, Stream
 from groundstation.client.logs.onboard import Onboard
+from groundstation.client.protocol.framing import mavlink
 from groundstation.client.tracking.history import TRACK_INTERVAL_S
 from groundstation.client.tracking.station import Station
 from groundstation.client.tracking.vehicle import Vehicle
@@ -93,6 +94,16 @@ class Replay:
             before = int(times.searchsorted(t_s))
             if before and stream.type not in (*_SETTINGS, "STATUSTEXT"):
                 self._feed(times[before - 1], t_s, [stream])
+        for vehicle in self.station.vehicles.values():
+            vehicle.flight_s = self._flight_s(vehicle, t_s)
+
+    def _flight_s(self, vehicle: Vehicle, t_s: float) -> float:
+        beats = Stream(vehicle.system_id, vehicle.component, "HEARTBEAT")
+        times, modes = self.log.series(beats, "base_mode")
+        armed = modes[times < t_s] & mavlink.MAV_MODE_FLAG_SAFETY_ARMED
+        edges = [*times[np.flatnonzero(np.diff(armed, prepend=0))].tolist(), t_s]
+        last = (len(edges) - 2) // 2 * 2
+        return float(edges[last + 1] - edges[last]) if last >= 0 else 0.0
 
     def _restore_track(self, vehicle: Vehicle, t_s: float) -> None:
         stream = Stream(vehicle.system_id, vehicle.component, "GLOBAL_POSITION_INT")

@@ -9,6 +9,7 @@ from groundstation.client.protocol.framing import Packet, decode, encode, mavlin
 from groundstation.client.protocol.obstacles import Box, ObstacleListener
 from groundstation.client.protocol.rig_choices import heard_choices
 from groundstation.client.protocol.runway import Runway, heard_runway
+from groundstation.client.protocol.shape import heard_shapes
 from groundstation.client.tracking.mission_listener import MISSION_MESSAGES
 from groundstation.client.tracking.vehicle import SILENT_S, Vehicle
 
@@ -115,6 +116,8 @@ class Station:
             rig.params.clear()
             rig.messages.clear()
             self.runway = None
+            for vehicle in self.vehicles.values():
+                vehicle.shape = None
             self._aircraft = AircraftParamsListener()
             self._airfields, self._obstacles = AirfieldListener(), ObstacleListener()
         if rig and self.ending and packet.message == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
@@ -125,6 +128,9 @@ class Station:
         for system_id, values in self._aircraft.hear(packet).items():
             if system_id in self.vehicles:
                 self.vehicles[system_id].hear_aircraft_params(values)
+        for system_id, shape in heard_shapes(packet).items():
+            if system_id in self.vehicles:
+                self.vehicles[system_id].shape = shape
         if len(self.rig_choices) < _MOST_CHOICES:
             self.rig_choices |= heard_choices(packet)
 

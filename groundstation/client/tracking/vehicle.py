@@ -18,6 +18,7 @@ from groundstation.client.protocol import other_autopilots
 from groundstation.client.protocol.fence import Fence, fence_from
 from groundstation.client.protocol.framing import Message, Packet, mavlink
 from groundstation.client.protocol.mission_item import SEA_LEVEL_FRAMES, MissionItem
+from groundstation.client.protocol.shape import Shape
 from groundstation.client.tracking.history import History, Trace
 from groundstation.client.tracking.mission_listener import MISSION_MESSAGES, MissionListener
 from groundstation.errors import InputError
@@ -28,9 +29,13 @@ SILENT_S = 3.0
 PHASE_CHANGE = -1
 """In place of a severity: the text is the phase that began."""
 
+PREARM = "PreArm: "
+"""How a text begins that says why it will not arm."""
+
 _MESSAGES_KEPT = 500
 _LONGEST_TEXT = 500
 _RESTART_S = 2.0  # its clock going back by more than this is no straggling datagram
+_CHECK_EVERY_S = 1.0
 _NO_MISSION = 0xFFFF
 _MISSION, _FENCE = _LISTS = (mavlink.MAV_MISSION_TYPE_MISSION, mavlink.MAV_MISSION_TYPE_FENCE)
 _OUR_MAKERS = {mavlink.MAV_AUTOPILOT_GENERIC, other_autopilots.ARDUPILOT}  # by ACT_AS_ARDUPILOT
@@ -93,6 +98,12 @@ class Vehicle(Client):
         self.messages: deque[Said] = deque(maxlen=_MESSAGES_KEPT)
         self.t_s = 0.0
         """The vehicle's own clock."""
+        self.flight_s = 0.0
+        """How long it has been seen armed, this time or the last."""
+        self.why_not_arm = ""
+        """As it last said. It holds only until `may_arm`."""
+        self.shape: Shape | None = None
+        """The simulator's word."""
         self.heard_s = -math.inf
         """When it was last heard, on the station's clock."""
         self.fetches: list[Request] = []
@@ -104,6 +115,8 @@ class Vehicle(Client):
         self._description_fetch: DescriptionDownload | None = None
         self._description_size = -1
         self._ask_again_s = 0.0
+        self._checked_s = -math.inf
+        self._check: Request | None = None
         self._first_params: dict[str, float] = {}
         self._aircraft_params: dict[str, float] | None = None
 
@@ -181,6 +194,16 @@ class Vehicle(Client):
         """Of a message, or of one of `wire.ARRAY_*`. Zero asks for the usual rate."""
         return self.command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, stream, 1e6 / hz if hz else 0)
 
+    def ask_why_not_arm(self) -> None:
+        """Call it while `why_not_arm` is in view. It asks now and then, and only if need be."""
+        if self.armed or self.may_arm:
+            self.why_not_arm, self._checked_s = "", -math.inf
+        elif self.latest("SYS_STATUS") and not self.read_only:
+            is_due = abs(self.t_s - self._checked_s) > _CHECK_EVERY_S
+            if is_due and (self._check is None or self._check.done):
+                self._checked_s = self.t_s
+                self._check = self.command(mavlink.MAV_CMD_RUN_PREARM_CHECKS)
+
     def take_changes(self) -> Changes:
         changes, self._changes = self._changes, Changes()
         return changes
@@ -201,6 +224,7 @@ class Vehicle(Client):
         self.blackbox.clear()
         self.messages.clear()
         self._frames.clear()
+        self.flight_s, self.why_not_arm = 0.0, ""
         self._phase, self.mode, self.armed, self.t_s = -1, 0, False, 0.0
 
     def set_mission(self, items: list[MissionItem]) -> None:
@@ -231,7 +255,9 @@ class Vehicle(Client):
             self.blackbox.hear(packet)
         elif kind == mavlink.MAVLINK_MSG_ID_ATTITUDE:
             self._keep_time(self.history.hear_attitude(packet))
-        message = super().take(packet, frame)
+        was_armed, message = self.armed, super().take(packet, frame)
+        if self.armed and not was_armed:
+            self.flight_s = 0.0
         if beat and message and (beat.type, beat.autopilot) != (message.type, message.autopilot):
             makers = {beat.autopilot, message.autopilot}
             if self.description.vehicle and beat.type == message.type and makers == _OUR_MAKERS:
@@ -291,6 +317,10 @@ class Vehicle(Client):
         """A long one comes in chunks."""
         is_more = message.id and message.chunk_seq and self.messages
         text = (self.messages.pop().text if is_more else "") + message.text
+        if text.startswith(PREARM):
+            known, self.why_not_arm = self.why_not_arm, text.removeprefix(PREARM)[:_LONGEST_TEXT]
+            if known == self.why_not_arm:
+                return
         self.messages.append(Said(self.t_s, message.severity, text[:_LONGEST_TEXT]))
 
     def _keep_time(self, t_s: float) -> None:
@@ -298,6 +328,9 @@ class Vehicle(Client):
             self.history.clear()
             self.blackbox.clear()
             self.fetch_all()
+            self.flight_s = 0.0
+        elif self.armed and self.t_s:
+            self.flight_s += t_s - self.t_s
         self.t_s = t_s
 
     def _hear_mission(self, message: Message) -> None:

@@ -21,9 +21,9 @@ from groundstation.ui.controls.pilot import Pilot
 from groundstation.ui.widgets import Label, NumberField, drop_down
 
 _MOST_AXES = 16
-_MOST_BUTTONS = 32
+MOST_BUTTONS = 32
 _MOUSE = get_args(MouseWay)
-_OWN_DEVICE = "as chosen"
+OWN_DEVICE = "as chosen"
 
 
 class Curve(QWidget):
@@ -100,7 +100,7 @@ class Bindings(QWidget):
         for binding, editor in self._devices:
             editor.clear()
             for name in dict.fromkeys(["", *plugged_in, binding.device]):
-                editor.addItem(name or _OWN_DEVICE, name)
+                editor.addItem(name or OWN_DEVICE, name)
             editor.setCurrentIndex(editor.findData(binding.device))
 
     def _headings(self, *texts: str) -> None:
@@ -162,7 +162,7 @@ class Bindings(QWidget):
     def _axis_choice(self, axis: Axis) -> QWidget:
         choices: dict[str, tuple[int | None, int | None]] = {"none": (None, None)}
         choices |= {f"axis {n}": (n, None) for n in range(_MOST_AXES)}
-        choices |= {f"buttons {n}, {n + 1}": (None, n) for n in range(_MOST_BUTTONS - 1)}
+        choices |= {f"buttons {n}, {n + 1}": (None, n) for n in range(MOST_BUTTONS - 1)}
         now = (axis.axis, axis.buttons if axis.axis is None else None)
 
         def bind(text: str) -> None:
@@ -177,7 +177,7 @@ class Bindings(QWidget):
 
     def _button_choice(self, switch: Switch) -> QWidget:
         editor, set_to = QComboBox(), self._setter(switch, "button")
-        editor.addItems(["none", *(f"button {index}" for index in range(_MOST_BUTTONS))])
+        editor.addItems(["none", *(f"button {index}" for index in range(MOST_BUTTONS))])
         editor.setCurrentIndex(0 if switch.button is None else switch.button + 1)
         editor.setToolTip("The joystick's button: press it, and see its number on the left")
         editor.currentIndexChanged.connect(lambda index: set_to(index - 1 if index else None))

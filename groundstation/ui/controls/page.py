@@ -8,6 +8,7 @@ from groundstation.client.input.profiles import save_profile
 from groundstation.client.input.sticks import THROTTLE, Calibration, Reading
 from groundstation.ui import theme
 from groundstation.ui.controls.bindings import Bindings
+from groundstation.ui.controls.buttons import ButtonsDialog
 from groundstation.ui.controls.pads import StickPads
 from groundstation.ui.controls.pilot import DEFAULT_PROFILE, Pilot
 from groundstation.ui.page import Page
@@ -80,6 +81,10 @@ class ControlsPage(Page):
         self.sprung.setToolTip("As on a gamepad: pushing it moves the throttle, which then stays")
         self.sprung.clicked.connect(self._set_sprung)
         self.calibrate = button("Calibrate", "Let go of the sticks, then click", self._calibrate)
+        tip = "Arm, disarm and choose modes from a joystick"
+        self.buttons = button(
+            "Buttons…", tip, lambda: ButtonsDialog(pilot, self._mark_unsaved, self).open()
+        )
         self.profiles = QComboBox(minimumContentsLength=16)
         self.profiles.setToolTip("Load a saved profile")
         self.profiles.textActivated.connect(self._load)
@@ -90,7 +95,7 @@ class ControlsPage(Page):
         self.unsaved = Label()
 
         sticks = Card("Sticks").add(self.pads, self.send, self.state, self.advice)
-        mouse = row(Label("Mouse speed"), self.mouse_speed, None, self.calibrate)
+        mouse = row(Label("Mouse speed"), self.mouse_speed, None, self.buttons, self.calibrate)
         device = Card("Device").add(self.device, mouse, self.sprung, self._raw, grows=self._raw)
         self._title, self.bindings = Label(), Bindings(pilot)
         profile = row(self._title, self.profiles, None, self.unsaved, self.name, self.save)

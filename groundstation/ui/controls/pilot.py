@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QKeySequenceEdit, QLineEdit
 
-from groundstation.client.input.profiles import Profile, read_profile
+from groundstation.client.input.profiles import ARM, DISARM, MODE, Profile, read_profile
 from groundstation.client.input.sticks import Reading, Sticks
 from groundstation.ui.controls.capture import MouseCapture
 from groundstation.ui.controls.joystick import Joysticks
@@ -103,6 +103,8 @@ class Pilot(QObject):
         self.sticks.update(self.profile, self._keys, self.reading, dt, self.readings)
         if self.on:
             self.scheme.send(dt)
+            for order in self.sticks.ordered:
+                self._give(order)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
@@ -112,6 +114,15 @@ class Pilot(QObject):
             assert isinstance(event, QKeyEvent)
             return self._take_key(event, kind == QEvent.Type.KeyPress)
         return False
+
+    def _give(self, order: str) -> None:
+        vehicle, mode = self.session.vehicle, order.removeprefix(MODE)
+        if order in (ARM, DISARM):
+            self.session.ask(vehicle.arm() if order == ARM else vehicle.disarm())
+        elif any(each.name == mode for each in vehicle.description.modes):
+            self.session.ask(vehicle.set_mode(mode))
+        else:
+            self.session.notify(f"This vehicle has no mode {mode}", "bad")
 
     def _stop(self) -> None:
         self.on = self._previewing = False

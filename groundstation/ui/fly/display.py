@@ -150,17 +150,17 @@ class FlightDisplay(QWidget):
         wanted, scales = now.readout, kind_of(self.session.vehicle).scales
         if scales.through_air:
             safe = (params.get("SPEED_MIN", -math.inf), params.get("SPEED_MAX", math.inf))
-            speed_mps, up_m, names = now.airspeed_mps, now.altitude_m, ("", "")
+            speed_mps, name = now.airspeed_mps, "AIR"
         else:
             safe = (-math.inf, math.inf)
-            speed_mps, up_m, names = now.ground_speed_mps, now.height_m, ("GND ", "HGT ")
+            speed_mps, name = now.ground_speed_mps, "GND"
         speeds = (speed_mps, wanted("TGT_SPEED"), scales.speed_mps)
-        heights = (up_m, wanted("TGT_ALT") + up_m - now.altitude_m, scales.height_m)
+        heights = (now.height_m, wanted("TGT_ALT") + now.height_m - now.altitude_m, scales.height_m)
         tapes.tape(painter, speed, units.speed, *speeds, 1, 0, safe)
         tapes.tape(painter, altitude, units.length, *heights, -1)
         tapes.climb_scale(painter, climb, units.climb, now.climb_mps, wanted("TGT_CLIMB"))
         painter.setFont(theme.font(10))
-        labels = (names[0] + units.speed.label, names[1] + units.length.label)
+        labels = (f"{name} {units.speed.label}", f"{units.length.label} over home")
         for box, label in zip((speed, altitude), labels, strict=True):
             draw_text(painter, QPointF(box.center().x(), box.bottom() + 10), label, theme.TEXT)
         course = now.course_deg if now.ground_speed_mps > _MOVING_MPS else math.nan
@@ -188,7 +188,7 @@ class FlightDisplay(QWidget):
         figures = {
             "GND": units.speed.text(now.ground_speed_mps),
             "THR": f"{now.throttle:.0%}" if math.isfinite(now.throttle) else "–",
-            "HGT": units.length.text(now.readouts.get("HEIGHT", now.height_m)),
+            "MSL": units.length.text(now.altitude_m),
             "V/S": units.climb.text(now.climb_mps),
         }
         y = whole.bottom() - _FOOT / 2

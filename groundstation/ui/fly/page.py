@@ -2,17 +2,20 @@
 
 import time
 
+from PySide6.QtWidgets import QWidget
+
 from groundstation.client.tracking.situation import Smoother, situation
 from groundstation.ui.fly.display import FlightDisplay
 from groundstation.ui.fly.panel import AutopilotPanel
 from groundstation.ui.fly.plot import LivePlot
 from groundstation.ui.fly.views import Views
+from groundstation.ui.fly.vitals import VitalsBar
 from groundstation.ui.map.flight_map import FlightMap
 from groundstation.ui.page import Page
 from groundstation.ui.scene.chase import ChaseView
 from groundstation.ui.session import Session
 from groundstation.ui.vehicle_lists import Messages, Readouts
-from groundstation.ui.widgets import row
+from groundstation.ui.widgets import column, row
 
 
 class FlyPage(Page):
@@ -26,6 +29,7 @@ class FlyPage(Page):
         self.map, self.panel = FlightMap(session), AutopilotPanel(session)
         self.messages, self.readouts = Messages(session), Readouts(session)
         self.plots = [LivePlot(session, "fly/left_plot", 0), LivePlot(session, "fly/right_plot", 1)]
+        self.vitals = VitalsBar(session)
         self.views.widened.connect(self.display.setHidden)
         self._smoother = Smoother()
         self._frames = 0
@@ -37,9 +41,11 @@ class FlyPage(Page):
         top = split("top", {self.display: 490, self.views: 520})
         bottom = split("bottom", {self.map: 490, lists: 520})
         views = split("views", {top: 390, bottom: 296}, vertical=True)
+        left = QWidget()
+        left.setLayout(column(self.vitals, views))
         side = split("side", {self.panel: 476, self.readouts: 210}, vertical=True)
         side.setMinimumWidth(326)
-        whole = split("whole", {views: 1016, side: 332})
+        whole = split("whole", {left: 1016, side: 332})
         whole.setStretchFactor(1, 0)
         self.setLayout(row(whole))
 
@@ -50,6 +56,7 @@ class FlyPage(Page):
         self.display.update()
         self.views.refresh(now)
         self.map.refresh()
+        self.vitals.refresh(now)
         self.panel.refresh(now)
         self.messages.refresh()
         self.readouts.refresh(now.readouts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from groundstation.client.parameters.choices import choices_of
 from groundstation.client.parameters.edits import ParamEdits, tidy
 from groundstation.client.parameters.table import infos_of
 from groundstation.client.tracking.vehicle import Vehicle
@@ -40,6 +41,9 @@ class ParamModel(TextTable):
         if info:
             cells |= {"Unit": info.unit, "Default": self._defaults[name], "Help": info.help}
             cells |= {"Least": info.min, "Most": info.max}
+            names, value = choices_of(info), self._edits.value(name)
+            if value in range(len(names)):
+                cells["Unit"] = names[int(value)]
         cell = cells.get(column, "")
         return cell if isinstance(cell, str) else _number(cell)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QGridLayout,
@@ -34,7 +35,16 @@ _KNOT_MPS = 1852 / 3600
 _SPEEDS = {0.25: "¼", 0.5: "½", 1.0: "1×", 2.0: "2×", 5.0: "5×", 10.0: "10×", 0.0: "Max"}
 _TURBULENCE = ("None", "Light", "Moderate")
 _FAULT = "SIM_FAIL_"
-_ON_THE_CARDS = ("SIM_PAUSE", "SIM_SPEED", "SIM_WIND_DIR", "SIM_WIND_KT", "SIM_TURBULENCE")
+_ON_THE_CARDS = (
+    "SIM_PAUSE",
+    "SIM_SPEED",
+    "SIM_WIND_DIR",
+    "SIM_WIND_KT",
+    "SIM_TURBULENCE",
+    "SIM_SHEAR",
+    "SIM_GUST_KT",
+    "SIM_HAND",
+)
 _COMPARED = ("roll", "pitch", "heading", "altitude", "position")
 
 
@@ -90,7 +100,8 @@ class SimulatorPage(Page):
         self._fault_form = QFormLayout()
         faults = self._faults_card = Card("Faults").add(self._fault_form, None)
         self._controls = QWidget()
-        cards = column(self._time_card(), self._weather_card(), faults, grows=faults)
+        self._hand = self._hand_card()
+        cards = column(self._time_card(), self._hand, self._weather_card(), faults, grows=faults)
         self._controls.setLayout(cards)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(self._controls)
@@ -171,10 +182,28 @@ class SimulatorPage(Page):
             self._choice(text, f"Turbulence: {text.lower()}", "SIM_TURBULENCE", level)
             for level, text in enumerate(_TURBULENCE)
         ]
-        for stepper in (self.wind_from, self.wind_speed):
+        tip = "Single gusts of up to this speed, on top of the wind"
+        self.gusts = Stepper(
+            "Gusts", tip, lambda mps: self._set("SIM_GUST_KT", mps / _KNOT_MPS), lambda: 0.0
+        )
+        self.gusts.low = 0
+        self.shear = QCheckBox("The wind weakens near the ground")
+        self.shear.clicked.connect(lambda: self._set("SIM_SHEAR", self.shear.isChecked()))
+        for stepper in (self.wind_from, self.wind_speed, self.gusts):
             stepper.answered.connect(lambda error: self.session.notify(error, "bad"))
         turbulence = row(Label("Turbulence"), None, *self.turbulence, spacing=3)
-        return Card("Weather").add(self.wind_from, self.wind_speed, turbulence)
+        return Card("Weather").add(
+            self.wind_from, self.wind_speed, self.gusts, turbulence, self.shear
+        )
+
+    def _hand_card(self) -> Card:
+        self.hand = drop_down("What the person who launches it does")
+        self.hand.activated.connect(self._order_the_hand)
+        return Card().add(row(Label("THROWER", "heading"), self.hand, grows=self.hand))
+
+    def _order_the_hand(self, choice: int) -> None:
+        """Most choices act once, so the value that comes back is another, and no refusal."""
+        self._rig.set_param("SIM_HAND", choice)
 
     def _choice(self, text: str, tip: str, name: str, value: float) -> QPushButton:
         return toggle(text, tip, lambda: self._set(name, value))
@@ -193,6 +222,11 @@ class SimulatorPage(Page):
         self.wind_from.show_value(params.get("SIM_WIND_DIR", math.nan), Unit("°", 1, 0, 10))
         wind_mps = params.get("SIM_WIND_KT", math.nan) * _KNOT_MPS
         self.wind_speed.show_value(wind_mps, self.session.units.speed)
+        gust_mps = params.get("SIM_GUST_KT", math.nan) * _KNOT_MPS
+        self.gusts.show_value(gust_mps, self.session.units.speed)
+        if "SIM_SHEAR" not in self._setting:
+            self.shear.setChecked(bool(params.get("SIM_SHEAR")))
+        self._show_hand(params.get("SIM_HAND", -1))
         self._list_settings(params)
         for name, stepper in self.others.items():
             stepper.show_value(params[name], Unit("", decimals=3))
@@ -202,6 +236,15 @@ class SimulatorPage(Page):
                     int(params[name]) if 0 <= params[name] < fault.count() else -1
                 )
             set_tone(fault, "bad" if params[name] else "")
+
+    def _show_hand(self, value: float) -> None:
+        names = self.session.station.rig_choices.get("SIM_HAND", [])
+        self._hand.setVisible(value in range(len(names)))
+        if self.hand.count() != len(names):
+            self.hand.clear()
+            self.hand.addItems([printable(name).replace("_", " ") for name in names])
+        if value in range(len(names)) and not self.hand.view().isVisible():
+            self.hand.setCurrentIndex(int(value))
 
     def _list_settings(self, params: dict[str, float]) -> None:
         vehicles, choices = self.session.station.vehicles, self.session.station.rig_choices

@@ -95,11 +95,13 @@ class TunePage(Page):
 
     def _lay_out(self) -> None:
         loops = Card("Cascade").add(self.diagram, self._help)
-        self.auto.body.addStretch()
+        self.signal.body.addStretch()
         controls = QWidget()
-        controls.setLayout(column(loops, self.gains, self.signal, self.auto, grows=self.auto))
+        controls.setLayout(column(loops, self.gains, self.signal, grows=self.signal))
         self._controls = scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(controls)
+        left = QWidget()
+        left.setLayout(column(self.auto, scroll, grows=scroll))  # it never scrolls out of view
         self._results.addWidget(self.step)
         self._results.addWidget(self.bode)
         parts: dict[QWidget, int] = {self.scope: 290, self.proposal: 390, self._results: 390}
@@ -108,7 +110,7 @@ class TunePage(Page):
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self._nothing)
-        self._stack.addWidget(self.splitter("columns", {scroll: 370, charts: 980}))
+        self._stack.addWidget(self.splitter("columns", {left: 370, charts: 980}))
 
     def _meet_vehicle(self) -> None:
         vehicle = self.session.vehicle

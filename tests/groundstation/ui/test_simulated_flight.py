@@ -73,6 +73,10 @@ def test_the_altitude_field_says_what_it_is_measured_from(new_cockpit):
     cockpit.session.set_units("m/s, m")
     cockpit.until(lambda: vehicle.home, 5)
     stepper = open_section(cockpit, page, "navigate").vertical
-    lowest_m = vehicle.home[2] + vehicle.params["TKOFF_SAFE_HGT"]
-    cockpit.type(stepper.field, str(round(lowest_m - 50)))
-    assert page.panel.refusal.text() == f"Altitude MSL must be at least {lowest_m:.1f} m"
+    lowest_m = vehicle.params["TKOFF_SAFE_HGT"]
+    cockpit.type(stepper.field, str(lowest_m - 5))
+    assert page.panel.refusal.text() == f"Above home must be at least {lowest_m:.1f} m"
+    cockpit.type(stepper.field, "100")
+    cockpit.fly(2)
+    assert vehicle.readouts["NAV_VERTICAL"] == pytest.approx(vehicle.home[2] + 100)
+    assert stepper.field.text() == "100"

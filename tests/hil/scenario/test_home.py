@@ -8,6 +8,7 @@ from click.testing import CliRunner
 import hilpilot
 from groundstation.client.files.missions import write_mission
 from groundstation.client.geo import offset_m
+from groundstation.client.protocol.fence import Fence, polygon
 from groundstation.errors import InputError
 from hil.campaign.spec import Request
 from hil.flight.plan import Plan
@@ -99,3 +100,15 @@ def test_the_start_can_be_put_on_the_ground_or_in_the_air():
     assert plan("short-final", start="air").start == plan("short-final").start
     aloft = plan(aircraft="trainer", start="air")
     assert aloft.start.height_m == 2 * aloft.aircraft.circuit.height_m
+
+
+def test_so_is_a_stored_fence(tmp_path):
+    def fence_at(home):
+        with hilpilot.start(scripted=False, storage=tmp_path, home=home) as flight:
+            return flight.wait(flight.vehicle.download_fence()).items
+
+    with hilpilot.start(scripted=False, storage=tmp_path, home="1,2") as flight:
+        flight.vehicle._system = 255
+        wide = Fence((polygon([(0.9, 1.9), (1.1, 1.9), (1, 2.2)]),))
+        assert not flight.wait(flight.vehicle.upload_fence(wide)).error
+    assert (len(fence_at("3,4")), len(fence_at("1,2"))) == (0, 3)

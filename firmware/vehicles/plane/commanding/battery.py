@@ -28,6 +28,10 @@ class Battery:
         self._flown_s = self._first = 0.0
         self.is_answered = False
 
+    def is_low_at_rest(self) -> bool:
+        battery = self._state.battery
+        return battery is not None and 0 <= battery[2] * 100 < self._param[BATT_LOW]
+
     def is_low(self, dt: float) -> bool:
         """After `dt` more of flight."""
         state, param, home = self._state, self._param, self._state.home

@@ -12,6 +12,7 @@ from groundstation.client.units import AVIATION
 from groundstation.ui.models import Model
 from groundstation.ui.traits import Scales
 from groundstation.ui.vehicles.kind import Kind
+from groundstation.ui.vehicles.plane.built import BY_MIXER, built_model
 from groundstation.ui.vehicles.plane.clearances import Taxi
 from groundstation.ui.vehicles.plane.controls import PlaneControls
 from groundstation.ui.vehicles.plane.model import BY_EMITTER_TYPE, LIGHT_PLANE
@@ -42,9 +43,14 @@ class PlaneKind(Kind):
     plotted = ("SPEED", "CLIMB")
 
     def model(self, vehicle: Vehicle) -> Model:
-        """By the size that it gives other aircraft."""
+        """As the simulator describes it, by its mixer, or by the size that it gives others."""
+        if shape := vehicle.shape or BY_MIXER.get(vehicle.params.get("MIXER", 0)):
+            return built_model(shape)
         sized = BY_EMITTER_TYPE.get(vehicle.params.get("ADSB_EMIT_TYPE", 0))
         return sized or super().model(vehicle)
+
+    def is_paved(self, vehicle: Vehicle) -> bool:
+        return not vehicle.params.get("LAND_BELLY")
 
     def label(self, vehicle: Vehicle) -> tuple[str, bool]:
         phase = vehicle.phase or vehicle.mode_name

@@ -18,9 +18,9 @@ from groundstation.ui.models import (
 )
 
 
-def _aerofoil(y: float, front: float, back: float, z: float) -> list[Corner]:
+def aerofoil(y: float, front: float, back: float, z: float) -> list[Corner]:
     crest = (front + (back - front) * 0.3, y, z - (front - back) * 0.11)
-    return [(front, y, z), crest, (back, y, z + 0.04), (front, y, z)]
+    return [(front, y, z), crest, (back, y, z + (front - back) * 0.025), (front, y, z)]
 
 
 def _light_plane() -> Model:
@@ -38,11 +38,11 @@ def _light_plane() -> Model:
     for window in (8, 9, 13, 16, 17):
         faces[window] = (faces[window][0], GLASS)
     ribs = ((0.0, 0.6, -1.0, -0.8), (2.5, 0.6, -1.0, -0.88), (4.8, 0.5, -0.7, -0.98))
-    wing = [_aerofoil(*rib) for rib in (*ribs, (5.5, 0.45, -0.6, -1.01))]
+    wing = [aerofoil(*rib) for rib in (*ribs, (5.5, 0.45, -0.6, -1.01))]
     faces += loft(wing, [WHITE, WHITE, TRIM])
     ribs = ((0.1, -3.8, -5.0, -0.1), (1.4, -4.05, -4.9, -0.1), (1.75, -4.15, -4.85, -0.1))
-    faces += loft([_aerofoil(*rib) for rib in ribs], [WHITE, TRIM])
-    faces += _fin((-3.5, -5.1, 0.11, -0.2), (-4.8, -5.5, 0.06, -1.65))
+    faces += loft([aerofoil(*rib) for rib in ribs], [WHITE, TRIM])
+    faces += fin((-3.5, -5.1, 0.11, -0.2), (-4.8, -5.5, 0.06, -1.65))
     faces.append(([(0, 0.55, 0.5), (0, 0.55, 0.42), (0, 2.5, -0.88), (0, 2.6, -0.88)], WHITE))
     faces.append(
         ([(-0.4, 0.4, 0.6), (-0.4, 0.55, 0.55), (-0.4, 1.2, 1.1), (-0.4, 1.1, 1.1)], WHITE)
@@ -57,7 +57,7 @@ def _light_plane() -> Model:
     return mirrored(faces)
 
 
-def _fin(*ribs: tuple[float, float, float, float]) -> list[Face]:
+def fin(*ribs: tuple[float, float, float, float]) -> list[Face]:
     """Each rib is its front, its back, half its thickness and its z."""
     sections = [[(a, 0.0, z), ((a + b) / 2, half, z), (b, 0.0, z)] for a, b, half, z in ribs]
     return loft(sections, [TRIM])
@@ -72,9 +72,9 @@ def _jet() -> Model:
     faces = loft([hoop(*ring) for ring in rings], [WHITE] * 8)
     faces[4] = (faces[4][0], GLASS)
     ribs = ((1.7, 3.8, -3, 1.2), (5, 1.8, -2.8, 0.9), (12.5, -2.4, -4.6, 0.2), (14.4, -3.5, -5, 0))
-    faces += loft([_aerofoil(*rib) for rib in ribs], [WHITE, WHITE, TRIM])
-    faces += loft([_aerofoil(0.6, -12, -15.4, -1.2), _aerofoil(6.2, -15.6, -16.8, -1.7)], [WHITE])
-    faces += _fin((-10, -15.2, 0.25, -1.8), (-15.2, -17, 0.1, -7.8))
+    faces += loft([aerofoil(*rib) for rib in ribs], [WHITE, WHITE, TRIM])
+    faces += loft([aerofoil(0.6, -12, -15.4, -1.2), aerofoil(6.2, -15.6, -16.8, -1.7)], [WHITE])
+    faces += fin((-10, -15.2, 0.25, -1.8), (-15.2, -17, 0.1, -7.8))
     faces += rod((5, 4.9, 1.9), (0.8, 4.9, 1.9), 1.0, "#9aa4b0")
     faces += rod((-1.5, 2.6, 1.2), (-1.5, 2.6, 3.2), 0.35, TYRE)
     return mirrored(faces, rod((11, 0, 1.8), (11, 0, 3.2), 0.25, TYRE))

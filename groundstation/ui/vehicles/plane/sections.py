@@ -32,7 +32,15 @@ class Takeoff(Section):
         "TKOFF_CLIMB": "Climb rate",
         "TKOFF_HEIGHT": "Climb to",
         "TKOFF_FLAPS": "Flaps",
+        "TKOFF_SAFE_HGT": "Wings level to",
+        "TKOFF_RUN_MAX": "Longest roll",
+        "TKOFF_CROSS_MAX": "Most off line",
+        "TKOFF_THROW": "A throw gains",
     }
+
+    def hides(self, name: str) -> bool:
+        for_wheels = ("TKOFF_DECIDE", "TKOFF_ROTATE", "TKOFF_RUN_MAX", "TKOFF_CROSS_MAX")
+        return name in for_wheels and bool(self.vehicle.params.get("TKOFF_THROW"))
 
     def build(self) -> None:
         vehicle = self.vehicle
@@ -58,6 +66,33 @@ class Land(Section):
         "LAND_FLAPS": "Flaps",
         "FLARE_HEIGHT": "Flare at",
         "FLARE_SINK": "Touchdown sink",
+        "LAND_BELLY": "On its belly",
+        "LAND_AIM": "Aim short by",
+        "LAND_RETRIES": "Further tries",
+        "LAND_GATE": "Steady from",
+        "LAND_CROSS_MAX": "Most off line",
+        "LAND_LONG_MAX": "Most past mark",
+        "LAND_ELEV_MAX": "Most over home",
+        "LAND_ALPHA": "Angle of attack",
+        "LAND_HEADWIND": "Headwind added",
+        "LAND_DRAG": "Speed brake",
+        "LAND_RUN_PITCH": "Roll-out pitch",
+        "FLARE_UNSURE": "Flare margin",
+        "FLARE_PITCH_MIN": "Least flare pitch",
+        "FLARE_PITCH_MAX": "Most flare pitch",
+        "FLARE_BANK_MAX": "Most flare bank",
+        "FLARE_POWER": "Power in flare",
+        "FLARE_RETARD": "Throttle closes",
+        "FLARE_LIFT": "Flap in flare",
+        "FLARE_DECRAB": "Straighten at",
+        "FLARE_CRAB": "Crab kept",
+        "FLARE_SLIP_BANK": "Bank for slip",
+        "CAPT_ANGLE": "Begin within",
+        "CAPT_DIST_MIN": "Nearest start",
+        "CAPT_DIST_MAX": "Furthest start",
+        "CAPT_HEIGHT_MIN": "Lowest start",
+        "CAPT_SLOPE_MIN": "Flattest start",
+        "CAPT_SLOPE_MAX": "Steepest start",
     }
 
     def build(self) -> None:
@@ -98,10 +133,10 @@ class Navigate(Section):
             return vehicle.params.get("SPEED_CRUISE", math.nan)
 
         def level() -> float:
-            return self._now.altitude_m if self._hold == wire.HOLD_ALTITUDE else 0.0
+            return self._now.height_m if self._hold == wire.HOLD_ALTITUDE else 0.0
 
         def set_vertical(target: float) -> Request:
-            return vehicle.set_pitch_mode(self._hold, target)
+            return vehicle.set_pitch_mode(self._hold, target + self._datum_m())
 
         self.speed = self._target("Speed", "the cruise speed", vehicle.set_speed, cruise)
         self.heading = self._target(
@@ -126,10 +161,8 @@ class Navigate(Section):
             choice.setEnabled(holding and not vehicle.read_only)
         vertical = {wire.HOLD_ALTITUDE: units.length, wire.HOLD_CLIMB_RATE: units.climb}
         is_altitude = self._hold == wire.HOLD_ALTITUDE
-        self.vertical.title.setText(
-            SEA_LEVEL_ALTITUDE if is_altitude else self._HOLDS[self._hold][1]
-        )
-        self.vertical.low = lowest_altitude_m(vehicle) if is_altitude else -math.inf
+        self.vertical.title.setText("Above home" if is_altitude else self._HOLDS[self._hold][1])
+        self.vertical.low = vehicle.params.get("TKOFF_SAFE_HGT", 0) if is_altitude else -math.inf
         self.speed.low = vehicle.params.get("SPEED_MIN", 0.1)
         self.speed.high = vehicle.params.get("SPEED_MAX", math.inf)
         self.speed.show_value(now.readout("TGT_SPEED"), units.speed)
@@ -137,8 +170,16 @@ class Navigate(Section):
         self.heading.show_value(now.readout("NAV_HEADING" if holding else "TGT_HEADING"), HEADING)
         self.heading.setEnabled(holding)
         target = now.readout("NAV_VERTICAL" if holding else "TGT_ALT")
-        self.vertical.show_value(target, vertical.get(self._hold, DEGREES))
+        self.vertical.show_value(target - self._datum_m(), vertical.get(self._hold, DEGREES))
         self.vertical.setEnabled(holding)
+
+    def _datum_m(self) -> float:
+        """The vehicle holds an altitude above sea level. The field, like the tape, is from home."""
+        if self._hold != wire.HOLD_ALTITUDE:
+            return 0.0
+        return (
+            self.vehicle.home[2] if self.vehicle.home else self._now.altitude_m - self._now.height_m
+        )
 
     def _toggle(self) -> Request:
         return self.vehicle.set_mode(
@@ -158,5 +199,5 @@ class Navigate(Section):
     def _target(
         self, name: str, reset: str, send: Callable[[float], Request], default: Callable[[], float]
     ) -> Stepper:
-        tip = "The target to hold. MSL is above mean sea level"
+        tip = "The target to hold"
         return self.add_target(name, tip, send, (reset, default))

@@ -23,6 +23,12 @@ class Acro(Section):
 
 class Filters(Section):
     title, mode, prefixes = "Filters", "acro", ("GYRO_", "DTERM_", "NOTCH_")
+    captions: ClassVar = {
+        "GYRO_LPF": "Gyro low-pass",
+        "DTERM_LPF": "D-term low-pass",
+        "NOTCH_Q": "Notch sharpness",
+        "NOTCH_MIN": "Lowest notch",
+    }
 
 
 class QuadKind(Kind):

@@ -61,7 +61,7 @@ def test_a_plane_s_profile_reads_and_is_written_back_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format": 2', '"format": 3', "format"),
+        ('"format": 2', '"format": 4', "format"),
         ('"expo": 0.3', '"expo": 3', "axes: roll: expo"),
         ('"centre": 0.04', '"centre": NaN', "axes: roll: centre"),
         ('"yaw"', '"jaw"', "jaw"),
