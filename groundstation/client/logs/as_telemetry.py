@@ -36,8 +36,7 @@ def as_telemetry(log: Onboard) -> Log:
 
 
 def _flight(log: Onboard) -> Iterator[tuple[float, Message]]:
-    steps = min(math.ceil((log.end_s - log.start_s) / _STEP_S) + 1, _MOST_STEPS)
-    times = np.linspace(log.start_s, log.end_s, steps)
+    times = _steps(log)
     held = np.array([_held(log, sources, times) for sources in _SOURCES.values()])
     beat = mavlink.MAVLink_heartbeat_message(
         log.mav_type, mavlink.MAV_AUTOPILOT_GENERIC, 0, 0, 0, 3
@@ -45,7 +44,7 @@ def _flight(log: Onboard) -> Iterator[tuple[float, Message]]:
     for step, (t_s, row) in enumerate(zip(times.tolist(), held.T.tolist(), strict=True)):
         roll, pitch, yaw, lat, lon, alt, height, speed, course, down, airspeed = row
         time_ms = round(t_s * 1000) % 2**32
-        if step % 5 == 0 or step == steps - 1:
+        if step % 5 == 0 or step == len(times) - 1:
             yield t_s, beat
         if math.isfinite(roll + pitch + yaw):
             yield t_s, mavlink.MAVLink_attitude_message(time_ms, roll, pitch, yaw, 0, 0, 0)
@@ -56,6 +55,13 @@ def _flight(log: Onboard) -> Iterator[tuple[float, Message]]:
             velocity = (speed * math.cos(course), speed * math.sin(course), down)
             cm_s = (_whole(each * 100, 2**15 - 1) for each in velocity)
             yield t_s, mavlink.MAVLink_global_position_int_message(time_ms, *place, *cm_s, 0xFFFF)
+
+
+def _steps(log: Onboard) -> Floats:
+    """Only where it holds data, so that a gap, or a damaged time, costs nothing."""
+    steps = np.unique(np.ceil((log.times() - log.start_s) / _STEP_S).clip(0))
+    steps = steps[:: math.ceil(len(steps) / _MOST_STEPS)]
+    return np.unique(np.append(log.start_s + steps * _STEP_S, log.end_s).clip(max=log.end_s))
 
 
 def _texts(log: Onboard) -> Iterator[tuple[float, Message]]:

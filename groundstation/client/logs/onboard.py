@@ -63,11 +63,10 @@ class Onboard:
         self.recording = recording
         busiest = max((topic.t_s for topic in recording.topics.values()), key=len)
         low, middle, high = np.percentile(busiest, (1, 50, 99), method="nearest").tolist()
-        self._first_s = max(low - _STRAY_S, middle - _LONGEST_S, 0)
-        self._last_s = min(high + _STRAY_S, middle + _LONGEST_S)
-        times = np.concatenate([topic.t_s for topic in recording.topics.values()])
-        self.count = len(times)
-        times = times[self._is_sound(times)]
+        self._first_s: float = max(low - _STRAY_S, middle - _LONGEST_S, 0)
+        self._last_s: float = min(high + _STRAY_S, middle + _LONGEST_S)
+        self.count = sum(len(topic.t_s) for topic in recording.topics.values())
+        times = self.times()
         stamped = times[times > 0] if low > 0 else times  # PX4 leaves some at zero
         self.start_s, self.end_s = float(stamped.min()), float(times.max())
         if (angles := self._angles()) and "attitude" not in recording.topics:
@@ -81,6 +80,11 @@ class Onboard:
         guess = mavlink.MAV_TYPE_FIXED_WING if "ARSP" in recording.topics else 0
         known = (_ARDUPILOT_TYPES | _OWN_TYPES).get(recording.vehicle)
         return int(known or (given if given in range(1, 50) else guess))
+
+    def times(self) -> Floats:
+        """Of all its messages, in no order."""
+        times = np.concatenate([topic.t_s for topic in self.recording.topics.values()])
+        return times[self._is_sound(times)]
 
     def series(self, trace: str) -> tuple[Floats, Floats]:
         """In order of time, and empty for a trace that it lacks or that is text."""

@@ -188,6 +188,7 @@ class SimulatorPage(Page):
         )
         self.gusts.low = 0
         self.shear = QCheckBox("The wind weakens near the ground")
+        self.shear.setToolTip("Wind shear. The wind speed is then that at 20 ft")
         self.shear.clicked.connect(lambda: self._set("SIM_SHEAR", self.shear.isChecked()))
         for stepper in (self.wind_from, self.wind_speed, self.gusts):
             stepper.answered.connect(lambda error: self.session.notify(error, "bad"))

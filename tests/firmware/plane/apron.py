@@ -47,7 +47,7 @@ class Tricycle:
         self.vehicle.connect(self.link)
         self.state.is_known = True
         self._sense()
-        self.vehicle.arm(False)
+        self.vehicle.arm()
 
     @property
     def phase(self):

@@ -106,7 +106,7 @@ def test_navigate_takes_targets_a_pitch_mode_and_waypoints(new_cockpit):
     cockpit.click(section.heading.less)
     cockpit.fly(1)
     targets = [vehicle.readouts[name] for name in ("TGT_SPEED", "NAV_VERTICAL", "NAV_HEADING")]
-    assert targets == pytest.approx([85 * KNOT, 3500 * FOOT, 355], abs=0.01)
+    assert targets == pytest.approx([85 * KNOT, vehicle.home[2] + 3500 * FOOT, 355], abs=0.01)
 
     cockpit.click(section.holds[wire.HOLD_CLIMB_RATE])
     cockpit.fly(1)

@@ -1,7 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox
 
 from groundstation.ui.simulator.page import SimulatorPage
 from tests.groundstation.frames import heartbeat
@@ -64,7 +63,7 @@ def test_faults_cannot_be_set_while_they_would_hit_another_vehicle(new_cockpit):
     cockpit = new_cockpit(pages=[SimulatorPage])
     cockpit.session.station.receive(heartbeat(2))
     cockpit.draw()
-    faults = cockpit.window.pages[0].findChildren(QComboBox)
+    faults = cockpit.window.pages[0].faults.values()
     assert faults and all(each.isEnabled() for each in faults)
     cockpit.session.select(2)
     cockpit.draw()

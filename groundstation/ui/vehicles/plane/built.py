@@ -28,6 +28,7 @@ def built_model(shape: Shape) -> Model:
         return y, front - y * sweep, front - y * sweep - chord, -y * rise
 
     faces = loft([aerofoil(*rib(share)) for share in (0, 0.4, 0.8, 1)], [WHITE, WHITE, TRIM])
+    rings: tuple[tuple[float, float], ...]
     if is_wing:
         y, nose, back, _ = rib(1)
         high, aft = shape.tip_chord_m * 0.7, shape.tip_chord_m * 0.15

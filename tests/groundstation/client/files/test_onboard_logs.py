@@ -93,6 +93,7 @@ def test_any_damage_gives_a_log_that_plots_or_a_refusal(tmp_path, write):
         except InputError:
             continue
         opened += 1
+        assert len(replay.log) < 500, "a damaged time must not stretch it over an empty hour"
         assert all(start_s <= end_s for start_s, end_s, _ in bands(replay))
         for fields in onboard_fields(replay.onboard).values():
             assert all((np.diff(field.read(replay)[0]) >= 0).all() for field in fields)
