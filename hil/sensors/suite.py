@@ -1,6 +1,7 @@
 """All of a vehicle's sensors: which of them is due in a tick, and what it sends."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import Protocol
 
 from groundstation.client.protocol.framing import Packet
@@ -11,9 +12,8 @@ from hil.sensors import frames, models
 from hil.sensors.failing import Failures
 from hil.sensors.frames import Vector
 
-_SLOW_US = 100_000
-# The slow sensors take turns, so that no tick on a board has to digest them all.
-_MAG_AT_US, _BARO_AT_US, _GPS_AT_US = 20_000, 60_000, 40_000
+_MAG_EVERY_US, _BARO_EVERY_US = 99_100, 101_300  # about 10 Hz, each by its own oscillator
+_SKY_EVERY_US = 200_000  # for a rangefinder that sees nothing
 
 
 class Suite(Protocol):
@@ -28,7 +28,7 @@ class Suite(Protocol):
 
 
 class _Model(Protocol):
-    def read(self, truth: Truth, /) -> Vector: ...
+    def read(self, truth: Truth, throttle: float, /) -> Vector: ...
 
 
 class Sensors:
@@ -41,7 +41,7 @@ class Sensors:
     contact_every_us = 200_000
     range_every_us = 40_000
     throttle_output = 3
-    """The output that shakes the IMU."""
+    """The output that shakes the IMU, and disturbs the compass and the barometer."""
 
     def __init__(
         self,
@@ -50,27 +50,34 @@ class Sensors:
         ground_m: float,
         seed: int,
         tick_us: int = 20_000,
+        cruise_mps: float = 0.0,
     ) -> None:
         self._ideal = ideal
         self.tick_us = tick_us
         self.failures = Failures(seed)
         noise = [white_noise(seed, sensor) for sensor in range(6)]
+        luck = [Random(f"sensor {sensor} {seed}") for sensor in range(6)]
         bias = 0.0 if ideal else 1.0
         self._grade = models.GPS_GRADES[choice.gps]
-        self._imu = models.Imu(noise[0], bias, tick_us / 1e6)
-        self._gps = models.Gps(noise[1], self._grade, tick_us / 1e6)
-        self._models: dict[str, _Model] = {
+        self._imu = models.Imu(noise[0], luck[0], bias, tick_us / 1e6)
+        self._gps = models.Gps(noise[1], luck[1], self._grade, tick_us / 1e6)
+        self._baro = models.Barometer(noise[3], luck[3], bias, ground_m, cruise_mps)
+        every: dict[str, _Model] = {
             "gps": self._gps,
-            "mag": models.Magnetometer(noise[2], bias, choice.declination_deg),
-            "baro": models.Barometer(noise[3], bias, _SLOW_US / 1e6),
-            "pitot": models.Pitot(noise[4], bias),
+            "mag": models.Magnetometer(noise[2], luck[2], bias, choice.declination_deg),
+            "baro": self._baro,
+            "pitot": models.Pitot(noise[4], luck[4], bias),
             "rangefinder": models.Rangefinder(noise[5], ground_m),
         }
-        self._models = {k: model for k, model in self._models.items() if k not in choice.without}
+        self._models = {name: model for name, model in every.items() if name not in choice.without}
+        self._mag_clock = models.Clock(luck[2], _MAG_EVERY_US)
+        self._baro_clock = models.Clock(luck[3], _BARO_EVERY_US)
+        self._range_clock = models.Clock(luck[5], self.range_every_us)
         self._has_switch = "wow" not in choice.without
         self._on_ground = True
-        self._read_us = 0
-        self._span_us = tick_us
+        self._read_us = self._contact_due_us = self._drift_due_us = 0
+        self._throttle = 0.0
+        self._static: Vector | None = None
         self._in_reach_m = ground_m + models.RANGE_REACH_M
 
     def sense(
@@ -78,18 +85,15 @@ class Sensors:
     ) -> list[Packet]:
         return self.read(truth, outputs[self.throttle_output], time_us, reset)
 
-    def is_due(self, every_us: int, at_us: int = 0) -> bool:
-        """In the latest `read`. A reading waits through the ticks that a busy firmware misses."""
-        return (self._read_us - at_us) % every_us < self._span_us
-
     def read(self, truth: Truth, throttle: float, time_us: int, reset: bool) -> list[Packet]:
         """The tick's packets. In the first tick, every sensor speaks."""
         packets = []
-        self._span_us = time_us - self._read_us if 0 < self._read_us < time_us else self.tick_us
-        self._read_us = time_us
-        is_due = truth.on_ground != self._on_ground or self.is_due(self.contact_every_us)
+        span_us, self._read_us = time_us - self._read_us, time_us
+        is_due = truth.on_ground != self._on_ground or time_us >= self._contact_due_us
         if is_due and self._has_switch:
             self._on_ground = truth.on_ground
+            every_us = self.contact_every_us
+            self._contact_due_us = time_us - time_us % every_us + every_us
             packets.append(frames.weight_on_wheels(time_us, truth.on_ground))
         if self._ideal and "gps" not in self.failures:
             force = (truth.accel_x, truth.accel_y, truth.accel_z)
@@ -97,29 +101,47 @@ class Sensors:
             closing = frames.closing(time_us, force, rates, None, None, None, reset)
             return [*packets, *frames.ideal_state(truth, time_us), closing]
 
-        sample, t_s = self._sample, time_us / 1e6
-        if self.is_due(1_000_000):
+        self._throttle, gps, t_s = throttle, self._gps, time_us / 1e6
+        if time_us >= self._drift_due_us:
+            self._drift_due_us = time_us + 1_000_000
             self._imu.drift()
-        for _ in range(self._span_us // self.tick_us):
-            self._gps.remember(truth)
-        is_due = reset or self.is_due(self._grade.every_us, _GPS_AT_US)
-        if is_due and (fix := sample("gps", truth, t_s)):
-            packets.append(frames.gps(time_us, fix, self._grade.fix_type))
-        is_in_reach = truth.altitude_m < self._in_reach_m
-        is_due = reset or self.is_due(self.range_every_us if is_in_reach else 2 * _SLOW_US)
-        if is_due and (distance := sample("rangefinder", truth, t_s)):
-            packets.append(frames.distance(time_us, distance[0], models.RANGE_REACH_M))
+            self._baro.drift()
+            if not gps.past:
+                gps.begin(truth)
+        gps.past.append(truth)
+        if span_us > self.tick_us:  # a busy firmware has missed some ticks
+            gps.past.extend([truth] * (span_us // self.tick_us - 1))
+        if time_us >= gps.clock.due_us or reset:
+            gps.clock.advance(time_us)
+            if fix := self.sample("gps", truth, t_s):
+                packets.append(frames.gps(time_us, fix, self._grade.fix_type))
+        if time_us >= self._range_clock.due_us or reset:
+            is_in_reach = truth.altitude_m < self._in_reach_m
+            self._range_clock.every_us = self.range_every_us if is_in_reach else _SKY_EVERY_US
+            self._range_clock.advance(time_us)
+            if distance := self.sample("rangefinder", truth, t_s):
+                packets.append(frames.distance(time_us, distance[0], models.RANGE_REACH_M))
+        field = static_hpa = dynamic_hpa = None
+        if time_us >= self._mag_clock.due_us or reset:
+            self._mag_clock.advance(time_us)
+            field = self.sample("mag", truth, t_s)
+        if time_us >= self._baro_clock.due_us or reset:
+            self._baro_clock.advance(time_us)
+            if not (self._baro.repeats() and self._static) or "baro" in self.failures:
+                self._static = self.sample("baro", truth, t_s)
+            static_hpa = self._static[0] if self._static else None
+        if self.has_pitot and (dynamic := self.sample("pitot", truth, t_s)):
+            dynamic_hpa = dynamic[0]
         gyro, shaken = self._imu.read(truth, throttle)
-        is_due = reset or self.is_due(_SLOW_US, _BARO_AT_US)
-        static = sample("baro", truth, t_s) if is_due else None
-        dynamic = sample("pitot", truth, t_s) if self.has_pitot else None
         turning = self.failures.apply("gyro", gyro, t_s)
-        is_due = reset or self.is_due(_SLOW_US, _MAG_AT_US)
-        field = sample("mag", truth, t_s) if is_due else None
-        air = (static[0] if static else None, dynamic[0] if dynamic else None)
-        packets.append(frames.closing(time_us, shaken, turning, field, *air, reset))
+        packets.append(
+            frames.closing(time_us, shaken, turning, field, static_hpa, dynamic_hpa, reset)
+        )
         return packets
 
-    def _sample(self, sensor: str, truth: Truth, t_s: float) -> Vector | None:
+    def sample(self, sensor: str, truth: Truth, t_s: float) -> Vector | None:
+        """A fresh reading with its errors and any fault, or None from one that is not there."""
         model = self._models.get(sensor)
-        return self.failures.apply(sensor, model.read(truth), t_s) if model else None
+        if model is None:
+            return None
+        return self.failures.apply(sensor, model.read(truth, self._throttle), t_s)

@@ -13,16 +13,14 @@ from tests.flights.test_estimation import attitude_errors, rms
 def all_in_every_tick(patch, tick_us):
     grade = models.GPS_GRADES["corrected"]
     patch.setitem(models.GPS_GRADES, "corrected", grade._replace(every_us=tick_us))
-    patch.setattr(suite, "_SLOW_US", tick_us)
+    patch.setattr(suite, "_MAG_EVERY_US", tick_us)
+    patch.setattr(suite, "_BARO_EVERY_US", tick_us)
     for sensors in (suite.Sensors, QuadSensors):
         patch.setattr(sensors, "range_every_us", tick_us)
 
 
-def none_in_step(patch, tick_us):
-    """Each comes just after its task's turn, and the first fix comes after the compass's first."""
-    patch.setattr(suite, "_MAG_AT_US", 40_000)
-    patch.setattr(suite, "_GPS_AT_US", 60_000)
-    patch.setattr(suite, "_BARO_AT_US", 80_000)
+def slow_and_late(patch, tick_us):
+    """The rangefinder is slow, and the first fix comes after the compass's first reading."""
     patch.setattr(suite.Sensors, "range_every_us", 100_000)
     read = suite.Sensors.read
 
@@ -40,7 +38,7 @@ def as_usual(patch, tick_us):
 @pytest.mark.parametrize(("scenario", "tick_us"), [("circuit", 20_000), ("quad-mission", 10_000)])
 def test_the_flight_is_as_good_whenever_the_sensors_report(scenario, tick_us, record_property):
     errors_deg = {}
-    for timing in (as_usual, all_in_every_tick, none_in_step):
+    for timing in (as_usual, all_in_every_tick, slow_and_late):
         with pytest.MonkeyPatch.context() as patch:
             timing(patch, tick_us)
             with hilpilot.start(scenario, log=False) as flight:

@@ -38,7 +38,7 @@ class _Beacon:
 
     def __init__(self, sender: RiggedAircraft) -> None:
         plan = sender.plan
-        grade = GPS_GRADES[plan.scenario.sensors.gps]
+        grade = GPS_GRADES[plan.sensors.gps]
         sizes = (grade.horizontal_m, grade.horizontal_m, grade.vertical_m)
         self._sender = sender
         share_us = sender.fleet.index(sender) * _PERIOD_US // len(sender.fleet)

@@ -134,7 +134,10 @@ class PlaneType(VehicleType[Aircraft, Loading]):
 
     def sensors(self, rigged: RiggedAircraft) -> Suite:
         plan = self.plan
-        own: Suite = Sensors(plan.is_ideal, plan.sensors, plan.runway.elevation_m, plan.seed)
+        ground_m, cruise_mps = plan.runway.elevation_m, self.aircraft.cruise_kt * KNOT_MPS
+        own: Suite = Sensors(
+            plan.is_ideal, plan.sensors, ground_m, plan.seed, cruise_mps=cruise_mps
+        )
         if self.aircraft.battery:
             own = WithBattery(own, cast(FixedWing, rigged.plant))
         return adsb.WithTraffic(own, rigged) if plan.scenario.others else own
