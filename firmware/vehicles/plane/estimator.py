@@ -81,7 +81,8 @@ class Estimator(Core):
     def renew_motion(self, dt: float) -> None:
         Core.renew_motion(self, dt)
         if self._is_aided:
-            self._air.update(self._take_pitot(), self._state.force[1], dt)
+            side_force = self._state.force[1] - self._inertial.force_bias.imag
+            self._air.update(self._take_pitot(), side_force, dt)
 
     def derive_path(self, dt: float) -> None:
         """What only the outer loops need."""
