@@ -68,6 +68,12 @@ def test_what_the_file_says_stands_over_what_is_worked_out(tmp_path):
     assert values == wing.derived_params | {"ROLL_P": 1.25}
 
 
+@pytest.mark.parametrize(("aircraft", "grade"), [("wing", "plain"), ("c172p", "corrected")])
+def test_the_circuit_is_flown_on_the_aircrafts_own_gps(aircraft, grade):
+    with hilpilot.start("circuit", aircraft=aircraft) as flight:
+        assert flight.plan.sensors.gps == grade
+
+
 def test_an_edited_model_is_worked_out_anew(tmp_path):
     for path, text in design_from("wing").built.files("own").items():
         (tmp_path / "own" / path).parent.mkdir(parents=True, exist_ok=True)
