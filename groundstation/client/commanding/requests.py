@@ -9,6 +9,7 @@ from groundstation.client.protocol.framing import Message, mavlink
 RETRY_S = 0.3
 TRIES = 40
 """Sendings without progress before a request fails. With 30% loss each way, 2e-12 do."""
+_LONGEST_RETRY_S = 0.9
 
 
 class Channel:
@@ -58,6 +59,7 @@ class Request(Pending):
         self.progress = 0.0
         self._asked_s: float | None = None
         self._tries = 0
+        self._retry_s = RETRY_S
 
     def ask(self) -> None:
         """Send, or send again, whatever is now outstanding."""
@@ -69,14 +71,14 @@ class Request(Pending):
     def poll(self, now_s: float) -> None:
         if self._asked_s is None:
             self._asked_s = now_s
-        elif now_s - self._asked_s >= RETRY_S:
+        elif now_s - self._asked_s >= self._retry_s:
             self._asked_s = now_s
             self._tries += 1
             if self._tries < TRIES:
                 self.ask()
             else:
                 self.timed_out = True
-                self.give_up(f"{self.what} got no answer in {TRIES * RETRY_S:.0f} s")
+                self.give_up(f"{self.what} got no answer in {TRIES * self._retry_s:.0f} s")
 
     def give_up(self, reason: str) -> None:
         self.finish(reason)
@@ -86,6 +88,10 @@ class Request(Pending):
         self.progress = progress
         self._asked_s = None
         self._tries = 0
+
+    def note_repeat(self) -> None:
+        """An answer came twice, so the line is slow, and asking again so soon only clogs it."""
+        self._retry_s = min(self._retry_s + RETRY_S / 2, _LONGEST_RETRY_S)
 
 
 def enum_name(enum: str, value: int) -> str:
@@ -227,6 +233,7 @@ class ParamDownload(Request):
         if self._missing is None:
             self._missing = set(range(message.param_count))
         elif message.param_index not in self._missing:
+            self.note_repeat()
             return
         self._missing.discard(message.param_index)
         self.advance(1 - len(self._missing) / max(message.param_count, 1))
