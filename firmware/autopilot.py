@@ -36,6 +36,7 @@ class Autopilot:
         link: Link,
         load: Load,
         ring: "memoryview[float]",
+        supervisor_class: "type[Supervisor]" = Supervisor,
     ) -> None:
         params = Params(vehicle_class.declarations.param_table)
         state = State()
@@ -44,14 +45,15 @@ class Autopilot:
         self.storage = Storage(folder, params, mission, link.say)
         self.estimator = vehicle_class.estimator_class(state, readings, params.values)
         self.vehicle = vehicle = vehicle_class(params, state, sticks, mission, link.say)
-        self.supervisor = supervisor = Supervisor(vehicle, state, sticks, params.values, link.say)
+        supervisor = supervisor_class(vehicle, state, sticks, params.values, link.say)
+        self.supervisor = supervisor
         self.tuner = Tuner(vehicle, link.say)
         self.telemetry = Telemetry(
             link, supervisor, self.tuner, mission, load, readings, params.values, folder
         )
         self.blackbox = Blackbox(link, ring, vehicle, params)
         self._readings = readings
-        self._params = params
+        self.params = params
         self._mission = mission
         self._load = load
         self._schedule = Schedule()
@@ -71,7 +73,7 @@ class Autopilot:
 
     def tick(self, elapsed_us: int, period_us: int) -> "array[float]":
         """Estimate, supervise, fly, record, and let the outputs through if that is safe."""
-        if period_us != self._schedule.period_us or self._revision != self._params.revision:
+        if period_us != self._schedule.period_us or self._revision != self.params.revision:
             self._plan(period_us)
         self.dt = dt = elapsed_us * 1e-6
         self.estimator.update(dt)
@@ -88,7 +90,7 @@ class Autopilot:
         return self.supervisor.gate()
 
     def _plan(self, period_us: int) -> None:
-        self._revision = self._params.revision
+        self._revision = self.params.revision
         tasks = self.estimator, self.supervisor.check, self._load.ask_for_collection
         table, mission = self.vehicle.schedule(period_us / 1000, *tasks), self._mission
         if mission.fence.count and mission.fence.keeper:
@@ -96,7 +98,7 @@ class Autopilot:
         elif mission.fence.count:  # it was stored before a flash
             mission.state.fence_trouble = "its fence needs flash --part fence"
         self._schedule.adopt(table, period_us)
-        mission.has_home_row = self._params.values[ACT_AS_ARDUPILOT] > 0
+        mission.has_home_row = self.params.values[ACT_AS_ARDUPILOT] > 0
 
     def _on_new_fence(self) -> None:
         self._revision = -1

@@ -6,6 +6,7 @@ from firmware.io import RESET
 from firmware.link import mavlink as mav
 from firmware.link.link import Link
 from firmware.load import Load, ticks_diff, ticks_us
+from firmware.supervisor import Supervisor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +38,9 @@ class Collector:
 class Loop:
     """Flies one vehicle through `io`, and talks MAVLink on `port`. `folder` holds its storage."""
 
+    link_class = Link
+    supervisor_class = Supervisor
+
     def __init__(
         self,
         vehicle_class: "type[Vehicle]",
@@ -45,7 +49,7 @@ class Loop:
         port: "Port",
         collector: Collector,
     ) -> None:
-        self.link = Link(port)
+        self.link = self.link_class(port)
         self.load = Load()
         self._vehicle_class = vehicle_class
         self._folder = folder
@@ -143,7 +147,13 @@ class Loop:
         link, load = self.link, self.load
         load.reset()
         self.autopilot = Autopilot(
-            self._vehicle_class, self._folder, self._io.readings, link, load, self._ring
+            self._vehicle_class,
+            self._folder,
+            self._io.readings,
+            link,
+            load,
+            self._ring,
+            self.supervisor_class,
         )
         self._io.connect(link)
         self._collector.begin_flight(self)

@@ -67,6 +67,8 @@ class Slots:
 class Storage:
     """Loads all at the start, and saves what changed. A write stalls a board for some 50 ms."""
 
+    before_write: "Callable[[], None] | None" = None
+
     def __init__(
         self,
         folder: str,
@@ -101,7 +103,7 @@ class Storage:
     def save(self) -> bool:
         """Write what changed. A failure is reported, and the values stay in use, and unsaved."""
         params, mission = self._params, self._mission
-        if params.unsaved and self._save(self._param_slots, params.dump(), "Parameters"):
+        if params.unsaved and self.save_to(self._param_slots, params.dump(), "Parameters"):
             params.unsaved = False
         self._save_rows(self._mission_slots, mission, "Mission")
         self._save_rows(self._fence_slots, mission.fence, "Fence")
@@ -109,6 +111,20 @@ class Storage:
         saved = not self._has_changes()
         self._failed_revision = -1 if saved else self._revision()
         return saved
+
+    def save_to(self, slots: Slots, data: bytes, what: str) -> bool:
+        self.begin_write()
+        try:
+            slots.save(data)
+        except OSError as error:
+            self._say(mav.SEVERITY_ERROR, "%s not stored: error %s" % (what, error.args[0]))
+            return False
+        return True
+
+    def begin_write(self) -> None:
+        self.has_written = True
+        if self.before_write:
+            self.before_write()
 
     def _has_changes(self) -> bool:
         mission = self._mission
@@ -121,7 +137,7 @@ class Storage:
     def _save_rows(
         self, slots: Slots, rows: "mission_format.Mission | fence_format.FenceRows", what: str
     ) -> None:
-        if rows.unsaved is not None and self._save(slots, rows.unsaved, what):
+        if rows.unsaved is not None and self.save_to(slots, rows.unsaved, what):
             rows.unsaved = None
 
     def _load(self, slots: Slots, what: str) -> bytes:
@@ -130,12 +146,3 @@ class Storage:
         except ValueError as error:
             self._say(mav.SEVERITY_ERROR, "Stored %s: %s is too new" % (what, error))
             return b""
-
-    def _save(self, slots: Slots, data: bytes, what: str) -> bool:
-        self.has_written = True
-        try:
-            slots.save(data)
-        except OSError as error:
-            self._say(mav.SEVERITY_ERROR, "%s not stored: error %s" % (what, error.args[0]))
-            return False
-        return True

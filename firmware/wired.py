@@ -1,25 +1,145 @@
-"""The loop of a board that flies on its own chips. Every target builds it here."""
+"""The loop of a board that flies on its own chips. Every target builds it here.
 
-from firmware.io.hardware import Hardware
+It adds the pilot to the plain loop, and what keeps the pilot flying when the rest fails.
+"""
+
+from firmware.field.authority import Authority
+from firmware.field.calibration import Calibration
+from firmware.field.chores import Chores
+from firmware.field.direct import Direct
+from firmware.field.io import Flying, InTheLoop
+from firmware.field.link import FieldLink
+from firmware.field.radio import Radio
+from firmware.field.watchdog import Watchdog
+from firmware.link import mavlink as mav
+from firmware.link import wire
+from firmware.link.link import Link
 from firmware.loop import Loop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from firmware.io.board import Board
     from firmware.link.port import Port
     from firmware.loop import Collector
     from firmware.vehicles.interface import Vehicle
 
+_DIRECT_EVERY_MS = 10
+_REPORT_EVERY_US = 1_000_000
+
 
 class WiredLoop(Loop):
+    """`direct` is given if it has been moving the servos while all this was loaded."""
+
+    link_class = FieldLink
+    supervisor_class = Authority
+    link: FieldLink
+
+    def __init__(
+        self,
+        vehicle_class: "type[Vehicle]",
+        folder: str,
+        board: "Board",
+        usb: "Port",
+        collector: "Collector",
+        direct: "Direct | None" = None,
+    ) -> None:
+        self.folder, self.board = folder, board
+        self.direct = direct = direct or Direct(board, folder)
+        self.calibration = Calibration(direct.setup.values)
+        self.watchdog = Watchdog(board.machine)
+        self.crash: "Exception | None" = None
+        self.is_in_hil = self.is_late = False
+        self._flying = Flying(board, usb, direct, self.calibration)
+        self.readings = self._flying.readings
+        Loop.__init__(self, vehicle_class, folder, self._flying, usb, collector)
+        self.link.on_reset_frame = self._enter_hil
+        if "telemetry" in board.wiring:
+            self.link.radio = Radio(board, direct.setup.values, self.link.act)
+        if board.machine.reset_cause() == board.machine.WDT_RESET:
+            self.link.say(mav.SEVERITY_WARNING, wire.RESTARTED)
+
+    def turn(self) -> None:
+        if self.crash:
+            self._pass_sticks_through()
+        else:
+            try:
+                Loop.turn(self)
+            except Exception as crash:
+                if self.is_in_hil:
+                    raise
+                self._give_up(crash)
+            self.is_late = self._flying.is_late and not self.is_in_hil
+        # On a bench with no transmitter it never starts, since an STM32 cannot stop it.
+        is_flown = self.direct.pilot.has_signal or self.watchdog.is_running
+        self.watchdog.feed(is_flown and not self.is_in_hil)
+
+    def _build(self) -> None:
+        self.chores: "Any" = None  # it holds the last autopilot
+        Loop._build(self)
+        autopilot = self.autopilot
+        authority: "Any" = autopilot.supervisor
+        authority.join(self.direct, autopilot.tuner, None if self.is_in_hil else self.calibration)
+        autopilot.storage.before_write = self.watchdog.allow_a_stall
+        if not self.is_in_hil:
+            autopilot.telemetry.flags = mav.MODE_FLAG_CUSTOM_MODE_ENABLED
+        self.direct.mixer = authority.mixer
+        self.chores = Chores(self, autopilot, authority)
+
+    def _reset(self) -> None:
+        self.chores = None
+        Loop._reset(self)
+
     def _between_ticks(self, began_us: int) -> None:
-        """Its ticks never stop coming, so there is only a message to answer."""
+        """Outside HIL its ticks never stop coming, so there is only a message to answer."""
+        if self.is_in_hil:
+            Loop._between_ticks(self, began_us)
+            return
         self.is_armed = self.autopilot.supervisor.armed
         if self.link.has_acted and self.link.answer(0.0):
             self._collector.after_message(False)
 
+    def _enter_hil(self) -> None:
+        """Until the next start, so that no silence of the simulator's can free the motor."""
+        link, supervisor = self.link, self.autopilot.supervisor
+        if supervisor.armed or not supervisor.state.on_ground:
+            return
+        self.is_in_hil = True
+        self.watchdog.allow_a_stall()
+        link.on_reset_frame = link.radio = None
+        self._io = InTheLoop(link.port, self.direct)
+        self._io.connect(link)
 
-def new_loop(
-    vehicle_class: "type[Vehicle]", folder: str, board: "Board", usb: "Port", collector: "Collector"
-) -> Loop:
-    return WiredLoop(vehicle_class, folder, Hardware(board, usb), usb, collector)
+    def _give_up(self, crash: Exception) -> None:
+        self.crash = crash
+        self.direct.pilot.frees_motor &= self.autopilot.supervisor.armed
+        self.direct.step()
+        self._turned_us, self._unreported_us = self.board.time.ticks_us(), _REPORT_EVERY_US
+        self.link.abandon()
+        self.link.say(mav.SEVERITY_CRITICAL, wire.CRASHED + repr(crash))
+
+    def _pass_sticks_through(self) -> None:
+        link, time = self.link, self.board.time
+        link.port.wait(_DIRECT_EVERY_MS)
+        self.direct.step()
+        self.is_armed = self.direct.pilot.frees_motor
+        before_us, self._turned_us = self._turned_us, time.ticks_us()
+        elapsed_us = time.ticks_diff(self._turned_us, before_us)
+        link.time_us += elapsed_us
+        self._unreported_us += elapsed_us
+        try:
+            if self._unreported_us >= _REPORT_EVERY_US:
+                self._unreported_us = 0
+                flags = (
+                    mav.MODE_FLAG_CUSTOM_MODE_ENABLED | mav.MODE_FLAG_SAFETY_ARMED * self.is_armed
+                )
+                kind = (mav.TYPE_FIXED_WING, mav.AUTOPILOT_GENERIC)
+                link.send(mav.HEARTBEAT, 0, kind[0], kind[1], flags, mav.STATE_CRITICAL, 3)
+                Link.say(link, mav.SEVERITY_CRITICAL, "The autopilot has failed: manual only")
+            if self.chores.recorder.is_due and not self.is_armed:
+                self.chores.record_when_still(None, elapsed_us * 1e-6)
+            link.receive()
+            link.answer(0.0)
+        except Exception:  # whatever has failed may be needed for this too
+            link.abandon()

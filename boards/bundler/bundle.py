@@ -131,7 +131,9 @@ def part_file(vehicle: str, part: str) -> str:
 def _built_in(
     vehicle: str, arch: str | None, parts: tuple[str, ...], wiring: Wiring | None
 ) -> Bundle:
-    description = describe(vehicle)  # first, since that makes all the declarations
+    description = describe(
+        vehicle, None, bool(wiring)
+    )  # first, since that makes all the declarations
     modules = folded_modules(vehicle, arch, parts, wiring)
     return Bundle(
         vehicle, *compile_program(modules, arch, wired.callers(wiring)), description, parts
@@ -146,7 +148,7 @@ def _with_controller(
     wiring: Wiring | None,
 ) -> Bundle:
     """The user's file is compiled as it is, so the bundler's rules do not bind it."""
-    description = describe(vehicle, controller)
+    description = describe(vehicle, controller, bool(wiring))
     built_in = folded_modules(vehicle, arch, parts, wiring)
     *loaded, serve = built_in.items()
     sources = Sources(machine_code=arch is not None)

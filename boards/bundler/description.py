@@ -1,5 +1,6 @@
 """A vehicle's class, and the description of it that the firmware serves to a ground station."""
 
+import gzip
 import importlib
 import json
 from pathlib import Path
@@ -10,7 +11,8 @@ from boards.bundler.controller_file import ControllerFile, Fitting
 from boards.bundler.vehicles import part_module, part_names
 from boards.errors import SetupError
 from firmware import VERSION
-from firmware.link.wire import ANSWERS_FILE, DESCRIPTION_FILE, MAX_FENCE_ITEMS
+from firmware.field import settings
+from firmware.link.wire import ANSWERS_FILE, DESCRIPTION_FILE, MAX_FENCE_ITEMS, PACKED
 from firmware.vehicles.interface import Vehicle
 
 FORMAT = 1
@@ -25,17 +27,23 @@ def vehicle_class(vehicle: str) -> type[Vehicle]:
     return found
 
 
-def declared(vehicle: str, controller: ControllerFile | None = None) -> dict[str, Any]:
+def declared(
+    vehicle: str, controller: ControllerFile | None = None, is_wired: bool = False
+) -> dict[str, Any]:
     """All that the vehicle declares. Each list is in the order of its indices."""
     description: dict[str, Any] = {"format": FORMAT, "vehicle": vehicle, "version": VERSION}
     declarations = vehicle_class(vehicle).declarations
     if controller:
         declarations = Fitting(controller, declarations).declarations
         description["controller"] = {"name": controller.name, "sha256": controller.sha256}
+    entries = declarations.entries
+    if is_wired:
+        entries = entries + settings.declare.entries
+        description["is_wired"] = True
     for kind in _KINDS:
         description[kind] = [
             {key: value for key, value in entry.items() if key != "kind"}
-            for entry in declarations.entries
+            for entry in entries
             if entry["kind"] == kind
         ]
     description["mission_commands"] = sorted(vehicle_class(vehicle).mission_commands)
@@ -43,14 +51,19 @@ def declared(vehicle: str, controller: ControllerFile | None = None) -> dict[str
     return description
 
 
-def describe(vehicle: str, controller: ControllerFile | None = None) -> bytes:
+def describe(
+    vehicle: str, controller: ControllerFile | None = None, is_wired: bool = False
+) -> bytes:
     """The contents of the description file."""
-    return json.dumps(declared(vehicle, controller), separators=(",", ":")).encode()
+    return json.dumps(declared(vehicle, controller, is_wired), separators=(",", ":")).encode()
 
 
 def files_from(description: bytes) -> dict[str, bytes]:
     """What the firmware reads from its folder, by name."""
-    return {DESCRIPTION_FILE: description, ANSWERS_FILE: answers_for(description)}
+    files = {DESCRIPTION_FILE: description, ANSWERS_FILE: answers_for(description)}
+    if json.loads(description).get("is_wired"):
+        files[DESCRIPTION_FILE + PACKED] = gzip.compress(description, mtime=0)
+    return files
 
 
 def store_description(folder: Path, description: bytes) -> None:

@@ -10,7 +10,7 @@ SOURCE = "wiring.json"  # among the code, so that a board can be asked what it h
 PARTS = ("fence",)  # of the vehicle, which a board that really flies always holds
 SERVE = "boards.onboard.serve_wired"
 _PARTS = "boards.onboard.wiring"
-FIRST = _PARTS
+FIRST = "boards.onboard.early"
 """Loaded ahead of the autopilot, as a module of its own."""
 
 _STAND_IN_ENTRY = "stand_in_loop, Vehicle"

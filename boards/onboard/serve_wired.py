@@ -1,34 +1,68 @@
 """Stands in the place of `serve.py` on a board that flies on its own chips."""
 
-import time
+import sys
+from time import ticks_diff, ticks_ms
 
-from boards.onboard import serve as serving
+from boards.onboard import watch as patterns
+from boards.onboard.crash import print_crash
+from boards.onboard.early import started
+from boards.onboard.serve import Housekeeping
 from boards.onboard.wiring import parts
-from firmware import wired
 from firmware.io.board import Board
 from firmware.loop import Collector
+from firmware.wired import WiredLoop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from boards.onboard.line import Line
-    from firmware.loop import Loop
+    from boards.onboard.watch import Watch
     from firmware.vehicles.interface import Vehicle
 
-serve = serving.serve
+_REPORT_MS = 1000
+_RP2040_WATCHDOG, _RP2350_WATCHDOG = 0x40058000, 0x400D8000
+_CLEARING = 0x3000  # added to a register's address
+_ENABLE = 1 << 30
 
 
-def new_loop(vehicle_class: "type[Vehicle]", folder: str, line: "Line") -> "Loop":
-    import machine
-
-    board = Board(machine, time, parts)
-    return wired.new_loop(vehicle_class, folder, board, line, serving.Housekeeping())
+def new_loop(vehicle_class: "type[Vehicle]", folder: str, line: "Line") -> WiredLoop:
+    board, direct, _ = started
+    return WiredLoop(vehicle_class, folder, board, line, Housekeeping(), direct)
 
 
-def stand_in_loop(vehicle_class: "type[Vehicle]", folder: str, *stand_in: "Any") -> "Loop":
+def stand_in_loop(vehicle_class: "type[Vehicle]", folder: str, *stand_in: "Any") -> WiredLoop:
     """On the unix port, with the stand-in's `machine`, `time` and USB port."""
     machine, clock, usb = stand_in
-    if "pin" in parts.get("receiver", ()):
+    if "pin" in parts["receiver"]:
         parts["receiver"]["open"] = machine.pio_uart
-    return wired.new_loop(vehicle_class, folder, Board(machine, clock, parts), usb, Collector())
+    return WiredLoop(vehicle_class, folder, Board(machine, clock, parts), usb, Collector())
+
+
+def serve(loop: WiredLoop, line: "Line", watch: "Watch") -> None:
+    """Until a tool asks for the prompt, which it gets only while the motor cannot run."""
+    line.drain()
+    started[2].deinit()
+    reported_ms = ticks_ms()
+    while not line.is_wanted:
+        loop.turn()
+        line.takes_batches, line.heeds_knock = loop.is_in_hil, not loop.is_armed
+        watch.pattern = patterns.ARMED if loop.is_armed else patterns.READY
+        watch.beats = 0
+        if loop.crash:
+            watch.pattern = patterns.CRASHED
+            is_left = not (loop.is_armed or loop.direct.pilot.has_signal)
+            if is_left and not 0 <= ticks_diff(ticks_ms(), reported_ms) < _REPORT_MS:
+                loop.watchdog.allow_a_stall()  # which is why it waits for the pilot to leave
+                print_crash(loop.crash)
+                reported_ms = ticks_ms()
+    if loop.watchdog.is_running:
+        _stop_watchdog(loop.board.machine)
+
+
+def _stop_watchdog(machine: "Any") -> None:
+    """It would reset the board under the tool. An STM32's stops only by a reset."""
+    if sys.platform != "rp2":
+        machine.reset()
+    is_rp2040 = "RP2040" in sys.implementation._machine
+    machine.mem32[(_RP2040_WATCHDOG if is_rp2040 else _RP2350_WATCHDOG) + _CLEARING] = _ENABLE

@@ -70,6 +70,8 @@ def run(
         loaded: list[Any] = []
         for name in modules:
             loaded.append(collector.load(name))
+            if hasattr(loaded[-1], "begin_early"):
+                loaded[-1].begin_early(folder)
             watch.beats = 0
         collector.hold_modules(loaded)
         serving = loaded[-1]

@@ -19,7 +19,7 @@ from boards.targets.wired import ANSWERED, UNANSWERED, Pins, PipedBoard
 from boards.wiring import WIRED_VEHICLE, Wiring
 from firmware.io.board import Board
 from firmware.loop import Collector
-from firmware.wired import new_loop
+from firmware.wired import WiredLoop
 
 _UNIX_SCRIPT = """
 import standin_machine, standin_piped
@@ -36,12 +36,12 @@ class PythonBoard(StandIn):
         self, wiring: Wiring, pins: Pins, storage: Path, controller: ControllerFile | None
     ) -> None:
         flown, parts = flown_class(WIRED_VEHICLE, controller), wiring.loaded()
-        store_description(storage, describe(WIRED_VEHICLE, controller))
+        store_description(storage, describe(WIRED_VEHICLE, controller, is_wired=True))
 
         def boot(machine: Any, time: Any, usb: Any) -> Any:
             if "pin" in parts.get("receiver", ()):
                 parts["receiver"]["open"] = machine.pio_uart
-            return new_loop(flown, str(storage), Board(machine, time, parts), usb, Collector())
+            return WiredLoop(flown, str(storage), Board(machine, time, parts), usb, Collector())
 
         super().__init__(pins, fixed_pins(wiring), boot)
 

@@ -133,6 +133,8 @@ class CommandProtocol:
         supervisor, telemetry = self._supervisor, self._telemetry
         command = item.command
         first, second = int(item.number(1)), int(item.number(2))
+        if supervisor.take_command(item):
+            return True
         if command == mav.CMD_COMPONENT_ARM_DISARM:
             if item.params[0] not in (0, 1):
                 raise Refused("Arming: 1 arms, 0 disarms")

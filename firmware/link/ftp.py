@@ -25,7 +25,7 @@ class FileProtocol:
         self._link = link
         self._blackbox = blackbox
         self._ring_reader = -1  # the sender and session that opened the ring
-        self._path = folder + "/" + wire.DESCRIPTION_FILE
+        self.path = folder + "/" + wire.DESCRIPTION_FILE
         link.handlers[mav.FILE_TRANSFER_PROTOCOL] = self._on_request
 
     def _on_request(self, fields: "Fields", sender: int) -> None:
@@ -56,7 +56,7 @@ class FileProtocol:
             return _ACK, b""
         name = text_of(data[:size]).lstrip("/") if opcode == _OPEN else ""
         if name == wire.DESCRIPTION_FILE:
-            with open(self._path, "rb") as file:
+            with open(self.path, "rb") as file:
                 return _ACK, pack("<I", file.seek(0, 2))
         if name == wire.BLACKBOX_FILE and self._blackbox:
             self._ring_reader = reader
@@ -64,7 +64,7 @@ class FileProtocol:
         return _NAK, _NOT_FOUND
 
     def _read(self, offset: int, size: int) -> bytes:
-        with open(self._path, "rb") as file:
+        with open(self.path, "rb") as file:
             file.seek(offset)
             data: bytes = file.read(size)
         return data

@@ -51,6 +51,8 @@ def _saturated(value: float, most: int) -> int:
 
 
 class Telemetry:
+    flags = DISARMED_MODE  # of its heartbeat. A board that flies on its own chips is not in HIL.
+
     def __init__(
         self,
         link: Link,
@@ -146,7 +148,7 @@ class Telemetry:
         status = mav.STATE_STANDBY
         if supervisor.armed and not (mimics and self._state.on_ground):  # there, active is flying
             status = mav.STATE_CRITICAL if supervisor.troubles else mav.STATE_ACTIVE
-        kind, flags = vehicle.mav_type, ARMED_MODE if supervisor.armed else DISARMED_MODE
+        kind, flags = vehicle.mav_type, self.flags | mav.MODE_FLAG_SAFETY_ARMED * supervisor.armed
         maker = mav.AUTOPILOT_ARDUPILOTMEGA if mimics else mav.AUTOPILOT_GENERIC
         self._link.send(mav.HEARTBEAT, vehicle.mode, kind, maker, flags, status, 3)
 

@@ -50,11 +50,32 @@ BLACKBOX_LOOP_FLOATS = 8
 BLACKBOX_TAIL_FLOATS = 7
 BLACKBOX_FIRST_PIECE = 0x80
 TUNNEL_BLACKBOX = 0xBB01  # a payload type, from the range for local use
+STORED_MAGIC = b"HBBX\x02\0\0\0"  # the header of a blackbox from flash, which has texts too
+TEXT_HEAD = "<BBI"  # of each: its size, its severity, and its time in ms
+TEXT_HEAD_SIZE = 6
+
+# A watched loop on the radio.
+TUNNEL_SAMPLES = 0xBB02
+SAMPLES_HEAD = (
+    "<QHB2e"  # the first one's time, the loop's id, the test's shape, the output's limits
+)
+SAMPLE = "<H2f6e"  # steps after the first, target, measured, output, P, I, D, FF, the test signal
+SAMPLE_STEP_US = 10
+
+# For the Setup page, which asks for a TUNNEL with one of three purposes.
+TUNNEL_SETUP = 0xBB03
+SETUP_LAYOUT = "<11f16H"  # force, gyro, field, pitot, volts, pulses. Then why it cannot be armed.
+SETUP_LOOK = 0
+SETUP_STEP = 1  # and let nothing arm
+SETUP_TILT = 2  # and move the surfaces against any tilt
 
 CONTROLLER_FAILED = "Controller failed: "  # how that status text begins
+CRASHED = "Crashed: "  # likewise
+RESTARTED = "Restarted by the watchdog"
 CONTROLLER_OFF = "The built-in autopilot has control"
 
 DESCRIPTION_FILE = "hilpilot.json"
+PACKED = ".gz"  # a wired board holds it so too, and serves that, for the radio's sake
 ANSWERS_FILE = "answers.bin"
 ANSWER_HEADER = "<HBB"  # of each record there: the message, its index, the payload's size
 MAX_MISSION_ITEMS = 256

@@ -127,14 +127,33 @@ class Receiver:
 
 def ring_records(file: bytes) -> list[bytes]:
     """The whole records in a downloaded ring, oldest first. A ValueError for another format."""
-    if not file.startswith(wire.BLACKBOX_MAGIC):
-        raise ValueError("the vehicle's blackbox is in a later format: update hilpilot")
-    data = file[len(wire.BLACKBOX_MAGIC) :]
+    data = _texts_and_ring(file)[1]
     records, end = [], len(data)
     while size := _size_before(data, end):
         records.append(data[end - size : end])
         end -= size
     return records[::-1]
+
+
+def stored_texts(file: bytes) -> list[tuple[float, int, str]]:
+    """The time, severity and text of each message that a board stored with its ring."""
+    data, texts = _texts_and_ring(file)[0], []
+    while len(data) >= wire.TEXT_HEAD_SIZE:
+        size, severity, time_ms = struct.unpack_from(wire.TEXT_HEAD, data)
+        end = wire.TEXT_HEAD_SIZE + size
+        text, data = data[wire.TEXT_HEAD_SIZE : end].decode(errors="replace"), data[end:]
+        texts.append((time_ms / 1000, severity, text))
+    return texts
+
+
+def _texts_and_ring(file: bytes) -> tuple[bytes, bytes]:
+    magic, rest = file[: len(wire.BLACKBOX_MAGIC)], file[len(wire.BLACKBOX_MAGIC) :]
+    if magic == wire.BLACKBOX_MAGIC:
+        return b"", rest
+    if magic != wire.STORED_MAGIC:
+        raise ValueError("the vehicle's blackbox is in a later format: update hilpilot")
+    end = 4 + int.from_bytes(rest[:4], "little")
+    return rest[4:end], rest[end:]
 
 
 def recording_of(records: Sequence[bytes], description: Description) -> Recording:

@@ -6,6 +6,8 @@ from hil.chips.dps310 import Dps310
 from hil.chips.icm42688 import Icm42688
 from hil.chips.mpu6000 import Mpu6000, Mpu6050, Mpu6500
 from hil.chips.ms4525 import Ms4525
+from hil.chips.radio import Radio
+from hil.chips.receivers import Crsf, Sbus
 from hil.chips.registers import RegisterChip
 from hil.chips.serial import SerialChip
 from hil.chips.ublox import Ublox
@@ -23,7 +25,7 @@ MODELS: dict[str, type[RegisterChip] | type[SerialChip]] = {
     "ublox-m8": Ublox,
     "ublox-m9": Ublox,
     "ublox-m10": Ublox,
-    "crsf": SerialChip,
-    "sbus": SerialChip,
-    "telemetry": SerialChip,
+    "crsf": Crsf,
+    "sbus": Sbus,
+    "telemetry": Radio,
 }

@@ -11,7 +11,7 @@ from groundstation.client.commanding.client import Client
 from groundstation.client.protocol.description import Description
 from hil.flight.plan import Plan
 from hil.flight.storage_folder import vehicle_storage
-from hil.flight.wired import STORING_SYSTEM, wired_rig
+from hil.flight.wired import wired_rig
 from hil.judging.checks import Measure, at_most, equal
 from hil.judging.controller import controller_check
 from hil.judging.fence import FenceJudge
@@ -24,6 +24,7 @@ from hil.rig.lossy import LossyLine
 from hil.rig.preflight import Preflight
 from hil.rig.rig import Rig
 from hil.rig.sticks import HeldSticks
+from hil.rig.wired import STORING_SYSTEM
 from hil.rig.world import World
 from hil.timeline.script import Script
 

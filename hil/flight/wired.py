@@ -17,9 +17,6 @@ from hil.sensors.suite import Suite
 from hil.wiring.file import WiringFile
 from hil.wiring.load import load_wiring
 
-STORING_SYSTEM = 203
-"""The script's with a wiring and no `--storage`: what it sets is stored, and outlasts a reset."""
-
 
 class Wired(NamedTuple):
     file: WiringFile
@@ -38,9 +35,13 @@ class Wired(NamedTuple):
 def plan_wiring(plan: AircraftPlan, vehicle: str) -> Wired | None:
     options = plan.options
     if options.wiring is None:
+        if options.radio:
+            raise InputError("--radio needs a --wiring that has a telemetry radio")
         return None
     wired = Wired(*load_wiring(options.wiring, vehicle))
     check_models(wired.file)
+    if options.radio and not wired.file.telemetry:
+        raise InputError(f"--radio: the wiring {wired.wiring.name} has no [telemetry] table")
     check_wired_target(options.target, wired.wiring)
     clashes = {
         "--sensors ideal": plan.is_ideal,
@@ -69,6 +70,8 @@ def wired_rig(
         options.target, wired.wiring, harness, resources, storage, options.controller, parts
     )
     rig = WiredRig(world, plant, sensors, board, harness)
+    if options.radio:
+        rig.use_radio()
     for sensor in plan.sensors.without:
         rig.unplug(sensor)
     return rig

@@ -91,7 +91,10 @@ class Preflight:
         if stored:
             self.notices.append(f"Parameters stored on the vehicle: {', '.join(stored)}.")
         settings = {name: s for name, s in plan.aircraft_params.items() if name not in stored}
-        return {name: setting.value for name, setting in (settings | plan.params).items()}
+        values = {
+            name: value for name, value in self._rig.calibration().items() if name not in stored
+        }
+        return values | {name: setting.value for name, setting in (settings | plan.params).items()}
 
     def converse(self, request: Request) -> None:
         """Exchange batches until it is answered. The operator's clock runs on, to time out."""

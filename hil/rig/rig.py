@@ -94,6 +94,10 @@ class Rig:
         self._take_answer(answer, ticked=True)
         self.publish_truth()
 
+    def calibration(self) -> dict[str, float]:
+        """The parameters that its sensors call for. In lockstep they need none."""
+        return {}
+
     def lead_in(self) -> None:
         """Just before the first orders. In lockstep, the reset has aligned the firmware."""
 

@@ -7,6 +7,7 @@ repeats bit for bit. No simulator frame goes down the link.
 import math
 import random
 import struct
+import traceback
 from collections import defaultdict
 
 from boards.errors import TargetError
@@ -14,15 +15,21 @@ from boards.targets.target import Target
 from boards.targets.wired import WiredBoard
 from firmware.link import wire
 from groundstation.client.geo import displace
-from groundstation.client.protocol.framing import Packet, Splitter, encode, mavlink, peek
+from groundstation.client.protocol.framing import Packet, Splitter, decode, encode, mavlink, peek
 from hil.chips.harness import Harness
+from hil.chips.radio import Radio
+from hil.chips.receivers import Transmitter
 from hil.plants.plant import Plant, Truth
 from hil.rig.rig import Rig
+from hil.rig.safety_pilot import SafetyPilot
 from hil.rig.world import World
 from hil.sensors.suite import Suite
 
-FAULTS = {"i2c": ("shorted", "jammed"), "reset": ()}
+FAULTS = {"i2c": ("shorted", "jammed"), "reset": (), "receiver": ("silent", "failsafe")}
 """What else can fail with a wiring. Clocking frees a jammed bus, and a reset is over at once."""
+
+STORING_SYSTEM = 203
+"""The script's with a wiring and no `--storage`: what it sets is stored, and outlasts a reset."""
 
 _CHIP_OF_SENSOR = {
     "gyro": "imu",
@@ -31,6 +38,7 @@ _CHIP_OF_SENSOR = {
     "pitot": "pitot",
     "gps": "gps",
 }
+_SCRIPTS = (wire.SCRIPT_SYSTEM, STORING_SYSTEM)
 _START_S = 30
 _LEAD_IN_S = 4
 _THROTTLE = 3
@@ -64,6 +72,11 @@ class WiredRig(Rig):
         """What the sensors feel in place of the plant's truth, as when it is turned by hand."""
         self.sensed_us = 0
         """The sensors' time. It runs on before the flight, while the world's stands at zero."""
+        self.transmitter: Transmitter = harness.chips["receiver"].transmitter
+        self.pilot = SafetyPilot(self.transmitter)
+        self.expects_crash = False
+        """Otherwise the flight ends if the autopilot raises, or the watchdog fires."""
+        self._radio: Radio | None = None
         # Nothing ties the board's ticks to the plant's steps.
         self._lag_us = random.Random(f"phase {seed}").randrange(world.tick_us)
         self._splitter = Splitter()
@@ -84,8 +97,20 @@ class WiredRig(Rig):
             self.harness.i2c_is_shorted = manner == "shorted"
             if manner == "jammed":
                 self.harness.jam_i2c()
+        elif what == "receiver":
+            self.harness.chips["receiver"].loss = manner
         elif what == "reset" and manner:
             self.board.reset()
+            self.pilot.must_cycle = True
+
+    def use_radio(self) -> None:
+        """From now on, ground stations reach it through that. The script stays on USB."""
+        self._radio = radio = self.harness.chips["telemetry"]
+        radio.is_on = True
+
+    def calibration(self) -> dict[str, float]:
+        """The models have no flaws until a test gives them some, and so need none undone."""
+        return {f"{sensor}_SCALE_{axis}": 1.0 for sensor in ("ACC", "MAG") for axis in "XYZ"}
 
     def unplug(self, sensor: str) -> None:
         """For good, and as no fault: it is not fitted."""
@@ -104,6 +129,8 @@ class WiredRig(Rig):
         """The sensors feel a straight flight up to the start, on which the estimator aligns."""
         truth, surroundings = _steady(self.plant.truth), self.harness.surroundings
         count = 0 if surroundings.sees_sky else round(_LEAD_IN_S / self.world.tick_s)
+        if count:
+            self.pilot.cycle_switch()
         for ticks in reversed(range(count)):
             ago_s = (ticks + 4) * self.world.tick_s  # the orders to fly take a few more
             moved = (-truth.north_mps * ago_s, -truth.east_mps * ago_s)
@@ -138,10 +165,18 @@ class WiredRig(Rig):
         packets = self.sensors.sense(truth, self.outputs, self.sensed_us, is_first)
         harness.surroundings.throttle = self.outputs[_THROTTLE]
         harness.surroundings.feel(self.board_us, truth, packets)
-        sent = self.board.run(self.board_us, b"".join(map(self._framed, self._operator_packets())))
+        usb, radio = b"", self._radio
+        for packet in self.pilot.pass_on(self._operator_packets()):
+            if radio and packet.system not in _SCRIPTS:
+                radio.send_up(self._framed(packet), self.board_us - self.world.tick_us)
+            else:
+                usb += self._framed(packet)
+        sent = self.board.run(self.board_us, usb)
         self.outputs = harness.servos.commands(self.board_us)
         for frame in self._splitter.feed(sent) if sent else ():
             self._hear(frame)
+        for frame in radio.landed(self.board_us) if radio else ():
+            self.world.ground.forward(self, frame)
 
     def _framed(self, packet: Packet) -> bytes:
         self._sequences[packet.system] += 1
@@ -152,10 +187,20 @@ class WiredRig(Rig):
     def _hear(self, frame: bytes) -> None:
         if not self._has_beaten and peek(frame).message == mavlink.MAVLINK_MSG_ID_HEARTBEAT:
             self._has_beaten, self.vehicle_system = True, peek(frame).system
-        self._publish(frame)
+        if frame[7] == mavlink.MAVLINK_MSG_ID_STATUSTEXT and not self.expects_crash:
+            self._refuse_crash(decode(frame).text)
+        self.world.record(frame)
+        if not self._radio:
+            self.world.ground.forward(self, frame)
         self.witness(frame)
         if "link" not in self.faults:
             self.on_frame(frame)
+
+    def _refuse_crash(self, text: str) -> None:
+        if text.startswith((wire.CRASHED, wire.RESTARTED)):
+            crash = getattr(getattr(self.board, "loop", None), "crash", None)
+            text = "".join(traceback.format_exception(crash)) if crash else text
+            raise TargetError(f"the firmware failed at {self.world.t_s:.2f} s:\n{text.rstrip()}")
 
 
 def _steady(truth: Truth) -> Truth:

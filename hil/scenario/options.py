@@ -132,6 +132,8 @@ class Options(Table):
     controller: Path | None = None
     wiring: Annotated[str, BeforeValidator(str)] | None = None
     """The firmware then runs its drivers, against models of these chips."""
+    radio: bool = False
+    """With a wiring: ground stations reach it through a model of its telemetry radio."""
     rate: int | None = None
     """Ticks a second."""
     wind: Annotated[tuple[float, float], BeforeValidator(_wind)] | None = None

@@ -71,7 +71,7 @@ class WiringFile(Document):
     gps: Gps
     compass: MountedPart | None = None
     pitot: BusPart | None = None
-    receiver: Receiver | None = None
+    receiver: Receiver
     telemetry: Telemetry | None = None
     battery: Battery | None = None
     servos: dict[str, str] = Field(min_length=1, description="A pin for each output, by its name.")

@@ -36,6 +36,8 @@ _FLAGS = [
     _flag("--controller", "FILE", "Fly with this MicroPython file of your own.", type=PATH),
     _flag("--wiring", "NAME|FILE", "Fly a plane on its drivers, against models of these chips: "
           "pico, nucleo-h743 or a file of your own."),
+    _flag("--radio", "", "With --wiring: ground stations reach the plane by its telemetry radio, "
+          "which carries 2.5 kB/s and loses 5%.", is_flag=True),
     _flag("--rate", "HZ", "Ticks a second, for a vehicle that offers a choice.", type=int),
     _flag("--wind", "FROM_DEG/KT", "Such as 80/15."),
     _flag("--turbulence", "", "In place of the scenario's.", type=click.Choice(TURBULENCE)),

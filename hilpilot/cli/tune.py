@@ -12,7 +12,7 @@ from hilpilot.cli import EXIT_FAILED_CHECK
 from hilpilot.cli._common import BAUD, PATH
 from hilpilot.cli._flags import flight_flags
 
-_NOT_FOR_TUNING = {"mission", "gcs", "gui", "gcs_loss", "out"}
+_NOT_FOR_TUNING = {"mission", "gcs", "gui", "gcs_loss", "radio", "out"}
 _FOR_A_LINK = ("baud", "system", "runway", "accept")
 _LONGEST_RUNWAY_M = 20_000
 

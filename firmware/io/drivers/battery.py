@@ -20,7 +20,7 @@ def run(board: "Board", readings: "Readings") -> "Iterator[bool]":
     current = part["current"] and machine.ADC(machine.Pin(part["current"]))
     cells, cell_volts = 0, 0.0
     while True:
-        volts = voltage.read_u16() * part["volts_a_count"]
+        volts = voltage.read_u16() * part["volts_a_count"] * part.get("scale", 1.0)
         if volts < _LEAST_VOLTS:
             readings.battery, cells = None, 0
             yield False

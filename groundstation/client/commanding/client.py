@@ -26,8 +26,9 @@ from groundstation.client.commanding.transfers import (
 )
 from groundstation.client.commanding.vehicle_view import VehicleView
 from groundstation.client.protocol.fence import Fence
-from groundstation.client.protocol.framing import Message, Packet, mavlink, peek
+from groundstation.client.protocol.framing import Message, Packet, encode, mavlink, peek
 from groundstation.client.protocol.mission_item import MissionItem
+from groundstation.client.protocol.packed_samples import unpacked_samples
 
 GROUND_SYSTEM = 255
 GROUND_COMPONENT = mavlink.MAV_COMP_ID_MISSIONPLANNER
@@ -85,6 +86,8 @@ class Client(VehicleView):
         packet = peek(frame)
         if packet.system != self.vehicle or packet.component != self.component:
             return
+        for sample in unpacked_samples(packet):
+            self.receive(encode(sample, 0))
         message = self.take(packet, frame)
         if message is None or getattr(message, "target_system", 0) not in (0, self._system):
             return

@@ -2,11 +2,12 @@
 
 import math
 import struct
+import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from firmware.link import wire
-from groundstation.client.blackbox import Recording, recording_of, ring_records
+from groundstation.client.blackbox import Recording, recording_of, ring_records, stored_texts
 from groundstation.client.commanding.requests import TRIES, Channel, Request, enum_name, fit
 from groundstation.client.protocol.description import Description
 from groundstation.client.protocol.fence import Fence, fence_from
@@ -222,6 +223,13 @@ class DescriptionReader:
     def is_whole(self) -> bool:
         return self.size is not None and len(self.data) >= self.size
 
+    def unpacked(self) -> bytes:
+        """A wired board sends it as gzip."""
+        try:
+            return zlib.decompressobj(wbits=31).decompress(self.data, self._LARGEST)
+        except zlib.error:
+            return self.data
+
 
 class DescriptionDownload(Request):
     """`size` is the file's, from when the vehicle has opened it. Another autopilot `denies` it."""
@@ -257,6 +265,8 @@ class DescriptionDownload(Request):
         if self._reader.hear(message):
             self.advance(len(self._reader.data) / (self._reader.size or 1))
             self.ask()
+        elif answered == _READ and accepted:
+            self.note_repeat()
         elif answered == _OPEN and not accepted and 0 <= self._sequence + 1 - sequence <= 2 * TRIES:
             self.denies = True
             self.finish("this vehicle has no description of its parameters and loops")
@@ -343,10 +353,13 @@ class BlackboxDownload(Request):
                 self.ask()
             else:
                 self._read(1)
+        else:
+            self.note_repeat()
 
     def _decode(self) -> None:
         try:
             self.recording = recording_of(ring_records(self._reader.data), self._description)
+            self.recording.texts = stored_texts(self._reader.data)
         except ValueError as error:
             self.finish(str(error))
         else:

@@ -218,6 +218,6 @@ class VehicleView:
     def _read_description(self, message: Message) -> None:
         if self._file.hear(message) and self._file.is_whole():
             try:
-                self.description = Description.model_validate_json(self._file.data)
+                self.description = Description.model_validate_json(self._file.unpacked())
             except ValidationError:
                 self.description = Description()  # some other file, of some other autopilot

@@ -71,4 +71,6 @@ class Description(BaseModel):
     mission_commands: list[int] = []
     """Those that it acts on in a mission."""
     max_fence_items: int = 0
+    is_wired: bool = False
+    """It can fly on its own chips."""
     controller: ControllerInfo | None = None

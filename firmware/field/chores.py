@@ -1,0 +1,112 @@
+"""What a wired board does between its ticks: the Setup page's readings, and what it stores."""
+
+from struct import pack
+
+from firmware.field.parameters import AllParams
+from firmware.field.recorder import Recorder
+from firmware.field.settings import BATT_SCALE
+from firmware.link import mavlink as mav
+from firmware.link import wire
+from firmware.link.ftp import FileProtocol
+from firmware.link.parameters import ParamProtocol
+from firmware.records import State
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from firmware.autopilot import Autopilot
+    from firmware.field.authority import Authority
+    from firmware.wired import WiredLoop
+
+_NONE = float("nan")
+_SETUP_EVERY_S = 0.09
+_SETTLE_S = 0.5  # a burst of changes costs one write
+_STILL_RATE = 0.15  # rad/s
+_STILL_S = 0.5
+_BLIND_SHARE = 0.1  # with no gyro, the sticks must rest ten times as long
+
+
+class Chores:
+    def __init__(self, loop: "WiredLoop", autopilot: "Autopilot", authority: "Authority") -> None:
+        link, folder = loop.link, loop.folder
+        self._loop, self._autopilot, self._authority = loop, autopilot, authority
+        self._params = AllParams(autopilot.params, loop.direct.setup, authority)
+        served: "Any" = self._params
+        self._list_params = ParamProtocol(link, served).stream
+        self.recorder = served = Recorder(folder, autopilot.blackbox, link)
+        files = FileProtocol(link, folder, autopilot.blackbox if loop.is_in_hil else served)
+        files.path += wire.PACKED
+        self._revision = -1
+        self._unsaved_s = self._unsent_s = self._still_s = 0.0
+        link.chores[0] = self._run  # in place of the list of the plane's parameters alone
+
+    def record_when_still(self, gyro: "tuple[float, ...] | None", dt: float) -> None:
+        """A write stalls the servos, and being disarmed does not prove that it is down."""
+        pilot = self._loop.direct.pilot
+        rate = abs(pilot.roll) + abs(pilot.pitch) + sum(map(abs, gyro or ()))
+        self._still_s += dt if gyro else dt * _BLIND_SHARE
+        if rate > _STILL_RATE:
+            self._still_s = 0.0
+        if self._still_s > _STILL_S:
+            self._still_s = 0.0
+            self._autopilot.storage.begin_write()
+            self.recorder.store()
+
+    def _run(self, dt: float) -> None:
+        loop, authority, radio = self._loop, self._authority, self._loop.link.radio
+        if radio:
+            watched = self._autopilot.tuner.watched
+            radio.watched = watched.id if watched else -1
+        if not radio or radio.has_room():
+            self._list_params(dt)
+        if authority.armed:
+            self.recorder.is_due = not loop.is_in_hil
+            return
+        authority.is_late = loop.is_late
+        setup = loop.direct.setup
+        if self._revision != setup.revision:
+            self._revision, self._unsaved_s = setup.revision, 0.0
+            self._retune()
+        if setup.unsaved:
+            self._unsaved_s += dt
+            if self._unsaved_s >= _SETTLE_S:
+                setup.unsaved = False
+                self._autopilot.storage.save_to(loop.direct.slots, setup.dump(), "Parameters")
+        if self.recorder.is_due:
+            self.record_when_still(loop.readings.gyro, dt)
+        if authority.setup_s > 0 and dt:
+            self._serve_setup(dt)
+
+    def _retune(self) -> None:
+        loop, autopilot, state = self._loop, self._autopilot, self._authority.state
+        loop.direct.pilot.retune()
+        loop.calibration.retune()
+        loop.board.wiring.get("battery", {})["scale"] = loop.direct.setup.values[BATT_SCALE]
+        if self._params.has_moved_sensors and not loop.is_in_hil:  # what it has learned is void
+            self._params.has_moved_sensors = False
+            home, params = state.home, autopilot.params
+            State.__init__(state)
+            state.home = home
+            autopilot.estimator = type(autopilot.estimator)(state, loop.readings, params.values)
+            params.revision += 1
+
+    def _serve_setup(self, dt: float) -> None:
+        loop, authority, raw = self._loop, self._authority, self._loop.calibration
+        authority.setup_s -= dt
+        if authority.setup_s <= 0:
+            authority.setup_purpose = wire.SETUP_LOOK
+        tilts = authority.setup_purpose == wire.SETUP_TILT
+        authority.tilt = loop.readings.force if tilts else None
+        self._unsent_s += dt
+        if self._unsent_s < _SETUP_EVERY_S:
+            return
+        self._unsent_s, none = 0.0, (_NONE,) * 3
+        battery, receiver = loop.readings.battery, loop.direct.pilot.receiver
+        numbers = (raw.force or none) + (raw.gyro or none) + (raw.field or none)
+        numbers += (_NONE if raw.dynamic_hpa is None else raw.dynamic_hpa * 100,)
+        numbers += (battery[0] if battery else _NONE,)
+        pulses_us = tuple(receiver.pulses_us) if receiver.has_signal else (0,) * 16
+        data = pack(wire.SETUP_LAYOUT, *(numbers + pulses_us)) + authority.why_not_arm().encode()
+        loop.link.send(mav.TUNNEL, wire.TUNNEL_SETUP, 0, 0, min(len(data), 128), data)
+        raw.field = None  # so that a compass that has stopped shows

@@ -1,0 +1,70 @@
+"""A wired board's two `Io`s: its own chips, and the simulator. The pilot is heard in both."""
+
+from firmware.field.settings import HIL_SERVOS
+from firmware.io.hardware import Hardware
+from firmware.io.simulator import Simulator
+from firmware.vehicles.plane.airframe import THROTTLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+
+    from firmware.field.calibration import Calibration
+    from firmware.field.direct import Direct
+    from firmware.io.board import Board
+    from firmware.link.port import Port
+
+_LATE_TICK = 1000  # what each adds to a sum that loses a 128th in every tick
+_TOO_LATE = 6400  # which that sum reaches if one tick in twenty is late
+
+
+class Flying(Hardware):
+    def __init__(
+        self, board: "Board", usb: "Port", direct: "Direct", calibration: "Calibration"
+    ) -> None:
+        Hardware.__init__(self, board, usb)
+        self._direct = direct
+        self._calibration = calibration
+        self._lateness = 0
+        self._has_ticked = self.is_late = False
+
+    def wait(self) -> None:
+        if self._has_ticked:
+            self._has_ticked = False
+            self._lateness -= self._lateness >> 7
+            if self._time.ticks_diff(self._time.ticks_us(), self._ticked_us) > self.period_us:
+                self._lateness += _LATE_TICK
+            self.is_late = self._lateness > _TOO_LATE
+        Hardware.wait(self)
+
+    def read(self) -> int:
+        due = Hardware.read(self)
+        if due:
+            self._has_ticked = True
+            self._calibration.apply(self.readings)
+            self._direct.pilot.poll()
+        return due
+
+    def write(self, outputs: "array[float]", armed: bool) -> None:
+        self._direct.servos.write(outputs)
+
+
+class InTheLoop(Simulator):
+    """The servos may follow the simulated flight. The motor never does."""
+
+    def __init__(self, usb: "Port", direct: "Direct") -> None:
+        Simulator.__init__(self, usb)
+        self._direct = direct
+
+    def read(self) -> int:
+        due = Simulator.read(self)
+        if due:
+            self._direct.pilot.poll()
+        return due
+
+    def write(self, outputs: "array[float]", armed: bool) -> None:
+        Simulator.write(self, outputs, armed)
+        if self._direct.setup.values[HIL_SERVOS] > 0.5:
+            outputs = outputs[:]
+            outputs[THROTTLE] = 0.0
+            self._direct.servos.write(outputs)

@@ -1,0 +1,183 @@
+"""A wired board that resets, raises, hangs or loses its power."""
+
+import random
+
+import pytest
+
+from boards.errors import TargetError
+from firmware.link import wire
+from firmware.storage import Slots
+from groundstation.client.blackbox import ring_records, stored_texts
+from hil.chips.receivers import MANUAL, STABILISED
+from tests.flights.support import accepted, said, watch
+from tests.flights.wired import (
+    ALOFT,
+    ELEVATOR,
+    HANGS,
+    RAISES,
+    THROTTLE,
+    cycle_arm_switch,
+    fitted_wing,
+    motor_runs,
+    on_python,
+    seconds_until,
+    servos,
+    trapped_wiring,
+    wired,
+)
+
+HIGH = ALOFT.replace("90", "150")
+REVERSED = "[params]\nSERVO2_REVERSE = 1\n"
+
+
+def elevons_follow(flight):
+    """Those of a wing whose right servo is reversed, with the stick at 0.1 back and 0.05 right."""
+    return servos(flight)[:2] == pytest.approx([0.05, 0.15], abs=0.006)
+
+
+def fly_a_while(flight, seed):
+    flight.rig.harness.servos.reversed.add(ELEVATOR)
+    flight.run(random.Random(seed).uniform(0.5, 5))
+    flight.rig.transmitter.pitch, flight.rig.transmitter.roll = 0.1, 0.05
+    flight.rig.transmitter.throttle = 0.5
+    assert not elevons_follow(flight)
+
+
+@pytest.mark.seeds(1)
+def test_after_a_reset_in_flight_the_surfaces_follow_and_the_motor_waits(
+    seed, tmp_path, record_property
+):
+    with wired(tmp_path, HIGH + REVERSED, aircraft="wing", seed=seed) as flight:
+        fly_a_while(flight, seed)
+        flight.fleet[0].fail("reset")
+        waited_s = seconds_until(flight, lambda: elevons_follow(flight), 2)
+        record_property("from a reset until the surfaces follow (s)", waited_s)
+        flight.rig.transmitter.pitch = flight.rig.transmitter.roll = 0.0
+        flight.rig.transmitter.mode = MANUAL
+        assert not any(watch(flight, 0.5, lambda: servos(flight)[THROTTLE]))
+        cycle_arm_switch(flight, MANUAL)
+        assert motor_runs(flight)
+        flight.run_until(lambda: "Armed for manual only" in " ".join(said(flight)), 5)
+        assert motor_runs(flight)
+        flight.rig.transmitter.is_armed = False
+        assert not motor_runs(flight)
+
+
+def test_after_a_reset_in_flight_the_autopilot_can_fly_again(tmp_path):
+    with wired(tmp_path, HIGH) as flight:
+        flight.fleet[0].fail("reset")
+        flight.run(2)
+        cycle_arm_switch(flight, MANUAL)
+        flight.rig.transmitter.throttle = 0.5
+        flight.run(8)
+        flight.rig.transmitter.mode, flight.rig.transmitter.roll = STABILISED, 0.5
+        flight.run(4)
+        assert flight.vehicle.mode_name == "stabilised"
+        half_deg = flight.vehicle.params["BANK_MAX"] / 2
+        assert flight.read("bank_deg") == pytest.approx(half_deg, abs=8)
+
+
+@pytest.mark.seeds(1)
+def test_if_the_autopilot_raises_the_sticks_go_through_the_mixer(seed, tmp_path, record_property):
+    wiring = trapped_wiring(tmp_path, RAISES)
+    with wired(tmp_path, HIGH + REVERSED, fitted_wing(tmp_path), wiring, seed=seed) as flight:
+        flight.rig.expects_crash = True
+        fly_a_while(flight, seed)
+        flight.fleet[0].fail("pitot")
+        waited_s = seconds_until(flight, lambda: elevons_follow(flight), 0.1)
+        record_property("from an exception until the sticks work (s)", waited_s)
+        flight.run(1.2)
+        assert motor_runs(flight)
+        assert any(text.startswith("Crashed: TypeError") for text in said(flight))
+        assert wire.RESTARTED not in said(flight)
+        flight.fleet[0].fail("receiver")
+        flight.run(0.6)
+        assert list(servos(flight)[:4]) == [0, 0, 0, 0]
+        flight.fleet[0].repair("receiver")
+        assert motor_runs(flight)
+        flight.rig.transmitter.is_armed = False
+        assert not motor_runs(flight)
+        flight.abandon("broken", "nothing is left to secure")
+
+
+@on_python
+def test_a_flight_that_nobody_meant_to_crash_ends_with_the_traceback(tmp_path):
+    with wired(tmp_path, ALOFT, wiring=trapped_wiring(tmp_path, RAISES)) as flight:
+        flight.fleet[0].fail("pitot")
+        with pytest.raises(TargetError, match=r"(?s)calibration\.py.*TypeError"):
+            flight.run(0.2)
+        flight.abandon("broken", "")
+
+
+@pytest.mark.seeds(1)
+def test_the_watchdog_ends_a_hang(seed, tmp_path, record_property):
+    wiring = trapped_wiring(tmp_path, HANGS)
+    with wired(tmp_path, HIGH + REVERSED, fitted_wing(tmp_path), wiring, seed=seed) as flight:
+        rig, pulses = flight.rig, []
+        rig.expects_crash = True
+        fly_a_while(flight, seed)
+        rig.harness.servos.on_pulse, hung_us = pulses.append, rig.board_us
+        flight.fleet[0].fail("pitot")
+        flight.run_until(lambda: any(pulse.width_us is None for pulse in pulses), 0.6)
+        flight.fleet[0].repair("pitot")
+        reset_s = (next(pulse.at_us for pulse in pulses if pulse.width_us is None) - hung_us) / 1e6
+        record_property("from a hang to the reset (s)", reset_s)
+        assert reset_s <= 0.5
+        flight.run_until(lambda: elevons_follow(flight), 2)
+        flight.rig.transmitter.pitch = flight.rig.transmitter.roll = 0.0
+        flight.run_until(lambda: wire.RESTARTED in said(flight), 5)
+
+
+@on_python
+def test_the_watchdog_never_fires_in_a_save(tmp_path, monkeypatch):
+    with wired(tmp_path) as flight:
+        board, saved = flight.rig.board, []
+        flight.run(1)
+        cycle_arm_switch(flight)
+        loop, save = board.loop, Slots.save
+
+        def slowly(write):
+            return lambda *what: (board.clock.sleep_ms(3000), saved.append(write(*what)))
+
+        monkeypatch.setattr(Slots, "save", slowly(save))
+        monkeypatch.setattr(loop.chores.recorder, "store", slowly(loop.chores.recorder.store))
+        flight.rig.transmitter.is_armed = False
+        flight.run(0.1)
+        for name in ("ROLL_P", "RC_FLAPS_CH"):
+            flight.vehicle.set_param(name, 7)
+        flight.run(11)
+        assert len(saved) == 3 and board.loop is loop
+        assert board.clock.watchdog_us - board.clock.now_us <= 500_000
+
+
+def test_the_blackbox_and_the_messages_outlast_a_power_cut(tmp_path):
+    with wired(tmp_path) as flight:
+        flight.run(4)
+        cycle_arm_switch(flight, STABILISED)
+        flight.run(1)
+        flight.rig.transmitter.is_armed = False
+        flight.run_until(lambda: "Blackbox stored" in said(flight), 2)
+        flight.fleet[0].fail("reset")
+        flight.run(4)
+        recording = flight.blackbox()
+        t_s, modes = recording.trace("status.mode")
+        assert len(t_s) > 10 and set(modes) == {5}
+        texts = [text for _, _, text in recording.texts]
+        assert "Armed" in texts and texts[-1] == "Disarmed"
+        assert recording.texts[-1][0] == pytest.approx(t_s[-1], abs=0.05)
+
+
+def test_nothing_is_stored_while_a_disarmed_plane_is_still_flown(tmp_path):
+    with wired(tmp_path, HIGH) as flight:
+        flight.rig.transmitter.roll = 0.2
+        accepted(flight, flight.vehicle.disarm(force=True))
+        flight.run(1.5)
+        assert "Blackbox stored" not in said(flight)
+
+
+def test_a_stored_blackbox_of_format_2_opens():
+    record = bytes(4 * 9) + bytes(12) + (1_500_000).to_bytes(8, "little") + b"\5\0\1\0\x09\0\x10\0"
+    file = b"HBBX\2\0\0\0\x0b\0\0\0" + b"\5\5\xdc\5\0\0Armed" + b"torn" + record
+    assert (stored_texts(file), ring_records(file)) == ([(1.5, 5, "Armed")], [record])
+    for size in range(8, len(file)):  # cut short, it gives what it can
+        assert len(stored_texts(file[:size])) <= 1 and not ring_records(file[:size])
