@@ -40,11 +40,12 @@ class StatusBar(QWidget):
         super().__init__()
         self.session = session
         self.notice, self.load, self.link, self.recording = Label(), Label(), Label(), Label()
+        self.unstored = Note(font=theme.font(11))
         self.sensors: dict[str, Label] = {}
         self._sensor_row = row(spacing=7)
         self._noticed_s = 0.0
         self.notice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        parts = (self.notice, self._sensor_row, self.load, self.link, self.recording)
+        parts = (self.notice, self.unstored, self._sensor_row, self.load, self.link, self.recording)
         layout = row(*parts, spacing=18, grows=self.notice)
         layout.setContentsMargins(4, 0, 4, 3)
         self.setLayout(layout)
@@ -61,9 +62,16 @@ class StatusBar(QWidget):
     def refresh(self) -> None:
         if time.monotonic() > self._noticed_s + _NOTICE_S:
             self.notice.clear()
+        self._show_unstored()
         self._show_sensors()
         self._show_load()
         self._show_link()
+
+    def _show_unstored(self) -> None:
+        names = sorted(self.session.vehicle.unstored)
+        self.unstored.say(f"{len(names)} not stored yet" if names else "", "caution")
+        tip = f"Lost if the power goes before it is disarmed:\n{printable(', '.join(names))}"
+        self.unstored.setToolTip(plain_tip(tip))
 
     def _show_sensors(self) -> None:
         health = sensor_health(self.session.vehicle)

@@ -9,9 +9,8 @@ import numpy as np
 
 from groundstation.client.commanding.requests import ParamWrite
 from groundstation.client.protocol.framing import Message, mavlink
-from groundstation.client.tracking.vehicle import Vehicle
+from groundstation.client.tracking.vehicle import NOT_STORED, Vehicle
 
-_NOT_STORED = "Parameters not stored"
 _UNDO_STEPS = 200
 _HEARTBEATS_TO_STORE = 2  # a disarmed vehicle has stored a change, or complained, within these
 
@@ -123,7 +122,7 @@ class ParamEdits:
         if message.get_msgId() == mavlink.MAVLINK_MSG_ID_HEARTBEAT and not self._client.armed:
             self._unstored = {name: left - 1 for name, left in self._unstored.items() if left}
         elif (
-            message.get_msgId() == mavlink.MAVLINK_MSG_ID_STATUSTEXT and _NOT_STORED in message.text
+            message.get_msgId() == mavlink.MAVLINK_MSG_ID_STATUSTEXT and NOT_STORED in message.text
         ):
             for name in self._unstored:
                 edit = self._latest[name]

@@ -32,6 +32,10 @@ PHASE_CHANGE = -1
 PREARM = "PreArm: "
 """How a text begins that says why it will not arm."""
 
+NOT_STORED = "Parameters not stored"
+"""How its complaint of a failed write begins."""
+
+_HEARTBEATS_TO_STORE = 2
 _MESSAGES_KEPT = 500
 _LONGEST_TEXT = 500
 _RESTART_S = 2.0  # its clock going back by more than this is no straggling datagram
@@ -108,6 +112,9 @@ class Vehicle(Client):
         """When it was last heard, on the station's clock."""
         self.fetches: list[Request] = []
         """What is being read from it since it appeared."""
+        self.unstored: dict[str, float] = {}
+        """The parameters that have changed since it last stored them, with their values then."""
+        self._disarmed_beats = 0
         self._changes = Changes()
         self._downloads = {kind: MissionListener() for kind in _LISTS}
         self._uploads = {kind: MissionListener() for kind in _LISTS}
@@ -255,9 +262,12 @@ class Vehicle(Client):
             self.blackbox.hear(packet)
         elif kind == mavlink.MAVLINK_MSG_ID_ATTITUDE:
             self._keep_time(self.history.hear_attitude(packet))
+        params = dict(self.params) if kind == mavlink.MAVLINK_MSG_ID_PARAM_VALUE else {}
         was_armed, message = self.armed, super().take(packet, frame)
         if self.armed and not was_armed:
             self.flight_s = 0.0
+        if message and self.is_live and self.description.vehicle:
+            self._note_storing(message, params)
         if beat and message and (beat.type, beat.autopilot) != (message.type, message.autopilot):
             makers = {beat.autopilot, message.autopilot}
             if self.description.vehicle and beat.type == message.type and makers == _OUR_MAKERS:
@@ -287,6 +297,23 @@ class Vehicle(Client):
             for loop in self.description.loops:
                 self.history.loop(loop.id)
         return message
+
+    def _note_storing(self, message: Message, before: dict[str, float]) -> None:
+        """It stores within a heartbeat of being disarmed, or else complains."""
+        kind = message.get_msgId()
+        if kind == mavlink.MAVLINK_MSG_ID_PARAM_VALUE:
+            name = message.param_id
+            if name in before and before[name] != self.params[name] and self.armed:
+                if self.unstored.setdefault(name, before[name]) == self.params[name]:
+                    del self.unstored[name]
+                self._disarmed_beats = 0
+        elif kind == mavlink.MAVLINK_MSG_ID_STATUSTEXT and NOT_STORED in message.text:
+            self._disarmed_beats = _HEARTBEATS_TO_STORE  # so they stay, until the next flight
+        elif kind == mavlink.MAVLINK_MSG_ID_HEARTBEAT and self.unstored:
+            self._disarmed_beats = 0 if self.armed else self._disarmed_beats + 1
+            if self._disarmed_beats == _HEARTBEATS_TO_STORE:
+                self._changes.params.update(self.unstored)
+                self.unstored = {}
 
     def _ask_for_description(self) -> DescriptionDownload:
         def on_answer(fetch: DescriptionDownload) -> None:

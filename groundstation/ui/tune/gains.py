@@ -107,7 +107,11 @@ class GainsCard(Card):
             else:
                 differs = name in defaults and edits.differences({name: defaults[name]})
                 self.states[term].say(f"default {defaults[name]:g}" if differs else "", "muted")
-        self.reason.say("\n".join(reasons[:1]), "bad")
+        if reasons:
+            self.reason.say(reasons[0], "bad")
+        else:
+            terms = ", ".join(t for t, name in self._names.items() if name in vehicle.unstored)
+            self.reason.say(terms and f"Not stored until it is disarmed: {terms}", "caution")
         self.undo.setEnabled(bool(edits.undoable))
         self.reset.setEnabled(bool(edits.differences(edits.originals)))
         own_defaults = edits.differences(self._own(defaults))
