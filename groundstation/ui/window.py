@@ -43,8 +43,9 @@ class Window(QWidget):
         for index, page in enumerate(self.pages):
             self._stack.addWidget(page)
             self.tabs.addTab(page.title)
-            self.tabs.setTabToolTip(index, plain_tip(f"{page.tip} (Ctrl+{index + 1})"))
-            shortcut = QShortcut(QKeySequence(f"Ctrl+{index + 1}"), self)
+            keys = f"Ctrl+{(index + 1) % 10}"
+            self.tabs.setTabToolTip(index, plain_tip(f"{page.tip} ({keys})"))
+            shortcut = QShortcut(QKeySequence(keys), self)
             shortcut.activated.connect(lambda index=index: self._choose(index))
         self.tabs.currentChanged.connect(self._turn_to)
         name = Label("hilpilot", font=theme.font(15, bold=True))

@@ -10,6 +10,7 @@ from groundstation.client.tracking.situation import runways
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import AVIATION
 from groundstation.ui.models import Model
+from groundstation.ui.setup.page import SetupPage
 from groundstation.ui.traits import Scales
 from groundstation.ui.vehicles.kind import Kind
 from groundstation.ui.vehicles.plane.built import BY_MIXER, built_model
@@ -39,7 +40,7 @@ class PlaneKind(Kind):
     units = AVIATION
     scheme = PlaneControls
     sections = (Takeoff, Navigate, Land, Taxi)
-    pages = (TrafficPage,)
+    pages = (TrafficPage, SetupPage)
     plotted = ("SPEED", "CLIMB")
 
     def model(self, vehicle: Vehicle) -> Model:

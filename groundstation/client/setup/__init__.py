@@ -1,0 +1,1 @@
+"""Setting up a wired board: the steps of the Setup page, and their mathematics."""
