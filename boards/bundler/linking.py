@@ -13,7 +13,7 @@ from boards.bundler.scopes import SCOPES, bound_in, names_at, outside_parts
 from boards.errors import SetupError
 
 # The collector's stack has 64 entries, of which a few are in use when it comes to a module.
-_WIDEST = 54
+_WIDEST = 52
 _LONGEST_INTERNED = 10
 _SMALL_INTEGERS = range(-(1 << 30), 1 << 30)
 _LITERALS = (ast.Constant, ast.UnaryOp, ast.Tuple)

@@ -22,8 +22,12 @@ def load(name: str) -> object:
 
 
 def hold_modules(modules: "list[object]") -> None:
-    """Move all modules from `sys.modules` to the chain. Each must stand after its imports."""
-    _chains[1] = _chained(modules)
+    """Move all modules from `sys.modules` to the chain. Each must stand after its imports.
+
+    A vehicle's `Fitting` leads to its parts, which come later, so it waits for the last.
+    """
+    fittings = [getattr(module, "Fitting", None) for module in modules]
+    _chains[1] = fittings + [_chained(modules)]  # noqa: RUF005
     sys.modules.clear()
 
 

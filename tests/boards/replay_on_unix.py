@@ -3,11 +3,8 @@
 The automatic collector is off, so memory runs out unless the serving loop collects in time.
 """
 
-import builtins
 import gc
 import json
-import math
-import struct
 import sys
 
 sys.path.insert(0, "hilpilot/lib")
@@ -38,25 +35,10 @@ class RecordedLine:
         print(gc.mem_alloc() - self.in_use, file=self.allocated)
 
 
-def widest(module):
-    """About how many entries of the collector's stack this module needs.
-
-    What it imports takes none: that is in ROM, or in an earlier module and marked already.
-    """
-    values = [value for value in module.__dict__.values() if id(value) not in marked]
-    marked.update(map(id, values))
-    inner = [len(v.__dict__ if isinstance(v, type) else v) for v in values if type(v) in WIDE]
-    return len(values) + max(inner + [0])  # noqa: RUF005
-
-
-WIDE = (type, dict, list, tuple)
-marked = {id(getattr(module, name)) for module in (builtins, math, struct) for name in dir(module)}
-widths = {name: widest(__import__(name)) for name in MODULES}
-marked.clear()
 line = RecordedLine()
-start = sys.modules["hp_onboard_start"]
+start = __import__("hp_onboard_start")
 crash = start.run(MODULES, "hilpilot/plane", line, start.Watch(line), 0)
 if crash:
     raise crash
 line.allocated.close()
-print(json.dumps({"widths": widths, "live": line.least_in_use}))
+print(json.dumps({"live": line.least_in_use}))

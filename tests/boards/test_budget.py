@@ -22,7 +22,6 @@ from tests.boards.rack import lay_out, need_micropython
 
 BUNDLE_BYTES = 114_000
 MODULES = 63
-MARK_STACK = 60
 LIVE_BYTES = 296_000  # with the blackbox's ring
 MEAN_BYTES_A_TICK = 16_000
 
@@ -72,21 +71,3 @@ def test_a_tick_allocates_no_more_than_the_collections_allow_for(replay):
 
 def test_the_loaded_firmware_leaves_heap_free(replay):
     assert replay.live <= LIVE_BYTES
-
-
-def test_no_module_overflows_the_collector_s_stack(replay):
-    assert {name: n for name, n in replay.widths.items() if n > MARK_STACK} == {}
-    bundle = build_bundle("plane", None)
-    constants = {name: constants_in(bundle.code[f"{name}.mpy"]) for name in bundle.modules}
-    assert {name: n for name, n in constants.items() if n > MARK_STACK} == {}
-
-
-def constants_in(mpy):
-    """The header is four bytes, then the counts of names and of constants, seven bits a byte."""
-    counts, value = [], 0
-    for byte in mpy[4:10]:
-        value = value << 7 | byte & 0x7F
-        if byte < 0x80:
-            counts.append(value)
-            value = 0
-    return counts[1]
