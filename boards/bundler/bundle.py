@@ -174,6 +174,7 @@ def folded_modules(
     vehicle: str, arch: str | None, parts: tuple[str, ...], wiring: Wiring | None = None
 ) -> dict[str, Folded]:
     """By their names on a board, in the order in which they load."""
+    vehicle_class(vehicle)  # first, since that makes all the declarations
     sources = Sources(machine_code=arch is not None, wide_words=arch == "x64")
     last = [f"firmware.vehicles.{vehicle}.vehicle", wired.SERVE if wiring else _SERVE]
     first = [_COLLECTOR, _START, READER]
