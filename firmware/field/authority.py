@@ -25,6 +25,8 @@ _SETUP_LASTS_S = 2.0
 _MOVED = 0.2  # of a stick's travel
 _CIRCLE_BANK_DEG, _CIRCLE_PITCH_DEG = 15, -2
 _LEVEL_BELOW_M = 8.0
+_DOWN_AFTER_S = 1.0
+_STILL_MPS = 2.0  # and once it is down, twice that: it may be carried
 _TILT_GAIN = 0.2  # of a surface's travel, for each m/s2
 _CHANGE_THE_MODE = (  # beside the vehicle's `mode_commands`
     mav.CMD_DO_SET_MODE,
@@ -46,10 +48,11 @@ class Authority(Supervisor):
         self._direct, self._pilot, self._tuner = direct, direct.pilot, tuner
         self._calibration = calibration
         self._has_pilot = calibration is not None
-        self._held = self._position = self._lost_in = _NONE
+        self._held = self._position = self._lost_in = self._ordered_in = _NONE
         self._had_signal = self._is_circling = False
         self._is_alone = False  # the signal is lost, and no station has taken over
         self._is_unchecked = False  # it was armed in manual, past the checks
+        self._still_s = 0.0  # too slow to be flying
         self.is_late = False
         self.setup_s, self.setup_purpose = 0.0, wire.SETUP_LOOK  # of the Setup page's last request
         self.tilt: "tuple[float, ...] | None" = None  # a force for the surfaces to answer, disarmed
@@ -80,8 +83,10 @@ class Authority(Supervisor):
             reason = "the pilot has control" if is_held else self._why_only_manual()
             if reason:
                 raise Refused("Mode refused: " + reason)
-            self._is_alone = self._is_circling = False
-        is_flown = is_held and self.armed and not self.state.on_ground
+            if self._is_alone:
+                self._is_alone = self._is_circling = False
+                self._ordered_in = self.vehicle.mode
+        is_flown = is_held and self.armed and not self._is_down()
         if is_flown and command == mav.CMD_COMPONENT_ARM_DISARM and not item.params[0]:
             raise Refused("Not disarmed: the pilot has control")
         return False
@@ -92,12 +97,8 @@ class Authority(Supervisor):
             self._take_sticks()
             self._take_mode_switch()
             self._take_arm_switch()
-        elif self._had_signal:
-            self._had_signal, self._is_alone = False, True
-            self._held, self._lost_in = _NONE, self.vehicle.mode
-            self._say(mav.SEVERITY_CRITICAL, "Failsafe: receiver lost")
-        if self._is_alone and self.armed:
-            self._fly_alone()
+        elif self._has_pilot:
+            self._go_without_pilot()
 
     def gate(self) -> "array[float]":
         """In manual the sticks pass by the whole vehicle, and so by a user's controller too."""
@@ -117,11 +118,27 @@ class Authority(Supervisor):
         return self._direct.mixer.mix(controls)
 
     def _answer(self, causes: int, dt: float) -> int:
+        self._note_rest(dt)
         if self._held != _NONE or self._is_circling:
             return self.vehicle.failsafe(0, dt)
         if self._is_alone and not self._why_only_manual():  # as if the station were lost too
             return self.vehicle.failsafe(causes | LINK_LOST, dt) & causes
         return self.vehicle.failsafe(causes, dt)
+
+    def _note_rest(self, dt: float) -> None:
+        """The estimator knows of landings. It may also lie on its back, or be held up in a wind."""
+        state = self.state
+        most_mps = _STILL_MPS * (1 + self._is_down())
+        has_lift = state.airspeed_mps > self._param[air.SPEED_MIN] and state.down[2] > 0.5
+        if state.on_ground:
+            self._still_s = _DOWN_AFTER_S
+        elif has_lift or state.ground_speed_mps + abs(state.climb_mps) > most_mps:
+            self._still_s = 0.0
+        elif not state.faults & health.GPS:
+            self._still_s += dt
+
+    def _is_down(self) -> bool:
+        return self.state.on_ground or self._still_s >= _DOWN_AFTER_S
 
     def _why_unfit(self) -> str:
         calibration = self._calibration
@@ -203,7 +220,7 @@ class Authority(Supervisor):
 
     def _take_arm_switch(self) -> None:
         """In the air it only stops the motor, so that the surfaces keep their autopilot."""
-        pilot, state = self._pilot, self.state
+        pilot = self._pilot
         if self.setup_purpose and not self.armed:
             pilot.frees_motor = pilot.has_switched_on = False
         elif pilot.has_switched_on:
@@ -219,19 +236,24 @@ class Authority(Supervisor):
                     self._say(mav.SEVERITY_WARNING, "Armed for manual only" + refusal.args[0][9:])
                 else:
                     self._say(mav.SEVERITY_WARNING, refusal.args[0])
-        elif (
-            not pilot.switch_is_on
-            and self.armed
-            and (state.on_ground or state.faults & health.GYRO)
-        ):
+        elif not pilot.switch_is_on and (self._is_down() or self.state.faults & health.GYRO):
             self.disarm(False)
+
+    def _go_without_pilot(self) -> None:
+        if self._had_signal:
+            self._had_signal, self._is_alone = False, True
+            self._held, self._lost_in = _NONE, self.vehicle.mode
+            self._say(mav.SEVERITY_CRITICAL, "Failsafe: receiver lost")
+        self._is_alone |= self._ordered_in == self.vehicle.mode  # the order came to nothing
+        self._ordered_in = _NONE
+        if self._is_down():
+            self.disarm(False)
+        elif self._is_alone and self.armed:
+            self._fly_alone()
 
     def _fly_alone(self) -> None:
         """`_answer` brings it home. Without GPS, or without an autopilot, it is flown here."""
         state, param = self.state, self._param
-        if state.on_ground:
-            self.disarm(False)
-            return
         roll = pitch = 0.0
         was_circling, self._is_circling = self._is_circling, False
         if self._why_only_manual():

@@ -71,7 +71,7 @@ SETUP_TILT = 2  # and move the surfaces against any tilt
 
 CONTROLLER_FAILED = "Controller failed: "  # how that status text begins
 CRASHED = "Crashed: "  # likewise
-RESTARTED = "Restarted by the watchdog"
+RESTARTED = "Restarted by the watchdog, or by a tool"  # an RP2 reports both alike
 CONTROLLER_OFF = "The built-in autopilot has control"
 
 DESCRIPTION_FILE = "hilpilot.json"

@@ -19,6 +19,7 @@ from tests.flights.wired import (
     servos,
     wired,
 )
+from tests.groundstation.person import Person
 from tests.hil.chips.workbench import wiring_file
 
 
@@ -153,6 +154,9 @@ def test_a_station_may_take_over_from_a_lost_pilot(tmp_path):
     with wired(tmp_path, ALOFT) as flight:
         flight.fleet[0].fail("receiver")
         assert mode_after(flight, 1) == "return"
+        assert flight.wait(flight.vehicle.set_mode("takeoff")).error  # which changes nothing
+        flight.fleet[0].fail("gps")
+        flight.run_until(lambda: "Failsafe: gliding down in a circle" in said(flight), 5)
         accepted(flight, flight.vehicle.set_mode("navigate"))
         assert mode_after(flight, 1.5) == "navigate"
 
@@ -169,6 +173,17 @@ def test_a_lost_signal_disarms_it_on_the_ground_or_in_the_hand(aircraft, tmp_pat
         assert not flight.vehicle.armed
         flight.fleet[0].repair("receiver")
         assert not motor_runs(flight) and not motor_runs(flight)
+
+
+def test_the_motor_does_not_start_for_home_on_its_back_in_the_grass(tmp_path):
+    with wired(tmp_path, ALOFT) as flight:
+        flight.rig.transmitter.mode = MANUAL
+        flight.run(0.2)
+        Person(flight, flight.step).catch(roll_deg=180)
+        flight.run(2)
+        flight.fleet[0].fail("receiver")
+        assert not any(watch(flight, 1.5, lambda: servos(flight)[THROTTLE]))
+        assert not flight.vehicle.armed
 
 
 @pytest.mark.seeds(1)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from firmware.records import GRAVITY
+from groundstation.client.geo import displace
 from groundstation.client.setup import compass, sticks, surfaces
 from groundstation.client.setup.step import Ask, Listen
 from hil.chips.receivers import AUTOMATIC, MANUAL
@@ -71,6 +72,23 @@ class Person:
         self._move_to(self._rest)
         self.rig.held = None
         self.rig.transmitter.mode = AUTOMATIC
+
+    def catch(self, roll_deg):
+        """For its sensors, a plane in flight comes to rest within a second, and is rolled over."""
+        began = self._standing
+        velocity = np.array([began.north_mps, began.east_mps, began.down_mps])
+        for tick in range(1, 51):
+            left, now = 1 - tick / 50, self._standing
+            north, east, down = (velocity * left).tolist()
+            lat_deg, lon_deg = displace(now.lat_deg, now.lon_deg, north / 50, east / 50)
+            speed = began.airspeed_mps * left
+            force = self._attitude.inv().apply(-velocity - (0, 0, GRAVITY)).tolist()
+            felt = (0.0, 0.0, 0.0, north, east, down, speed, speed, 0.0, 0.0, *force)
+            place = {"lat_deg": lat_deg, "lon_deg": lon_deg}
+            moving = dict(zip(began._fields[6:19], felt, strict=True))
+            self.rig.held = self._standing = now._replace(**place, **moving)
+            self._tick()
+        self._turn_to(roll_deg, 0, 0)
 
     def _reply(self, prompt):
         text = prompt.text
