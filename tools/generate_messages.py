@@ -45,7 +45,9 @@ def _layout(name: str) -> str:
     def as_bytes(match: re.Match[str]) -> str:
         return f"{struct.calcsize('<' + match[0])}s" if int(match[1]) > 4 else match[0]
 
-    return re.sub(r"(\d+)[^\d]", as_bytes, _definition(name).unpacker.format)
+    layout = re.sub(r"(\d+)[^\d]", as_bytes, _definition(name).unpacker.format)
+    # Counted, so that more of them are short enough for a board to keep as it does a name.
+    return re.sub(r"(?<!\d)([a-zA-Z])\1\1+", lambda run: f"{len(run[0])}{run[1]}", layout)
 
 
 def _entry(name: str, inbound: bool) -> str:

@@ -58,7 +58,8 @@ class Recorder:
             return self._blackbox.read(offset, size)
         with open(self._path, "rb") as file:
             file.seek(offset)
-            return file.read(size)
+            data: bytes = file.read(size)
+        return data
 
     def close(self) -> None:
         self._blackbox.close()
