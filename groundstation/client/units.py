@@ -44,7 +44,8 @@ class Units(NamedTuple):
         return {"m": self.length, "deg": DEGREES}.get(unit, Unit(unit, decimals=2, step=0.1))
 
     def distance(self, metres: float) -> str:
-        return (self.far if abs(metres) * self.far.per_si >= 1 else self.length).text(metres)
+        is_far = abs(metres) * self.far.per_si >= 1
+        return (self.far if is_far else self.length._replace(decimals=0)).text(metres)
 
 
 _METRES, _CLIMB_MPS, _KM = Unit("m", 1, 1, 10), Unit("m/s", 1, 1, 0.5), Unit("km", 1e-3, 2)

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
@@ -23,20 +23,25 @@ from groundstation.client.commanding.requests import Request
 from groundstation.client.live.links import UdpLink
 from groundstation.errors import InputError
 from groundstation.ui.app import has_display, show_window, start_qt
+from groundstation.ui.benchmark_tiles import MANNERS, TileServer
 from groundstation.ui.blackbox.page import BlackboxPage
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.logs.page import LogsPage
+from groundstation.ui.map.providers import SERVER, Choice
+from groundstation.ui.map.tiles import Tiles
+from groundstation.ui.plan.page import PlanPage
 from groundstation.ui.session import Session
 from groundstation.ui.tune.page import TunePage
 from groundstation.ui.vehicles.kind import kind_of
 from groundstation.ui.vehicles.plane.traffic import TrafficPage
-from groundstation.ui.window import Window
+from groundstation.ui.window import FRAME_MS, Window
 
 Figure = tuple[str, float, str, str]
 """Name, value, unit and target."""
 
 _CHANGES = 40
 _DRAW_S = 4.0
+_DRAG_PX = 12  # a frame
 _ALIGNED_S = 5.0
 _WARM_SHARE = 1 / 6  # of the long flight, for the histories to fill and the caches to settle
 
@@ -55,7 +60,7 @@ def run(flight_s: float = 3600) -> list[Figure]:
         _set_rig(window, "SIM_PAUSE", 1)
         figures += _opening(window, folder / "flight.tlog")
         figures += _drawing(window, "Logs")
-    return figures + vehicles() + traffic()
+    return figures + vehicles() + traffic() + maps()
 
 
 def vehicles() -> list[Figure]:
@@ -97,6 +102,25 @@ def traffic(count: int = 20) -> list[Figure]:
         for page in (TrafficPage, FlyPage):
             figures += _drawing(window, f"With {count} aircraft, {window.show_page(page).title}")
         return figures
+
+
+def maps() -> list[Figure]:
+    """A map is dragged without rest, over the tiles of a server on loopback, well or ill."""
+    figures = []
+    with _simulating("holds") as (window, _), contextlib.closing(TileServer()) as server:
+        tiles, dragging = Tiles.of(window.session), QTimer(interval=FRAME_MS)
+        for view in (window.show_page(FlyPage).map, window.show_page(PlanPage).map):
+            dragging.timeout.connect(lambda view=view: view.pan(QPointF(_DRAG_PX, 0)))
+        dragging.start()
+        for manner, kind in (*itertools.product(MANNERS, [FlyPage]), ("quick", PlanPage)):
+            tiles.choose(Choice(SERVER, server.address(manner)))
+            title = f"On a {manner} tile server, {window.show_page(kind).title}"
+            with _frame_times(window) as times:
+                figures += _drawing(window, title)
+            wait_s = max(b - a for a, b in itertools.pairwise(times[1:]))
+            figures.append((f"{title} page, longest frame", wait_s * 1000, "ms", "under 100"))
+        dragging.stop()
+    return figures
 
 
 @contextlib.contextmanager

@@ -59,6 +59,7 @@ class Window(QWidget):
         QShortcut(QKeySequence("Ctrl+Q"), self).activated.connect(self.close)
         self._restore()
         session.vehicle_changed.connect(self._suit_the_vehicle)
+        session.params_changed.connect(self._suit_the_units)
         session.announce_all()
         self.frame_timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=FRAME_MS)
         self.frame_timer.timeout.connect(self.refresh)
@@ -91,11 +92,14 @@ class Window(QWidget):
         if self.tabs.isTabVisible(index):
             self.tabs.setCurrentIndex(index)
 
+    def _suit_the_units(self) -> None:
+        if self.session.vehicle.system_id:
+            self.session.suggest_units(kind_of(self.session.vehicle).units)
+
     def _suit_the_vehicle(self) -> None:
         """The pages of other kinds are put away. With no vehicle, all wait for one."""
         vehicle = self.session.vehicle
-        if vehicle.system_id:
-            self.session.suggest_units(kind_of(vehicle).units)
+        self._suit_the_units()
         owned = {page for kind in kinds().values() for page in kind.pages}
         away = owned - set(kind_of(vehicle).pages) if vehicle.system_id else set()
         if type(self.pages[self.tabs.currentIndex()]) in away:

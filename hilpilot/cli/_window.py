@@ -24,16 +24,20 @@ def catalog(origin: str | None = None) -> Catalog:
     def tables(folder: str) -> dict[str, dict[str, Any]]:
         return {n: tomllib.loads(path.read_text("utf-8")) for n, path in built_in(folder).items()}
 
+    def described(folder: str) -> dict[str, str]:
+        return {name: table.get("description", "") for name, table in tables(folder).items()}
+
     return Catalog(
         (*_HILPILOT, "sim", "--until-input-ends"),
         {
             name: (table.get("description", ""), table.get("aircraft", "c172p"))
             for name, table in tables("scenarios").items()
         },
-        {name: table.get("description", "") for name, table in tables("aircraft").items()},
+        described("aircraft"),
         TARGETS,
         GPS_GRADE_NAMES,
         OPTIONAL_SENSORS,
+        described("wirings"),
         Origin.model_validate_json(origin) if origin else None,
     )
 

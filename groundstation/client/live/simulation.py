@@ -1,11 +1,26 @@
 """What can be simulated, and the command that starts one such flight for this station."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
+
+_DEGREES = r"([-+]?\d+(?:[.,]\d+)?) *°? *"
+_PLACE = re.compile(rf"{_DEGREES}([NS]?)(?: *[,;]? +| *[,;]){_DEGREES}([EW]?)")
+
+
+def place_for_flag(typed: str) -> str:
+    """From "47.4, 8.5", "47,4 8,5" or "47.4°N 8.5°W". Other text stays one part, to be refused."""
+    text = typed.strip().upper().replace("−", "-")
+    found = _PLACE.fullmatch(text)
+    if not found or (text.count(",") > 1 and not re.search("[ ;]", text)):
+        return typed.strip().replace(",", ";")
+    lat, south, lon, west = found.groups()
+    signs = ("-" * (south == "S"), "-" * (west == "W"))
+    return f"{signs[0]}{lat.replace(',', '.')},{signs[1]}{lon.replace(',', '.')}"
 
 
 class Setup(BaseModel):
@@ -21,6 +36,7 @@ class Setup(BaseModel):
     sensors: str = "real"
     gps: str = ""
     without: str = ""
+    wiring: str = ""
     target: str = "python"
     keeps_changes: bool = True
     """Whether the vehicle starts with what it stored in the flights before."""
@@ -51,6 +67,8 @@ class Catalog(NamedTuple):
     targets: Sequence[str]
     gps_grades: Sequence[str]
     optional_sensors: Sequence[str]
+    wirings: Mapping[str, str]
+    """Each one's description."""
     origin: Origin | None = None
 
     def command_for(self, setup: Setup, stores: Path, flags: Sequence[str]) -> list[str]:

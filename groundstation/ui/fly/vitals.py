@@ -17,7 +17,7 @@ from groundstation.ui.widgets import LEFT, draw_backing, draw_text
 
 _AT_HOME_M = 3.0
 _LOW_PERCENT = 20  # for a vehicle that does not say what is low
-_WIDTHS = {"": 290, "BATTERY": 250, "GPS": 180, "HOME": 180, "FLIGHT": 100}
+_WIDTHS = {"": 290, "BATTERY": 250, "GPS": 190, "HOME": 170, "FLIGHT": 100}
 _ICON_PX = 28
 
 
@@ -107,7 +107,7 @@ class VitalsBar(QWidget):
     def _gps(self) -> tuple[str, str]:
         if (gps := vitals.gps(self.session.vehicle)) is None:
             return "–", theme.MUTED
-        count = "" if gps.satellites is None else f", {gps.satellites} satellites"
+        count = "" if gps.satellites is None else f", {gps.satellites} sats"
         return gps.fix + count, theme.TEXT if gps.is_usable else theme.BAD
 
     def _home(self, now: Situation) -> tuple[str, str]:

@@ -45,7 +45,7 @@ class ParamsPage(Page):
         self._stale = True
         self.message, self.count = Label(wrap=True), Label(tone="muted")
         self.model = ParamModel(self._vehicle, lambda text: self.message.say(text, "bad"))
-        self.table = table_view(self.model, (160, 100, 64, 88, 90, 90, 76, 76))
+        self.table = table_view(self.model, (160, 100, 150, 88, 90, 90, 76, 76))
         self.search = QLineEdit(placeholderText="Search names and help", clearButtonEnabled=True)
         self.search.setToolTip("Every word must match (Ctrl+F)")
         self.search.setFixedWidth(250)

@@ -19,7 +19,7 @@ from groundstation.ui.map.map_view import MapView, Place
 from groundstation.ui.plan.fence_tool import FenceTool, Handle
 from groundstation.ui.plan.reach import REACH_PX, SHAKE_PX, is_at, is_on_line
 from groundstation.ui.plan.view import PlanView
-from groundstation.ui.widgets import draw_text
+from groundstation.ui.widgets import draw_tag, draw_text
 
 _LARGEST_CIRCLE_PX = 2e4
 _MOST_LABELS = 40
@@ -143,7 +143,10 @@ class PlanMap(MapView):
                 text = self.session.units.length._replace(decimals=0).text(heights[row])
                 away = _away_from(point, spots[max(index - 1, 0) : index + 2])
                 at = point + QPointF(away.x() * 36, away.y() * 20)
-                draw_text(painter, at, text, theme.MUTED)
+                if self.tiles.source:
+                    draw_tag(painter, at, text, theme.TEXT)
+                else:
+                    draw_text(painter, at, text, theme.MUTED)
 
     def _points(self) -> dict[int, QPointF]:
         placed = ((row, item) for row, item in enumerate(self.mission()) if has_place(item))

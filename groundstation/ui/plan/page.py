@@ -57,7 +57,7 @@ class PlanPage(Page):
         )
         self.undo = button("Undo", "Take back the last change", draft.undo, "Ctrl+Z")
         self.redo = button("Redo", "Make it again", draft.redo, "Ctrl+Y")
-        self.fit = button("Fit", "Bring the whole plan into view", self.map.fit_all, "Ctrl+0")
+        self.fit = button("Fit", "Bring the whole plan into view", self.map.fit_all, "Ctrl+F")
         self.add = button("Add", "Add a waypoint after the selected item", self._add, "Ins")
         self.delete = button("Delete", "Delete what is selected", self._delete, "Del")
         self.earlier = button("↑", "Fly it earlier", partial(self._move, -1), "Ctrl+Up")

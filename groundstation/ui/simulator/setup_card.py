@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QGridLayout, QLineEdit
 
 from groundstation.client.files.text import printable
-from groundstation.client.live.simulation import Catalog
+from groundstation.client.live.simulation import Catalog, place_for_flag
 from groundstation.ui.launcher import Launcher
 from groundstation.ui.widgets import Card, Label, Note, button, drop_down, plain_tip, row
 
@@ -44,6 +44,8 @@ class SetupCard(Card):
             box.clicked.connect(self._leave_out)
             grid.addWidget(box, *divmod(index, 2))
         self._form.addRow(Label("Without"), grid)
+        tip = "With a wiring, a plane flies on its drivers, against models of those chips"
+        self._add_files("wiring", tip, catalog.wirings, {"": "None"})
         tip = "What runs the firmware: auto is the board that is plugged in"
         self._add("target", "Target", tip, {name: name for name in catalog.targets})
 
@@ -109,9 +111,9 @@ class SetupCard(Card):
         self._launcher.change(without=",".join(names))
 
     def _home(self) -> str:
-        """The simulator judges it. Only the place may hold a comma between numbers."""
+        """The simulator judges it."""
         rest = (field.text().replace(",", ".") for field in (self.elevation, self.heading_deg))
-        place = self.place.text().replace(" ", "")
+        place = place_for_flag(self.place.text())
         return ",".join([place, *map(str.strip, rest)]).rstrip(",") if place else ""
 
     def _move(self) -> None:

@@ -45,6 +45,10 @@ class Kind(VehicleTraits):
     def __init__(self, name: str = "") -> None:
         self.name = name
 
+    def sized_for(self, vehicle: Vehicle) -> "Kind":
+        """Itself, or a copy with the scales and units that suit this one."""
+        return self
+
     def checked(self, params: Mapping[str, float]) -> tuple[bool, str]:
         """Whether a plan has been checked in full, and what to say if it raised no concern."""
         if self.name:
@@ -69,7 +73,7 @@ def _declared_in(module: str) -> type[Kind]:
 
 def kind_of(vehicle: Vehicle) -> Kind:
     if kind := kinds().get(vehicle.description.vehicle):
-        return kind
+        return kind.sized_for(vehicle)
     beat = vehicle.latest("HEARTBEAT")
     alike = (kind for kind in kinds().values() if beat and beat.type in kind.mav_types)
     return next(alike, _ANY_OTHER)

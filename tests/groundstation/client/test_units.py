@@ -27,4 +27,4 @@ def test_a_number_that_is_shown_can_be_typed(value):
 def test_units_tell_a_climb_from_a_speed():
     assert AVIATION.declared("LAND_SPEED", "m/s").text(33) == "64 kt"
     assert AVIATION.declared("FLARE_SINK", "m/s").text(-0.508) == "-100 ft/min"
-    assert (METRIC.distance(950), AVIATION.distance(3704)) == ("950.0 m", "2.00 NM")
+    assert (METRIC.distance(950), AVIATION.distance(3704)) == ("950 m", "2.00 NM")

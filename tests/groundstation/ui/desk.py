@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
 from groundstation.ui.launcher import Launcher
+from tests.groundstation.ui.handling import LEFT
 from tools.cockpit import Cockpit
 
 
@@ -21,8 +22,10 @@ class Desk(Cockpit):
     def until(self, wanted, timeout_s=120):
         deadline_s, drawn_s = time.monotonic() + timeout_s, 0
         while not wanted():
-            said = [each.text for each in self.session.vehicle.messages][-8:]
-            assert time.monotonic() < deadline_s, (self.launcher.problem, said)
+            assert time.monotonic() < deadline_s, (
+                self.launcher.problem,
+                [each.text for each in self.session.vehicle.messages][-8:],
+            )
             QApplication.processEvents()
             time.sleep(0.004)
             if time.monotonic() > drawn_s + 0.3:
@@ -62,3 +65,17 @@ class Desk(Cockpit):
         (action,) = [each for each in menu.actions() if words in each.text()]
         menu.setActiveAction(action)
         QTest.keyClick(menu, "\r")
+
+    def turn_to(self, kind):
+        """By its tab."""
+        tabs, pages = self.window.tabs, self.window.pages
+        index = [type(page) for page in pages].index(kind)
+        QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(index).center())
+        self.draw()
+        assert pages[index].isVisible()
+        return pages[index]
+
+    def click_item(self, view, row):
+        view.scrollToItem(view.item(row))
+        QTest.mouseClick(view.viewport(), LEFT, pos=view.visualItemRect(view.item(row)).center())
+        self.draw()

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRect
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from boards.bundler.description import describe
 from boards.bundler.vehicles import vehicle_names
@@ -30,7 +30,7 @@ from tests.groundstation.ui.handling import open_section
 def test_the_fly_page_shows_readiness_battery_gps_home_and_time(new_cockpit):
     cockpit = new_cockpit(pages=[FlyPage], aircraft="wing", set={"SPEED_CRUISE": 100})
     page, vehicle, flight = cockpit.window.pages[0], cockpit.session.vehicle, cockpit.flight
-    cockpit.session.set_units("m/s, m")
+    assert cockpit.session.units.name == "m/s, m", "a model is not flown in nautical miles"
 
     def shown(name):
         cockpit.draw()
@@ -45,7 +45,7 @@ def test_the_fly_page_shows_readiness_battery_gps_home_and_time(new_cockpit):
     )
     cockpit.fly(2)
     assert (shown(""), shown("FLIGHT")) == ("Ready to arm", "0:00")
-    assert shown("GPS").endswith(f", {vehicle.latest('GPS_RAW_INT').satellites_visible} satellites")
+    assert shown("GPS").endswith(f", {vehicle.latest('GPS_RAW_INT').satellites_visible} sats")
     full = shown("BATTERY")
     cockpit.click(page.panel.modes["mission"])
     cockpit.click(page.panel.arm)
@@ -115,6 +115,31 @@ def test_a_joysticks_buttons_arm_and_choose_modes_only_with_the_sticks_on(new_co
     assert (vehicle.armed, vehicle.mode_name) == (True, "stabilised")
     hold(6)
     assert not vehicle.armed
+
+
+def test_the_map_takes_most_of_the_page_and_gives_it_back(new_window):
+    window = new_window([FlyPage])
+    page = window.pages[0]
+    parts = (page.map, page.display, page.views, page.messages, *page.plots)
+    usual = [part.size() for part in parts]
+    page.large.click()
+    QApplication.processEvents()
+    assert (
+        page.map.height() > 2 * usual[0].height()
+        and page.map.width() > 600
+        and page.display.isVisible()
+    )
+    page.large.click()
+    QApplication.processEvents()
+    assert [part.size() for part in parts] == usual and all(part.isVisible() for part in parts)
+    page.large.click()
+    window.shut_down()
+    page = new_window([FlyPage]).pages[0]
+    assert page.map.height() > 2 * usual[0].height()
+    page.large.click()
+    QApplication.processEvents()
+    assert (page.map.width(), page.map.height()) == pytest.approx(usual[0].toTuple(), abs=30)
+    assert page.display.width() == pytest.approx(usual[1].width(), abs=30)
 
 
 def test_automatic_tuning_is_in_view_on_a_small_screen(new_cockpit):

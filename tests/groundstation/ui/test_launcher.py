@@ -8,12 +8,14 @@ from PySide6.QtCore import QProcess
 
 import hilpilot
 from groundstation.client.live.links import UdpLink
-from groundstation.client.live.simulation import Setup
+from groundstation.client.live.simulation import Setup, place_for_flag
+from groundstation.errors import InputError
 from groundstation.ui.launcher import Launcher
 from groundstation.ui.session import Session
 from groundstation.ui.simulator.page import SimulatorPage
 from groundstation.ui.vehicles.kind import kind_of
 from hil.flight.flight import STOPPED
+from hil.scenario.options import Options
 from hilpilot.cli import _window
 from tests.groundstation.frames import heartbeat
 from tests.groundstation.ui.desk import Desk
@@ -98,3 +100,25 @@ def test_the_choices_are_kept_for_the_next_start(qapp, tmp_path):
         Launcher.of(session).change(aircraft="quad", home="1,2")
         session.close()
     assert '\\"format\\":1' in (tmp_path / "window.ini").read_text()
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "47.5,-8.2",
+        " 47.5, -8.2 ",
+        "47.5 -8.2",
+        "47,5 -8,2",
+        "47,5, −8,2",
+        "47,5;-8,2",
+        "47.5°n 8.2° w",
+    ],
+)
+def test_a_place_is_read_as_people_write_it(typed):
+    assert Options.of(home=f"{place_for_flag(typed)},30").home == (47.5, -8.2, 30, None)
+
+
+@pytest.mark.parametrize("typed", ["47,5,8,2", "47,8,30", "47.5", "47°30'N 8°12'W", "-47S 8E"])
+def test_a_doubtful_place_is_refused(typed):
+    with pytest.raises(InputError, match="--home"):
+        Options.of(home=place_for_flag(typed))

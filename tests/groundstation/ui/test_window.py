@@ -9,6 +9,7 @@ import time
 import pytest
 from click.testing import CliRunner
 from PySide6.QtCore import QLocale, QPointF, Qt
+from PySide6.QtGui import QShortcut
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox
 
@@ -40,9 +41,15 @@ def test_every_page_fits_a_small_screen_and_explains_its_controls(new_cockpit):
     for replay in (None, Replay(Log.open(session.connection.recorder.path), "x" * 200)):
         session.show_replay(replay)
         for number, page in enumerate(window.pages, 1):
-            QTest.keyClick(window, str(number), Qt.KeyboardModifier.ControlModifier)
+            QTest.keyClick(window, str(number % 10), Qt.KeyboardModifier.ControlModifier)
             cockpit.draw()
             assert page.isVisible() and fits_a_small_screen(window), page.title
+            keys = [
+                each.key() for each in window.findChildren(QShortcut) if each.parent().isVisible()
+            ]
+            keys += [b.shortcut() for b in window.findChildren(QAbstractButton) if b.isVisible()]
+            keys = [key.toString() for key in keys if not key.isEmpty()]
+            assert len(keys) == len(set(keys)), f"a key does two things on {page.title}"
     controls = window.findChildren(QAbstractButton) + window.findChildren(QComboBox)
     captioned = [c for c in controls if isinstance(c, QComboBox) or c.text()]
     assert len(captioned) > 100 and [c for c in captioned if not c.toolTip()] == []

@@ -1,5 +1,8 @@
 """What the window shows of a plane."""
 
+import copy
+import functools
+import math
 from collections.abc import Mapping, Sequence
 
 from groundstation.client.planning.checks import can_check
@@ -8,7 +11,7 @@ from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.protocol.runway import Runway
 from groundstation.client.tracking.situation import runways
 from groundstation.client.tracking.vehicle import Vehicle
-from groundstation.client.units import AVIATION
+from groundstation.client.units import AVIATION, METRIC
 from groundstation.ui.models import Model
 from groundstation.ui.setup.page import SetupPage
 from groundstation.ui.traits import Scales
@@ -31,6 +34,7 @@ _LABELS = {
     "taxi.end": "route's end",
 }
 _URGENT = ("taxi.head_on", "taxi.stale")
+_SLOWEST_FULL_SIZE_MPS = 17  # a plane that can fly slower is a model
 
 
 class PlaneKind(Kind):
@@ -42,6 +46,17 @@ class PlaneKind(Kind):
     sections = (Takeoff, Navigate, Land, Taxi)
     pages = (TrafficPage, SetupPage)
     plotted = ("SPEED", "CLIMB")
+
+    def sized_for(self, vehicle: Vehicle) -> Kind:
+        is_small = vehicle.params.get("SPEED_MIN", math.inf) < _SLOWEST_FULL_SIZE_MPS
+        return self._small if is_small else self
+
+    @functools.cached_property
+    def _small(self) -> Kind:
+        small = copy.copy(self)
+        small.scales = self.scales._replace(speed_mps=16, height_m=60, waypoint_m=50)
+        small.units = METRIC
+        return small
 
     def model(self, vehicle: Vehicle) -> Model:
         """As the simulator describes it, by its mixer, or by the size that it gives others."""

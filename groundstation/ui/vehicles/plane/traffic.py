@@ -63,7 +63,7 @@ class TrafficPage(Page):
         super().__init__(session)
         self.choice = RouteChoice()
         self.map, self.strips = TrafficMap(session, self.choice), Strips(session)
-        self.table = table_view(self.strips, (36, 128, 62, 66))
+        self.table = table_view(self.strips, (36, 112, 78, 66))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.clicked.connect(self._select)
         self.route, self.refusal = Label(wrap=True), Label("", "caution", wrap=True)
