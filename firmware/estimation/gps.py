@@ -11,7 +11,7 @@ from firmware.control.maths import clamp
 from firmware.estimation import health
 from firmware.estimation.health import Health
 from firmware.estimation.inertial import Inertial
-from firmware.estimation.kalman import ALL, BIAS, DELAY, HEADING, TILT, VELOCITY, Kalman
+from firmware.estimation.kalman import ALL, BIAS, DELAY, HEADING, TILT, VELOCITY, YAW_BIAS, Kalman
 from firmware.geo import Place
 from firmware.records import State
 
@@ -34,6 +34,7 @@ _ANCHOR_REACH_M = 2000.0
 _TELLING_MPS = 1.2  # a change of velocity that shows the heading
 _PROVING_MPS = 3.0  # one that overrules a heading which is wrong by more than this:
 _WRONG = 0.7  # rad
+_WITHOUT_HEADING = ALL ^ 1 << YAW_BIAS  # while every push is felt the wrong way round
 
 
 class Gps:
@@ -170,7 +171,8 @@ class Gps:
         if kalman.has_predicted:
             push = self._pushes / count
             variance = (_VELOCITY_NOISE + noise + (abs(push) * _JITTER_S) ** 2) / count
-            kalman.observe(VELOCITY, self._errors / count, variance, ALL, DELAY, push)
+            moving = ALL if self._state.has_heading else _WITHOUT_HEADING
+            kalman.observe(VELOCITY, self._errors / count, variance, moving, DELAY, push)
             self._errors = self._pushes = 0j
             self._count, kalman.has_predicted = 0, False
 
@@ -212,7 +214,7 @@ class Gps:
         gate = _POSITION_GATE_M + abs(inertial.velocity) * 0.15 + 4 * sqrt(self._noise)
         if abs(apart + self._pulled) > gate + self._stray_m:
             self._doubts += 1
-            self._stray_m += _STRAY_MPS * dt
+            self._stray_m += _STRAY_MPS * dt / (1 + self._stray_m * 0.1)  # as a random walk does
             if self._doubts * dt < 0.5:  # it may be a spike
                 return False
             if state.is_armed or not state.on_ground or (self.health.failed and not is_steady):

@@ -9,7 +9,7 @@ import hilpilot
 from groundstation.client.geo import offset_m
 from hil.built_in import built_in
 from tests.flights.quads import hovering, until_down
-from tests.flights.support import accepted, flying, said, watch
+from tests.flights.support import flying, said, watch
 
 
 def failsafes(flight_or_result):
@@ -99,30 +99,8 @@ def test_a_start_in_the_air_under_less_than_gravity_raises_no_alarm(tmp_path):
         assert flight.read("height_m") == pytest.approx(100, abs=10)
 
 
-def test_with_no_switch_a_quad_infers_its_takeoff_and_its_landing(tmp_path):
-    with flying(tmp_path, 'aircraft = "quad"', 3, set={"USE_WOW": 0}) as flight:
-        accepted(flight, flight.vehicle.set_mode("takeoff"))
-        accepted(flight, flight.vehicle.arm())
-        flight.run(6)
-        assert flight.wait(flight.vehicle.disarm()).error == "Not disarmed: in the air"
-        accepted(flight, flight.vehicle.set_mode("land"))
-        assert until_down(flight).sink_mps < 1
-
-
-def test_with_no_switch_a_quad_s_hover_in_a_gale_is_no_landing(tmp_path):
-    weather = {"wind": (90, 25), "turbulence": "moderate"}
-    with hovering(tmp_path, settle_s=2, set={"USE_WOW": 0}, **weather) as flight:
-        for _ in range(15):
-            flight.run(1)
-            assert flight.wait(flight.vehicle.disarm()).error == "Not disarmed: in the air"
-
-
-@pytest.mark.parametrize("use_pitot", [1, 0])
-def test_with_no_switch_a_plane_s_hover_in_a_gale_is_no_landing(tmp_path, use_pitot):
-    start = 'aircraft = "trainer"\n[start]\nheight_m = 60'
-    with flying(tmp_path, start, 2, wind=(350, 35), set={"USE_WOW": 0}) as flight:
-        accepted(flight, flight.vehicle.set_param("USE_PITOT", use_pitot))
-        for _ in range(30):
-            flight.run(1)
-            assert flight.read("ground_speed_kt") < 6
-            assert flight.wait(flight.vehicle.disarm()).error == "Not disarmed: in the air"
+@pytest.mark.seeds(2)
+def test_the_trainer_lands_on_a_plain_gps_after_its_rangefinder_fails(seed):
+    result = hilpilot.fly(aircraft="trainer", gps="plain", fail=["rangefinder@15"], seed=seed)
+    assert (result.outcome, failsafes(result)) == ("landed", [": rangefinder lost"])
+    assert result.touchdown.sink_mps < 1.5

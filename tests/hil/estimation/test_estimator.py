@@ -8,6 +8,7 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 
 from firmware.estimation import kalman
+from firmware.estimation.gps import Gps
 from firmware.estimation.inertial import Inertial
 from firmware.records import State
 from hil.estimation.result import attitude_errors, estimate
@@ -87,6 +88,27 @@ def test_with_no_compass_the_heading_comes_from_the_motion(vehicle):
     tilt, heading = worst(errors, 13)
     assert tilt < 2
     assert heading < 5
+
+
+def test_being_carried_about_with_no_heading_teaches_no_bias():
+    recorded = flight(seconds=60, speed_mps=1.2)
+    del recorded.sensors["mag"]
+    recorded.sensors = {k: rows[during(rows, 26)] for k, rows in recorded.sensors.items()}
+    for _, firmware in ticks(recorded.sensors, {}, "plane", (99, 99)):
+        if not firmware.state.has_heading:
+            assert abs(firmware.estimator._inertial.gyro_bias[2]) < math.radians(0.3)
+
+
+def test_a_gps_that_stays_far_off_is_not_trusted_again_in_an_hour():
+    state = State()
+    state.is_armed = True
+    inertial = Inertial(state)
+    gps = Gps(state, inertial, kalman.Kalman(inertial))
+    gps.start((0, 0, 0.0, 0.0, 0.0, 0.0), 0.0, False)
+    for _ in range(3600):
+        gps.wait(1.0)
+        gps.correct((round(200 * DEGREES_A_METRE * 1e7), 0, 0.0, 0.0, 0.0, 0.0), 0.0, False, 0.0)
+    assert abs(inertial.position) < 1
 
 
 def test_a_compass_that_the_motor_turns_spoils_neither_roll_nor_pitch():
