@@ -13,6 +13,7 @@ from hil.estimation.recorded import Recorded, Table
 from hil.estimation.run import COLUMNS, TICK_S, ticks
 
 ANGLES = ("roll", "pitch", "heading")
+_FULL_RATE_HZ = 45
 _STEEPEST_DEG = 80  # of pitch, past which roll and heading say little
 
 
@@ -31,6 +32,7 @@ class Estimate(BaseModel):
     format: int = 1
     vehicle: str
     sensors: list[str]
+    imu_hz: int
     in_the_air_s: tuple[float, float] | None
     would_arm: bool = False
     """At some time before the takeoff."""
@@ -55,6 +57,8 @@ class Estimate(BaseModel):
             )
         if not self.errors:
             rows.append(("Errors", "unknown: no attitude to compare"))
+        if self.imu_hz < _FULL_RATE_HZ:
+            rows.append(("IMU", f"logged at {self.imu_hz} Hz: at 50 Hz the errors would be less"))
         if self.gps_delay_s is not None:
             rows += [
                 ("GPS delay", f"{self.gps_delay_s} s"),
@@ -74,7 +78,9 @@ def estimate(path: Path, recorded: Recorded, vehicle: str | None) -> tuple[Estim
     if vehicle not in TICK_S:
         raise InputError(f"{path} is of a {vehicle}, which has an estimator of its own")
     span = recorded.in_the_air(vehicle)
-    result = Estimate(vehicle=vehicle, sensors=sorted(recorded.sensors), in_the_air_s=span)
+    imu_hz = round(1 / np.median(np.diff(recorded.sensors["imu"][:, 0])))
+    sensors = sorted(recorded.sensors)
+    result = Estimate(vehicle=vehicle, sensors=sensors, imu_hz=imu_hz, in_the_air_s=span)
     aloft, rows = span or (math.inf, math.inf), []
     for t_s, firmware in ticks(recorded.sensors, recorded.params, vehicle, aloft):
         if t_s < aloft[0] and not result.would_arm:

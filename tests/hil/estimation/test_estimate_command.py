@@ -76,6 +76,13 @@ def test_a_pause_in_the_logging_is_no_failure(tmp_path):
     assert result_of(write_dataflash(tmp_path / "a.bin", recorded))["alarms"] == []
 
 
+def test_it_says_when_the_log_s_imu_is_slower_than_a_board_s(tmp_path):
+    recorded = flight(seconds=5)
+    assert "logged at" not in run(write_dataflash(tmp_path / "a.bin", recorded)).output
+    recorded.sensors["imu"] = recorded.sensors["imu"][::2]
+    assert "logged at 25 Hz" in run(write_dataflash(tmp_path / "a.bin", recorded)).output
+
+
 def test_with_no_fix_it_says_that_it_would_not_arm(tmp_path):
     recorded = flight(seconds=5)
     recorded.sensors["gps"][:, 7] = 1
