@@ -69,7 +69,8 @@ class Altitude:
                 state.altitude_m += error_m * dt * 0.6
                 self._inertial.correct_climb(error_m * dt * 0.12, 0.06)
         elif not self.health.failed:
-            self._learn_static(error_m - self._gps_error_m + self._static * head_m, head_m, dt)
+            if state.true_airspeed_mps:
+                self._learn_static(error_m - self._gps_error_m + self._static * head_m, head_m, dt)
             pace = 0.0 if self._gps_holds else min((lag_s - 0.7) * 0.2, _PACE)
             self._pulled_m *= 1 - dt / _MEMORY_S
             low, high = min(self._gps_error_m, 0.0) - _PULL_M, max(self._gps_error_m, 0.0) + _PULL_M

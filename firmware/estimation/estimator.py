@@ -45,6 +45,9 @@ _ALWAYS = health.GYRO | mav.SYS_STATUS_SENSOR_3D_ACCEL | health.BARO | health.GP
 NOTHING = (0.0, 0.0, 0.0, 0)
 """The sums of three axes, and their count."""
 
+GAP_S = 0.1
+"""Over a longer step, the gyro's mean is only a guess at the turn."""
+
 _SETTLE_S = 1.9
 _SETTLED_TILT = 0.05  # rad
 _COMPASS_S = 0.35  # between the readings that are used, while the gyro works
@@ -225,7 +228,7 @@ class Estimator:
             state.gyro_gap_s += dt
             state.body_rates = rates = self._guess_rates(dt)
         p, q, r = rates
-        if dt > 0.1 or state.gyro_gap_s:  # the turn is a guess, whose error grows with time
+        if dt >= GAP_S or state.gyro_gap_s:  # the turn is a guess, whose error grows with time
             guess = (0.2 + (abs(p) + abs(q) + abs(r)) * 0.5) ** 2 * dt
             guess *= min(state.gyro_gap_s + dt, 0.5)
             self.kalman.doubt(TILT, guess * 0.01 if state.on_ground else guess)

@@ -2,8 +2,11 @@
 
 from math import sqrt
 
+from firmware.control.maths import clamp
+from firmware.estimation.health import WOW
 from firmware.geo import Place
 from firmware.link import mavlink as mav
+from firmware.records import GRAVITY
 from firmware.rotorcraft import declare
 from firmware.rotorcraft.guidance import BRAKING, CLIMB_ACCEL, GEAR_HEIGHT, WP_RADIUS, Guide
 from firmware.rotorcraft.legs import fly_to, hover
@@ -47,6 +50,10 @@ LAND_SLOW_HGT = declare.param(
     "LAND_SLOW_HGT", 2, 0.3, 50, "m", "Below this height a landing slows to LAND_SINK."
 )
 
+_SUPPORT = 0.12  # of the weight
+_STALLED = 0.6  # of the sink that was asked for
+_SKIDDING_MPS = 2.5
+_UNLOADING = 0.2  # of the thrust
 _OVERHEAD = 3.0  # radii from home, within which a return does not climb
 _FENCE_RADII = 5.0  # that the way home keeps from the fence
 
@@ -87,6 +94,29 @@ def safe_sink(guide: Guide) -> float:
     return sqrt(param[LAND_SINK] ** 2 + BRAKING * param[CLIMB_ACCEL] * spare_m)
 
 
+def feel_for_ground(guide: Guide) -> None:
+    """After a step of a descent. With no switch, ease off while something holds the vehicle up.
+
+    Or the loops would fight the ground until it tipped over. No integrator is touched, so after a
+    gust it only sinks again.
+    """
+    state, loops = guide.state, guide.loops
+    if state.fitted & WOW:
+        return
+    demand, contact = loops.demand, loops.contact
+    if contact:
+        demand.roll *= 1 - contact
+        demand.pitch *= 1 - contact
+        demand.thrust *= 1 - contact * _UNLOADING
+    is_held = (
+        guide.is_sinking_steadily
+        and state.climb_mps > guide.climb_mps * _STALLED
+        and state.ground_speed_mps < _SKIDDING_MPS
+        and -state.force[2] / GRAVITY - demand.thrust / state.own.hover > _SUPPORT
+    )
+    loops.contact = clamp(contact + loops.dt * (6 if is_held else -3), 0.0, 1.0)
+
+
 def land(guide: Guide, mark: "Place | None") -> "Manoeuvre":
     """Fly level to above the mark, if there is one, and come down."""
     state, param = guide.state, guide.param
@@ -99,6 +129,7 @@ def land(guide: Guide, mark: "Place | None") -> "Manoeuvre":
         sink = safe_sink(guide)
         guide.move_at(0j)
         guide.climb_at(-min(sink, guide.vertical_speed(False)))
+        feel_for_ground(guide)
         guide.face(None)
         yield LAND_DESCEND if sink > param[LAND_SINK] else LAND_FINAL
     yield from settle(guide)

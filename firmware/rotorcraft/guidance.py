@@ -48,6 +48,7 @@ class Guide:
         self.position = self.velocity = 0j  # from the origin
         self._here = 0j  # the vehicle, likewise
         self.altitude_m = self.climb_mps = 0.0
+        self.is_sinking_steadily = False
         self.lag_m = 0.0  # the vehicle's horizontal distance from it
         self.speeds = Speeds()
         self.forget_orders()
@@ -162,6 +163,7 @@ class Guide:
             push = (climb_mps - self.climb_mps) / dt
             self.altitude_m += (self.climb_mps + climb_mps) * (dt * 0.5)
             self.climb_mps = climb_mps
+            self.is_sinking_steadily = climb_mps < 0 and push > -0.5
         self.loops.hold_altitude(self.altitude_m, self.climb_mps, push)
 
     def climb_to(self, altitude_m: float) -> None:

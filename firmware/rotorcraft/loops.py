@@ -126,6 +126,7 @@ class OuterLoops:
             self.climb,
         ]
         self.dt = 0.0
+        self.contact = 0.0  # 0 to 1: how far a descent has eased off, for ground that it feels
         self.nose = self._to_nose = 1 + 0j
         self._velocity = 0j
         self._gained = 0j  # velocity, since the last step
@@ -173,7 +174,7 @@ class OuterLoops:
         """Go on from the present heading, and from the thrust that the demand holds."""
         state, climb = self._state, self.climb
         self.demand.heading = state.heading
-        self.demand.grounded = False
+        self.demand.grounded, self.contact = False, 0.0
         self._bumper.forget()
         self._velocity = complex(state.north_mps, state.east_mps)
         self._climb_mps = state.climb_mps

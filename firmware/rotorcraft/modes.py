@@ -7,6 +7,7 @@ from firmware.rotorcraft import declare
 from firmware.rotorcraft.ground import come_home, land, take_off
 from firmware.rotorcraft.guidance import Guide
 from firmware.rotorcraft.legs import FOREVER, fly_to, hover
+from firmware.rotorcraft.loops import HOVER_THRUST
 from firmware.rotorcraft.piloted import HOLD_ALTITUDE, HOLD_POSITION, hold
 from firmware.rotorcraft.route import Route
 
@@ -28,6 +29,7 @@ IDLE = declare.phase("idle", "Disarmed.")
 BY_HAND = declare.phase("hand", "The pilot has the thrust, and no outer loop runs.")
 
 NEED_GPS = (MISSION, GUIDED, POSITION_HOLD, RETURN, TAKEOFF)
+_FALLING_MPS, _FALLING_MPS2 = 1.0, 8.0  # the least sink, and the most lift that it feels
 _NO_ALTITUDE_M = -1e6
 
 
@@ -92,11 +94,24 @@ class Modes:
             self._is_new = False
             self._guide.loops.demand.heading = self._guide.state.heading
         if self._manoeuvre:
+            if self._guide.loops.demand.grounded:
+                self._catch_a_fall()
             self._guide.loops.begin_step(dt)
             try:
                 self.phase = next(self._manoeuvre)
             except StopIteration:  # only a landing ends
                 self.finished = True
+
+    def _catch_a_fall(self) -> None:
+        """What it took for the ground was none: with no switch, a start in a hover looks alike."""
+        guide, state = self._guide, self._guide.state
+        if (
+            not state.on_ground
+            and state.climb_mps < -_FALLING_MPS
+            and -state.force[2] < _FALLING_MPS2
+        ):
+            guide.loops.demand.thrust = guide.param[HOVER_THRUST]
+            self._begin()
 
     def _switch(self, mode: int, goal: "Place | None") -> None:
         self._check(mode)

@@ -2,7 +2,7 @@
 
 from firmware.records import Sticks
 from firmware.rotorcraft import declare
-from firmware.rotorcraft.ground import lift_off, safe_sink, settle
+from firmware.rotorcraft.ground import feel_for_ground, lift_off, safe_sink, settle
 from firmware.rotorcraft.guidance import Guide
 from firmware.rotorcraft.loops import CLIMB_MAX, SINK_MAX, SPEED_MAX
 
@@ -52,6 +52,7 @@ def hold(
                 guide.climb_at(max(rise * param[SINK_MAX], -safe_sink(guide)))
             else:
                 guide.climb_at(rise * param[CLIMB_MAX])
+            feel_for_ground(guide)
             yield phase
 
 
