@@ -1,4 +1,4 @@
-"""The firmware's parameters for a surveyed aircraft. docs/your-aircraft.md gives the rules."""
+"""The firmware's parameters for a surveyed aircraft."""
 
 import math
 from math import degrees

@@ -35,10 +35,8 @@ def summary(design: Design, params: Mapping[str, float]) -> list[str]:
         rows.append(("Balance", f"{where}: a static margin of {found.static_margin:.0%}"))
     ground = "Runway" if aircraft.launch == "wheels" else "Field"
     rows.append((ground, f"{aircraft.runway.length_m:g} by {aircraft.runway.width_m:g} m"))
-    loading = survey.mass_kg / survey.area_m2 * 10
-    lines = [
-        f"{aircraft.name}: {survey.span_m:.3g} m, {survey.mass_kg:,.5g} kg, {loading:,.0f} g/dm²"
-    ]
+    loading, mass_kg = survey.mass_kg / survey.area_m2 * 10, float(f"{survey.mass_kg:.3g}")
+    lines = [f"{aircraft.name}: {survey.span_m:.3g} m, {mass_kg:,g} kg, {loading:,.0f} g/dm²"]
     lines += [f"  {name:<10} {text}" for name, text in rows]
 
     tuning = assess_gains(survey.points, params)

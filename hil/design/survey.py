@@ -109,7 +109,7 @@ class Survey:
             raise Unflyable(
                 "balance_m", f"it is nose heavy: it can slow only to {slowest}: {remedy}"
             )
-        most_kg = self.mass_kg * (_FASTEST_THROWN_STALL_MPS / self.stall_mps) ** 2
+        most_kg = 0.98 * self.mass_kg * (_FASTEST_THROWN_STALL_MPS / self.stall_mps) ** 2
         remedy = f"bring it under {most_kg:.3g} kg, or give it wheels"
         raise Unflyable("launch", f"it is too heavy to throw: it stalls at {slowest}: {remedy}")
 

@@ -1,6 +1,7 @@
 """The JSBSim model that is made from a build, against theory and a wind tunnel."""
 
 import math
+import re
 
 import pytest
 
@@ -12,6 +13,7 @@ from hil.design.tunnel import AILERON, ELEVATOR, RUDDER, Tunnel
 from hil.scenario.build import Build
 from hil.vehicles.lookup import load_aircraft
 from tests.hil.design.support import WING, X8_DIMENSIONS, write_build
+from tests.test_docs import ROOT
 
 PUBLISHED = load_aircraft("x8").build.derivatives.model_dump(exclude_none=True)
 
@@ -21,11 +23,17 @@ def worked_out(**keys):
 
 
 @pytest.mark.parametrize("name", ["lift_alpha", "roll_p", "roll_aileron", "pitch_elevator"])
-def test_the_x8s_dimensions_give_its_wind_tunnel_figures(name, record_property):
+def test_the_x8s_dimensions_give_its_wind_tunnel_figures(name):
     found = worked_out(**X8_DIMENSIONS).coefficients
-    for each in PUBLISHED:
-        record_property(f"X8 from its dimensions: {each}", found[each])
     assert found[name] == pytest.approx(PUBLISHED[name], rel=0.3)
+
+
+def test_the_manual_gives_the_whole_comparison():
+    page = (ROOT / "docs/your-aircraft.md").read_text("utf-8").replace("\N{MINUS SIGN}", "-")
+    rows = re.findall(r"^\| `(\w+)` \| ([-\d.]+) \| ([-\d.]+) \|", page, re.M)
+    found = worked_out(**X8_DIMENSIONS).coefficients
+    shown = {name: (float(published), float(ours)) for name, published, ours in rows}
+    assert shown == {name: (value, found[name]) for name, value in PUBLISHED.items()}
 
 
 @pytest.mark.parametrize("aspect_ratio", [4, 8, 16])

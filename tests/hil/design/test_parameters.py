@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import pytest
 
@@ -115,8 +116,13 @@ def test_a_build_that_cannot_fly_is_refused_with_the_remedy(tmp_path, keys, word
         load_aircraft(str(write_build(tmp_path, **keys)))
 
 
-def test_the_power_that_a_refusal_asks_for_is_enough(tmp_path):
+@pytest.mark.parametrize(
+    ("key", "bad", "likely"),
+    [("motor_w", 25, (30, 100)), ("mass_kg", 2.6, (1.8, 2.3)), ("balance_m", 0.21, (0.15, 0.2))],
+)
+def test_a_refusals_remedy_works(tmp_path, key, bad, likely):
     with pytest.raises(InputError) as refusal:
-        load_aircraft(str(write_build(tmp_path, motor_w=25)))
-    watts = float(str(refusal.value).partition("about ")[2].split()[0])
-    assert load_aircraft(str(write_build(tmp_path, motor_w=watts))).build.motor_w < 100
+        load_aircraft(str(write_build(tmp_path, **{key: bad})))
+    good = float(re.search(r"(about|under) ([\d.]+)", str(refusal.value))[2])
+    assert likely[0] < good < likely[1]
+    assert getattr(load_aircraft(str(write_build(tmp_path, **{key: good}))).build, key) == good
