@@ -30,6 +30,18 @@ from hilpilot.cli._common import PATH, holding, storage_flag
     help="Put this controller of your own on it too. Without this flag, one that it holds goes.",
 )
 @click.option(
+    "--wiring",
+    metavar="NAME|FILE",
+    help="Put the drivers of these chips on it, to fly a real plane: pico, nucleo-h743 or a file "
+    "of your own. Without this flag, a wiring that it holds goes.",
+)
+@click.option(
+    "--aircraft",
+    metavar="NAME|FILE",
+    help="Store this aircraft's parameters on it, in place of those of any other.",
+)
+@click.option("--params", type=PATH, metavar="FILE", help="Store these parameters on it too.")
+@click.option(
     "--image",
     type=PATH,
     metavar="FILE",
@@ -41,6 +53,9 @@ def command(
     vehicle: str,
     parts: tuple[str, ...],
     controller: Path | None,
+    wiring: str | None,
+    aircraft: str | None,
+    params: Path | None,
     image: Path | None,
     storage: Path | None,
 ) -> None:
@@ -48,16 +63,25 @@ def command(
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 
+    from boards.bundler.description import describe
     from boards.bundler.heap import kilobytes_needed
     from boards.bundler.vehicles import check_parts, check_vehicle
     from boards.flashing.flash import flash
     from boards.flashing.install import install_image
     from boards.launch import read_controller
     from boards.targets.connect import EMULATORS, connect
+    from groundstation.client.protocol.description import Description
+    from hil.flight.stored_params import settings_for, store_settings
+    from hil.wiring.load import load_wiring
 
     check_vehicle(vehicle)
     check_parts(vehicle, parts)
     file = read_controller(controller, vehicle)
+    wired = None if wiring is None else load_wiring(wiring, vehicle)[1]
+    described = Description.model_validate_json(describe(vehicle, file))
+    settings = settings_for(described, aircraft, params)
+    defaults = {param.name: param.default for param in described.params if aircraft}
+    replaced = None
     if image:
         target = install_image(image, target)
         click.echo(f"Installed {image.name}.")
@@ -72,7 +96,10 @@ def command(
             lambda done, n: bar.update(task, completed=done, total=n),
             file,
             parts=parts,
+            wiring=wired,
         )
+        if aircraft or params:
+            replaced = store_settings(board, settings, defaults)
 
     found = report.interpreter
     click.echo(f"{found.title} on {board.label}, with MicroPython {found.release}.")
@@ -85,8 +112,13 @@ def command(
     for script, new_name in report.saved.items():
         click.echo(f"Its own {script} is kept on the board as {new_name}.")
     click.echo(f"Files copied and verified: {len(report.copied)}. Unchanged: {report.unchanged}.")
+    if replaced is not None:
+        click.echo(f"Parameters stored: {len(settings)}.")
+        for name, (old, new) in replaced.items():
+            click.echo(f"{name} was {old:g} on the board, and is now {new:g}.")
     where = f"--target {target}" + (f' --storage "{storage}"' if storage else "")
+    step = "doctor" if wired else "fly"
     fitted = f" with {file.name}" if file else ""
-    click.echo(f"The {vehicle} firmware is running{fitted}. Next: hilpilot fly {where}")
+    click.echo(f"The {vehicle} firmware is running{fitted}. Next: hilpilot {step} {where}")
     if target in EMULATORS and not storage:
         click.echo("Without --storage an emulated board forgets, and each flight flashes it anew.")
