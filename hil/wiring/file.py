@@ -66,11 +66,11 @@ class WiringFile(Document):
     format: Literal[1]
     description: str = Field("", description="One line.")
     board: str = Field(description="`pico`, `pico-2` or `nucleo-h743zi2`.")
-    imu: MountedPart
-    barometer: BusPart
+    imu: MountedPart = Field(description="The gyro and accelerometer.")
+    barometer: BusPart = Field(description="For the altitude.")
     gps: Gps
-    compass: MountedPart | None = None
-    pitot: BusPart | None = None
+    compass: MountedPart | None = Field(None, description="With the keys of `imu`.")
+    pitot: BusPart | None = Field(None, description="With the keys of `barometer`.")
     receiver: Receiver
     telemetry: Telemetry | None = None
     battery: Battery | None = None
