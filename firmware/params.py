@@ -26,7 +26,10 @@ _UNSET = float("nan")
 
 
 class Params:
-    """Flight code reads `values[INDEX]`. `revision` tells it when to look again."""
+    """Flight code reads `values[INDEX]`. `revision` tells it when to look again.
+
+    On a board `table` lies in flash, so each row is slow to read.
+    """
 
     def __init__(self, table: bytes) -> None:
         self._table = table
@@ -34,8 +37,10 @@ class Params:
         # Filled in place: lists of them would take a small heap's last large gaps.
         self.values = array("f", range(self.count))
         self._kept = array("f", self.values)
+        self._hashes = bytearray(self.count)  # of the names
         for index in range(self.count):
-            self.values[index], self._kept[index] = self._entry(index)[1], _UNSET
+            name, self.values[index], _, _ = self._entry(index)
+            self._kept[index], self._hashes[index] = _UNSET, sum(name) & 0xFF
         self.revision = 0
         self._foreign = b""
         self.unsaved = False
@@ -46,12 +51,11 @@ class Params:
     def find(self, name: bytes) -> int:
         """The index of that name. Refuses an unknown one."""
         key = pack("16s", name.split(b"\0")[0])
-        at = self._table.find(key)
-        while at > 0 and at % PARAM_SIZE:
-            at = self._table.find(key, at + 1)
-        if at < 0:
-            raise Refused("No parameter " + text_of(name))
-        return at // PARAM_SIZE
+        hashed, index = bytes((sum(key) & 0xFF,)), -1
+        while (index := self._hashes.find(hashed, index + 1)) >= 0:
+            if self.name(index) == key:
+                return index
+        raise Refused("No parameter " + text_of(name))
 
     def set(self, index: int, value: float, keep: bool) -> None:
         """Change a value, for this flight or, with `keep`, for good."""
@@ -84,15 +88,18 @@ class Params:
         passed_over = []
         for at in range(0, len(stored) - _RECORD_SIZE + 1, _RECORD_SIZE):
             name, value = unpack_from(_RECORD, stored, at)
+            index = -1
             try:
-                self.set(self.find(name), value, True)
+                index = self.find(name)
+                self.set(index, value, True)
             except Refused:
                 passed_over.append(text_of(name))
-                if name not in self._table:
+                if index < 0:
                     self._foreign += stored[at : at + _RECORD_SIZE]
         self.unsaved = False
         return passed_over
 
     def _entry(self, index: int) -> "tuple[bytes, float, float, float]":
-        name, default, low, high = unpack_from(PARAM_LAYOUT, self._table, index * PARAM_SIZE)
+        at = index * PARAM_SIZE
+        name, default, low, high = unpack_from(PARAM_LAYOUT, self._table[at : at + PARAM_SIZE])
         return name, default, low, high

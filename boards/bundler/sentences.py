@@ -1,7 +1,8 @@
 """Moves the firmware's sentences to a file, which a board reads when it has one to say.
 
 In RAM each takes some 50 bytes, and most are never said. A sentence is a text in a function, with
-a space and more than ten characters. boards/onboard/sentences.py reads them.
+a space and more than ten characters. The tables of parameters go there too, since a flight needs
+only the values. boards/onboard/sentences.py reads both.
 """
 
 import ast
@@ -20,7 +21,8 @@ def move_sentences(trees: Iterable[ast.Module]) -> bytes:
     mover = _Mover()
     for tree in trees:
         mover.visit(tree)
-        tree.body.insert(0, ast.parse(f"from {board_name(READER)} import read_sentence").body[0])
+        readers = f"from {board_name(READER)} import StoredTable, read_sentence"
+        tree.body.insert(0, ast.parse(readers).body[0])
     return mover.file
 
 
@@ -34,6 +36,14 @@ class _Mover(ast.NodeTransformer):
         self.generic_visit(node)
         self._depth -= 1
         return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if getattr(node.func, "attr", "") == "packed" and not self._depth:
+            table = ast.literal_eval(node.args[0])
+            place: list[ast.expr] = [ast.Constant(len(self.file)), ast.Constant(len(table))]
+            node.args[0] = ast.Call(ast.Name("StoredTable", ast.Load()), place, [])
+            self.file += table
+        return self.generic_visit(node)
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
         return node  # its parts must stay literal

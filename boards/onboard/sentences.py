@@ -1,4 +1,4 @@
-"""Reads the sentences that the bundler has moved to a file, to spare the heap."""
+"""Reads the sentences and the tables that the bundler has moved to a file, to spare the heap."""
 
 FILE = "sentences.txt"
 
@@ -9,3 +9,22 @@ def read_sentence(place: int) -> str:
     """`place` is the offset in the file times 256, plus the length."""
     _file.seek(place >> 8)
     return str(_file.read(place & 0xFF), "utf-8")
+
+
+class StoredTable:
+    """As much of `bytes` as a table of parameters needs. `tail` is what was added to it."""
+
+    def __init__(self, offset: int, size: int, tail: bytes = b"") -> None:
+        self._offset, self._size, self._tail = offset, size, tail
+
+    def __len__(self) -> int:
+        return self._size + len(self._tail)
+
+    def __add__(self, more: bytes) -> "StoredTable":
+        return StoredTable(self._offset, self._size, self._tail + more)
+
+    def __getitem__(self, row: slice) -> bytes:
+        if row.start >= self._size:
+            return self._tail[row.start - self._size : row.stop - self._size]
+        _file.seek(self._offset + row.start)
+        return _file.read(row.stop - row.start)
