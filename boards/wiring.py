@@ -48,7 +48,9 @@ class Wiring:
     def imports(self) -> list[tuple[str, str, str, str]]:
         """Each is a role, the key that its part gets, and the module and the name of the value."""
         found = [(role, "run", module, "run") for role, module in self.drivers.items()]
-        if not self.on_stand_in and "pin" in self.parts.get("receiver", ()):
+        protocol = self.parts["receiver"]["chip"]
+        found.append(("receiver", "scan", f"firmware.field.{protocol}", f"scan_{protocol}"))
+        if not self.on_stand_in and "pin" in self.parts["receiver"]:
             found.append(("receiver", "open", _PIO_UART, "PioUart"))
         return found
 

@@ -7,7 +7,7 @@ from firmware.field.authority import Authority
 from firmware.field.calibration import Calibration
 from firmware.field.chores import Chores
 from firmware.field.direct import Direct
-from firmware.field.io import Flying, InTheLoop
+from firmware.field.io import Flying
 from firmware.field.link import FieldLink
 from firmware.field.radio import Radio
 from firmware.field.watchdog import Watchdog
@@ -18,9 +18,11 @@ from firmware.loop import Loop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from firmware.io.board import Board
+    from firmware.io.interface import Io
     from firmware.link.port import Port
     from firmware.loop import Collector
     from firmware.vehicles.interface import Vehicle
@@ -30,7 +32,10 @@ _REPORT_EVERY_US = 1_000_000
 
 
 class WiredLoop(Loop):
-    """`direct` is given if it has been moving the servos while all this was loaded."""
+    """`new_hil_io` makes an `InTheLoop`.
+
+    `direct` is given if it has been moving the servos while all this was loaded.
+    """
 
     link_class = FieldLink
     supervisor_class = Authority
@@ -43,9 +48,10 @@ class WiredLoop(Loop):
         board: "Board",
         usb: "Port",
         collector: "Collector",
+        new_hil_io: "Callable[[Port, Direct], Io]",
         direct: "Direct | None" = None,
     ) -> None:
-        self.folder, self.board = folder, board
+        self.folder, self.board, self._new_hil_io = folder, board, new_hil_io
         self.direct = direct = direct or Direct(board, folder)
         self.calibration = Calibration(direct.setup.values)
         self.watchdog = Watchdog(board.machine)
@@ -103,12 +109,12 @@ class WiredLoop(Loop):
     def _enter_hil(self) -> None:
         """Until the next start, so that no silence of the simulator's can free the motor."""
         link, supervisor = self.link, self.autopilot.supervisor
-        if supervisor.armed or not supervisor.state.on_ground:
+        if self.crash or supervisor.armed or not supervisor.state.on_ground:
             return
         self.is_in_hil = True
         self.watchdog.allow_a_stall()
         link.on_reset_frame = link.radio = None
-        self._io = InTheLoop(link.port, self.direct)
+        self._io = self._new_hil_io(link.port, self.direct)
         self._io.connect(link)
 
     def _give_up(self, crash: Exception) -> None:

@@ -16,6 +16,7 @@ from boards.bundler.argument_names import number_arguments
 from boards.bundler.controller_file import ControllerFile, Fitting
 from boards.bundler.description import describe, files_from, vehicle_class
 from boards.bundler.folding import Folded, Sources, board_name, on_true_lines
+from boards.bundler.function_places import function_places, places_by_name
 from boards.bundler.linking import link
 from boards.bundler.sentences import READER, move_sentences
 from boards.bundler.shared_names import share_names
@@ -131,13 +132,9 @@ def part_file(vehicle: str, part: str) -> str:
 def _built_in(
     vehicle: str, arch: str | None, parts: tuple[str, ...], wiring: Wiring | None
 ) -> Bundle:
-    description = describe(
-        vehicle, None, bool(wiring)
-    )  # first, since that makes all the declarations
     modules = folded_modules(vehicle, arch, parts, wiring)
-    return Bundle(
-        vehicle, *compile_program(modules, arch, wired.callers(wiring)), description, parts
-    )
+    program = compile_program(modules, arch, wired.callers(wiring), bool(wiring))
+    return Bundle(vehicle, *program, describe(vehicle, None, bool(wiring)), parts)
 
 
 def _with_controller(
@@ -162,7 +159,7 @@ def _with_controller(
     modules = dict(loaded) | added | {"hp_fitted": Folded("hp_fitted.py", glue, (), {}, set())}
     modules |= dict([serve])
     callers = [controller.text, *(sources.fold(module).text for module in _CONTROLLER_API)]
-    code, order = compile_program(modules, arch, callers + wired.callers(wiring))
+    code, order = compile_program(modules, arch, callers + wired.callers(wiring), bool(wiring))
     user = sources.fold(_CONTROLLER[1]).constants["USER_MODULE"]
     code[f"{user}.mpy"] = compile_module(controller.name, controller.text, arch)
     code[CONTROLLER_SOURCE] = json.dumps([vehicle, controller.name, controller.text]).encode()
@@ -187,33 +184,47 @@ def folded_modules(
 
 
 def compile_program(
-    modules: dict[str, Folded], arch: str | None, callers: Iterable[str] = ()
+    modules: dict[str, Folded],
+    arch: str | None,
+    callers: Iterable[str] = (),
+    is_wired: bool = False,
 ) -> tuple[dict[str, bytes], tuple[str, ...]]:
     """The files for these modules, and the order in which those load.
 
-    `callers` is more Python code, left as it is, whose names must be kept.
+    `callers` is more Python code, left as it is, whose names must be kept. A wired board has less
+    heap to spare, so it gets no line numbers, and its code for HIL is left to be loaded later.
     """
+    imported_by_name = [board_name(_COLLECTOR), board_name(_START), *list(modules)[-2:]]
+    imported_by_name.append(board_name(wired.FIRST))
+    at_start = set(modules)
+    if is_wired:
+        sources = Sources(machine_code=arch is not None)
+        later = {board_name(m): sources.fold(m) for m in load_order(sources, [wired.LATER])}
+        modules = modules | {name: later[name] for name in later if name not in modules}
     trees = {name: ast.parse(module.text) for name, module in modules.items()}
     paths = {name: module.path for name, module in modules.items()}
     others = [ast.parse(text) for text in (_ENTRIES, *callers)]
-    parts = [name for name in modules if paths[name].endswith("/part.py")]
-    imported_by_name = [board_name(_COLLECTOR), board_name(_START), *parts, *list(modules)[-2:]]
-    imported_by_name.append(board_name(wired.FIRST))
+    imported_by_name += [name for name in modules if paths[name].endswith("/part.py")]
 
     # The start-up code keeps its own, so that it can report a missing file.
     sentences = move_sentences(trees[n] for n in modules if paths[n].startswith("firmware/"))
     linked, places = link(trees, paths, imported_by_name)
     number_arguments(linked.values(), others)
+    functions = function_places(linked, places) if is_wired else []
     share_names(linked, others)
     try:
-        code = {f"{n}.mpy": compile_module(n, on_true_lines(linked[n]), arch) for n in linked}
+        code = {
+            f"{name}.mpy": compile_module(name, on_true_lines(tree), arch, has_lines=not is_wired)
+            for name, tree in linked.items()
+        }
     except SetupError:
         for module in modules.values():  # alone, the faulty one is named with its own line
             compile_module(module.path, module.text, arch)
         raise
     code[modules[board_name(READER)].constants["FILE"]] = sentences
+    places = places_by_name(functions) if is_wired else places
     code[modules[board_name(_CRASH)].constants["PLACES"]] = places.encode()
-    return code, (*linked,)
+    return code, tuple(name for name in linked if name in at_start)
 
 
 def load_order(sources: Sources, roots: Iterable[str]) -> list[str]:
@@ -231,11 +242,12 @@ def load_order(sources: Sources, roots: Iterable[str]) -> list[str]:
     return list(order)
 
 
-def compile_module(path: str, source: str, arch: str | None) -> bytes:
+def compile_module(path: str, source: str, arch: str | None, has_lines: bool = True) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         text, compiled = Path(folder, "module.py"), Path(folder, "module.mpy")
         text.write_text(source, encoding="utf-8")
         options = ["-s", path, "-o", compiled, *([f"-march={arch}"] if arch else [])]
+        options += [] if has_lines else ["-O3"]
         process = mpy_cross.run(*options, text, stderr=subprocess.PIPE, text=True)
         _, complaint = process.communicate()
         if process.returncode:

@@ -12,6 +12,8 @@ SERVE = "boards.onboard.serve_wired"
 _PARTS = "boards.onboard.wiring"
 FIRST = "boards.onboard.early"
 """Loaded ahead of the autopilot, as a module of its own."""
+LATER = "firmware.field.in_the_loop"
+"""Loaded only when the board enters HIL."""
 
 _STAND_IN_ENTRY = "stand_in_loop, Vehicle"
 

@@ -10,10 +10,14 @@ collector then meets one at a time.
 import gc
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _LARGE = 12  # attributes
 _GAPS = 40  # about as many blocks of 16 bytes as lie free among the code
 
-_chains: "list[object]" = [None, None]  # a flight's and the modules': the last is marked first
+_chains: "list[Any]" = [None, None]  # a flight's and the modules': the last is marked first
 
 
 def load(name: str) -> object:
@@ -29,6 +33,17 @@ def hold_modules(modules: "list[object]") -> None:
     fittings = [getattr(module, "Fitting", None) for module in modules]
     _chains[1] = fittings + [_chained(modules)]  # noqa: RUF005
     sys.modules.clear()
+
+
+def load_later(name: str) -> "Any":
+    """After `hold_modules`. It may import those."""
+    chain = _chains[1] and _chains[1][-1]
+    while chain:
+        chain, module = chain
+        sys.modules[module.__name__] = module
+    module = load(name)
+    sys.modules.clear()
+    return module
 
 
 def hold_flight(whole: object, hub: object) -> None:

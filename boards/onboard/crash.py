@@ -12,18 +12,24 @@ def print_crash(crash: BaseException) -> None:
     for row in text.getvalue().splitlines():
         words = row.replace(",", " ").replace('"', " ").split()
         if len(words) == 6 and words[0] == "File":
-            row = _place(words[1], int(words[3])) or row
+            row = _place(words[1], int(words[3]), words[5]) or row
         print(row)
 
 
-def _place(module: str, line: int) -> str:
-    """The map has `module offset path` for each file, then `first last name` for its functions."""
+def _place(module: str, line: int, short_name: str) -> str:
+    """The map has `module offset path` for each file, then `first last name` for its functions.
+
+    For code with no line numbers it has `module short_name place`.
+    """
     place = function = ""
     true_line = 0
     with open(__file__[: __file__.rfind("/") + 1] + PLACES) as places:
         for row in places:
-            first, second, name = row.split()
-            if not first.isdigit():
+            first, second, name = row.rstrip().split(None, 2)
+            if not second.isdigit():
+                if first == module and second == short_name:
+                    return "  File " + name
+            elif not first.isdigit():
                 if first == module and int(second) < line:
                     place, true_line, function = name, line - int(second), "<module>"
                 elif place:

@@ -4,9 +4,10 @@ import sys
 from time import ticks_diff, ticks_ms
 
 from boards.onboard import watch as patterns
+from boards.onboard.collector import load_later
 from boards.onboard.crash import print_crash
 from boards.onboard.early import started
-from boards.onboard.serve import Housekeeping
+from boards.onboard.housekeeping import Housekeeping
 from boards.onboard.wiring import parts
 from firmware.io.board import Board
 from firmware.loop import Collector
@@ -28,7 +29,7 @@ _ENABLE = 1 << 30
 
 def new_loop(vehicle_class: "type[Vehicle]", folder: str, line: "Line") -> WiredLoop:
     board, direct, _ = started
-    return WiredLoop(vehicle_class, folder, board, line, Housekeeping(), direct)
+    return WiredLoop(vehicle_class, folder, board, line, Housekeeping(), _new_hil_io, direct)
 
 
 def stand_in_loop(vehicle_class: "type[Vehicle]", folder: str, *stand_in: "Any") -> WiredLoop:
@@ -36,7 +37,8 @@ def stand_in_loop(vehicle_class: "type[Vehicle]", folder: str, *stand_in: "Any")
     machine, clock, usb = stand_in
     if "pin" in parts["receiver"]:
         parts["receiver"]["open"] = machine.pio_uart
-    return WiredLoop(vehicle_class, folder, Board(machine, clock, parts), usb, Collector())
+    board = Board(machine, clock, parts)
+    return WiredLoop(vehicle_class, folder, board, usb, Collector(), _new_hil_io)
 
 
 def serve(loop: WiredLoop, line: "Line", watch: "Watch") -> None:
@@ -58,6 +60,10 @@ def serve(loop: WiredLoop, line: "Line", watch: "Watch") -> None:
                 reported_ms = ticks_ms()
     if loop.watchdog.is_running:
         _stop_watchdog(loop.board.machine)
+
+
+def _new_hil_io(line: "Any", direct: "Any") -> "Any":
+    return load_later("hp_field_in_the_loop").InTheLoop(line, direct)
 
 
 def _stop_watchdog(machine: "Any") -> None:

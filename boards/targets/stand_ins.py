@@ -17,6 +17,7 @@ from boards.targets.python_target import crash, flown_class
 from boards.targets.unix_port import find_micropython
 from boards.targets.wired import ANSWERED, UNANSWERED, Pins, PipedBoard
 from boards.wiring import WIRED_VEHICLE, Wiring
+from firmware.field.in_the_loop import InTheLoop
 from firmware.io.board import Board
 from firmware.loop import Collector
 from firmware.wired import WiredLoop
@@ -41,7 +42,8 @@ class PythonBoard(StandIn):
         def boot(machine: Any, time: Any, usb: Any) -> Any:
             if "pin" in parts.get("receiver", ()):
                 parts["receiver"]["open"] = machine.pio_uart
-            return WiredLoop(flown, str(storage), Board(machine, time, parts), usb, Collector())
+            board = Board(machine, time, parts)
+            return WiredLoop(flown, str(storage), board, usb, Collector(), InTheLoop)
 
         super().__init__(pins, fixed_pins(wiring), boot)
 

@@ -7,35 +7,37 @@ from firmware.field import settings as setting
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
+    from typing import Any
 
     from firmware.records import Readings
 
     Vector = tuple[float, ...]
+    Correction = tuple[Any, ...]
 
 _UNSCALED = (1.0, 1.0, 1.0)
 
 
 def _correction(
     offset: "array[float]", scale: "array[float] | Vector", turn: "array[float]"
-) -> "Vector":
-    """The offset, and then the rows of the matrix that scales and turns."""
+) -> "Correction":
+    """The offset, and then the matrix that scales and turns: two rows as one, and the third.
+
+    A board takes little longer over a complex product than over a real one.
+    """
     roll, pitch, yaw = map(radians, turn)
     columns = []
     for axis in range(3):
         x, y, z = [(scale[axis] or 1.0) * (axis == each) for each in range(3)]
         y, z = y * cos(roll) - z * sin(roll), y * sin(roll) + z * cos(roll)
         z, x = z * cos(pitch) - x * sin(pitch), z * sin(pitch) + x * cos(pitch)
-        columns.append((x * cos(yaw) - y * sin(yaw), x * sin(yaw) + y * cos(yaw), z))
-    return tuple(offset) + tuple([column[row] for row in range(3) for column in columns])
+        columns.append((complex(x, y) * complex(cos(yaw), sin(yaw)), z))
+    return tuple(offset) + tuple([column[row] for row in range(2) for column in columns])
 
 
-def _corrected(raw: "Vector", c: "Vector") -> "Vector":
+def _corrected(raw: "Vector", c: "Correction") -> "Vector":
     x, y, z = raw[0] - c[0], raw[1] - c[1], raw[2] - c[2]
-    return (
-        c[3] * x + c[4] * y + c[5] * z,
-        c[6] * x + c[7] * y + c[8] * z,
-        c[9] * x + c[10] * y + c[11] * z,
-    )
+    level = c[3] * x + c[4] * y + c[5] * z
+    return level.real, level.imag, c[6] * x + c[7] * y + c[8] * z
 
 
 class Calibration:

@@ -68,29 +68,34 @@ class Radio:
 
     def send(self, outbox: "list[tuple[int, bytes]]", system: int, now_ms: int) -> None:
         """Queue those of the messages that are for the radio, and write what the time allows."""
-        rate = int(self._setup[RADIO_RATE])
-        self._credit = min(self._credit + (now_ms - self._now_ms) * rate, _MOST_CREDIT * 1000)
+        self._credit += (now_ms - self._now_ms) * int(self._setup[RADIO_RATE])
+        if self._credit > _MOST_CREDIT * 1000:
+            self._credit = _MOST_CREDIT * 1000
         self._now_ms, self._system = now_ms, system
-        for message, payload in outbox:
-            self._offer(message, payload, now_ms)
-        count = min(len(self._queue), self._credit // 1000)
-        if count > 0:
-            self._uart.write(self._queue[:count])
-            self._queue = self._queue[count:]
-            self._credit -= count * 1000
+        for sent in outbox:
+            self._offer(sent[0], sent[1])
+        if self._queue and self._credit >= 1000:
+            self._write(self._credit // 1000)
+
+    def _write(self, most: int) -> None:
+        data = self._queue[:most]
+        self._queue = self._queue[most:]
+        self._credit -= len(data) * 1000
+        self._uart.write(data)
 
     def _accept(self, tag: int, message: int, fields: "Fields", sender: int) -> bool:
         self._listens_until_ms = self._now_ms + _LISTENING_MS
         return not tag and self._act([(message, fields, sender)])
 
-    def _offer(self, message: int, payload: bytes, now_ms: int) -> None:
-        stream = message
+    def _offer(self, message: int, payload: bytes) -> None:
+        stream, now_ms = message, self._now_ms
         if message == mav.DEBUG_FLOAT_ARRAY:
-            array_id = payload[8] | payload[9] << 8
-            if array_id == self.watched:
+            stream = payload[8] | payload[9] << 8
+            if stream == self.watched:
                 self._gather(payload)
                 return
-            stream = array_id if array_id >= wire.ARRAY_READOUTS else message
+            if stream < wire.ARRAY_READOUTS:
+                stream = message
         elif message == mav.TUNNEL:
             stream = payload[0] | payload[1] << 8
             if stream == wire.TUNNEL_BLACKBOX:
@@ -105,8 +110,9 @@ class Radio:
         if gap_ms:
             if now_ms < self._due_ms.get(stream, 0) or len(self._queue) > _ROOM_FOR_STREAMS:
                 return
-            is_busy = now_ms < self._busy_until_ms
-            self._due_ms[stream] = now_ms + (gap_ms * _BUSY_GAPS if is_busy else gap_ms)
+            if now_ms < self._busy_until_ms:
+                gap_ms *= _BUSY_GAPS
+            self._due_ms[stream] = now_ms + gap_ms
         self._enqueue(message, payload)
 
     def _enqueue(self, message: int, payload: bytes) -> None:

@@ -2,8 +2,6 @@
 
 from array import array
 
-from firmware.field.crsf import scan_crsf
-from firmware.field.sbus import scan_sbus
 from firmware.field.tally import FRAME, STREAK
 from firmware.speed import fixed_point, ptr8, ptr32
 
@@ -33,10 +31,12 @@ def _unpack(data: bytes, at: int, pulses_us: "array[int]") -> None:
 
 class Receiver:
     def __init__(self, board: "Board") -> None:
-        if board.wiring["receiver"]["chip"] == "sbus":
-            self._scan, self._uart = scan_sbus, board.uart("receiver", 100_000, 0, 2, True)
+        part = board.wiring["receiver"]
+        self._scan = part["scan"]
+        if part["chip"] == "sbus":
+            self._uart = board.uart("receiver", 100_000, 0, 2, True)
         else:
-            self._scan, self._uart = scan_crsf, board.uart("receiver", 420_000)
+            self._uart = board.uart("receiver", 420_000)
         self._time = board.time
         self._tally = array("i", (0, 0, 0))
         self._rest = b""

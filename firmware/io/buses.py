@@ -41,8 +41,12 @@ class Chip:
 
     def to_body(self, counts: "Any", scale: float) -> "tuple[float, float, float]":
         """From the chip's x, y and z, which must be right-handed."""
-        x, y, z, x_sign, y_sign, z_sign = self.axes
-        return counts[x] * x_sign * scale, counts[y] * y_sign * scale, counts[z] * z_sign * scale
+        axes = self.axes
+        return (
+            counts[axes[0]] * axes[3] * scale,
+            counts[axes[1]] * axes[4] * scale,
+            counts[axes[2]] * axes[5] * scale,
+        )
 
 
 class SpiChip(Chip):

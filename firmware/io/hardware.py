@@ -1,15 +1,12 @@
-"""Real chips as an `Io`: the board's own clock makes the ticks, and drivers give the readings."""
+"""The inputs of an `Io` on real chips: the board's clock makes the ticks, and drivers read."""
 
 from firmware.io import NOTHING, TICK
 from firmware.io.sensors import CYCLE, Sensors
-from firmware.io.servos import Servos
 from firmware.link import mavlink as mav
 from firmware.records import Readings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from array import array
-
     from firmware.io.board import Board
     from firmware.link.framing import Fields
     from firmware.link.link import Link
@@ -30,7 +27,6 @@ class Hardware:
         self.period_us = _PERIOD_US
         self.sensors = Sensors(board, self.readings)
         self._board = board
-        self._servos: "Servos | None" = None
         self._port = port
         self._time = board.time
         self._planned_us: "int | None" = None
@@ -67,10 +63,6 @@ class Hardware:
         self._ticked_us = now_us
         self.sensors.poll(self._tick)
         return TICK
-
-    def write(self, outputs: "array[float]", armed: bool) -> None:
-        self._servos = self._servos or Servos(self._board)
-        self._servos.write(outputs)
 
     def on_request(self, fields: "Fields", sender: int) -> None:
         """Name each chip, as found or missing."""

@@ -41,17 +41,18 @@ class Sensors:
         self._board = board
         self._readings = readings
         self.drivers = [Driver(role, turns) for role, turns in _TURNS if role in board.wiring]
+        self._due = [[d for d in self.drivers if d.turns >> tick & 1] for tick in range(CYCLE)]
         self._next_start = 0
 
     def poll(self, tick: int) -> None:
         """`tick` counts within the cycle. A failure ends it, so a dead bus costs one timeout."""
-        readings, now = self._readings, 1 << tick
+        readings = self._readings
         readings.gyro = readings.force = readings.dynamic_pressure_hpa = None
         try:
-            for driver in self.drivers:
-                if driver.running and driver.turns & now and next(driver.running):
+            for driver in self._due[tick]:
+                if driver.running and next(driver.running):
                     driver.trouble = ""
-            if now & _RETRY_AT:
+            if _RETRY_AT >> tick & 1:
                 self._next_start = (self._next_start + 1) % len(self.drivers)
                 driver = self.drivers[self._next_start]
                 if not driver.running:

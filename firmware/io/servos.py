@@ -3,6 +3,7 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
+    from typing import Any
 
     from firmware.io.board import Board
 
@@ -10,23 +11,24 @@ _PULSES_HZ = 50  # which every servo takes
 
 
 class Servos:
-    """Slot by slot, `outputs` has each pin's channel, and `lows` that channel's least value."""
-
     def __init__(self, board: "Board") -> None:
-        machine, wired = board.machine, board.wiring["servos"]
-        self.outputs = [servo[0] for servo in wired]
-        self.lows = [servo[1] for servo in wired]
-        self._setters = [
-            machine.PWM(machine.Pin(servo[2]), freq=_PULSES_HZ, duty_ns=0).duty_ns
-            for servo in wired
+        machine = board.machine
+        # Each one's channel, its microseconds for 1 and at 0, its last pulse, and its setter.
+        self._servos: "list[list[Any]]" = [
+            [
+                output,
+                500.0 if low else 1000.0,
+                1500 if low else 1000,
+                0,
+                machine.PWM(machine.Pin(pin), freq=_PULSES_HZ, duty_ns=0).duty_ns,
+            ]
+            for output, low, pin in board.wiring["servos"]
         ]
-
-    def pulse(self, slot: int, width_us: int) -> None:
-        self._setters[slot](width_us * 1000)
 
     def write(self, outputs: "array[float]") -> None:
         """Each channel's range becomes 1000 to 2000 microseconds."""
-        for slot, output in enumerate(self.outputs):
-            value = outputs[output]
-            width_us = int(value * 500 + 1500.5 if self.lows[slot] else value * 1000 + 1000.5)
-            self.pulse(slot, max(1000, min(width_us, 2000)))
+        for servo in self._servos:
+            width_us = round(outputs[servo[0]] * servo[1]) + servo[2]
+            if width_us != servo[3]:
+                servo[3] = width_us
+                servo[4](1000 * (1000 if width_us < 1000 else min(width_us, 2000)))

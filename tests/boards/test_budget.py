@@ -63,7 +63,7 @@ def test_garbage_collection_never_delays_a_reply(replay):
 
 
 def test_a_tick_allocates_no_more_than_the_collections_allow_for(replay):
-    planned = Sources(False).fold("boards.onboard.serve").constants["GARBAGE_PER_TICK"]
+    planned = Sources(False).fold("boards.onboard.housekeeping").constants["GARBAGE_PER_TICK"]
     ticks = replay.allocated
     assert statistics.mean(ticks) <= MEAN_BYTES_A_TICK
     assert max(sum(ticks[n : n + 8]) / 8 for n in range(len(ticks))) <= 2 * planned

@@ -5,9 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from firmware.field.crsf import scan_crsf
 from firmware.field.receiver import LOST_MS, Receiver
+from firmware.field.sbus import scan_sbus
 from hil.chips.receivers import crsf_channels, crsf_frame, crsf_statistics, sbus_frame
 
+SCANS = {"crsf": scan_crsf, "sbus": scan_sbus}
 FRAMED = {"crsf": crsf_channels, "sbus": sbus_frame}
 CENTRED, MOVED = (992,) * 16, (172, 1811, *range(200, 1600, 100))
 
@@ -18,7 +21,7 @@ class Listener:
     def __init__(self, protocol):
         self.now_ms, self._data = 0, b""
         time = SimpleNamespace(ticks_ms=lambda: self.now_ms, ticks_diff=int.__sub__)
-        wiring = {"receiver": {"chip": protocol}}
+        wiring = {"receiver": {"chip": protocol, "scan": SCANS[protocol]}}
         self.receiver = Receiver(SimpleNamespace(wiring=wiring, time=time, uart=lambda *_: self))
 
     def read(self):

@@ -1,0 +1,89 @@
+"""Chooses the moments to collect a board's garbage.
+
+That takes half of a Pico's tick, and counting the free heap a quarter.
+"""
+
+from gc import mem_free
+from time import ticks_diff, ticks_us
+
+from boards.onboard.collector import collect, drop_flight, hold_flight
+from firmware.load import DEADLINE_US
+from firmware.loop import Collector, Loop
+
+# Bytes in a tick of 20 ms, at most. A heap that filled up would be collected in mid-tick.
+GARBAGE_PER_TICK = 10_000
+_GARBAGE_PER_FAST_TICK = 5_000  # in any shorter one, where the slower loops take turns
+
+_LONGEST_WAIT_US = 240_000
+_MARGIN_US = 500
+_MESSAGES_PER_COLLECTION = 3
+_COLLECTIONS_PER_SURVEY = 16
+
+
+class Housekeeping(Collector):
+    """Collects in the tick that the schedule leaves light, or the first after it with the time."""
+
+    def __init__(self) -> None:
+        self._ticks = self._unsurveyed = self._collection_us = self._usual_us = 0
+
+    def collect(self) -> None:
+        began_us = ticks_us()
+        collect()
+        self._collection_us = ticks_diff(ticks_us(), began_us)
+        self._ticks = 0
+        self._unsurveyed += 1
+
+    def end_flight(self) -> None:
+        drop_flight()
+        self.collect()
+
+    def begin_flight(self, loop: Loop) -> None:
+        self._load = loop.load
+        hold_flight(loop.autopilot, loop.link)
+        self.collect()
+        self._survey()
+
+    def after_tick(self, tick_us: int) -> int:
+        load = self._load
+        self._ticks += 1
+        self._usual_us += (tick_us - self._usual_us) >> 4
+        is_light = tick_us <= self._usual_us
+        spare_us = load.deadline_us - tick_us - _MARGIN_US
+        wants_survey = self._ticks == 1 and self._unsurveyed >= _COLLECTIONS_PER_SURVEY
+        is_overdue = self._unsurveyed >= 2 * _COLLECTIONS_PER_SURVEY
+        if (
+            wants_survey
+            and (is_light or is_overdue)
+            and (self._survey_us < spare_us or self._never_fits())
+        ):
+            return self._survey()
+        left, fits = self._ticks_left(), self._collection_us < spare_us
+        if left <= 0 or (fits and load.collection_is_due) or (left == 1 and is_light):
+            self.collect()
+            load.record_collection(self._collection_us)
+            return self._collection_us
+        return 0
+
+    def after_message(self, is_idle: bool) -> None:
+        self._ticks += 1
+        if (is_idle and self._ticks >= _MESSAGES_PER_COLLECTION) or self._ticks_left() <= 0:
+            self.collect()
+
+    def _never_fits(self) -> bool:
+        return self._survey_us + self._usual_us > self._load.deadline_us
+
+    def _ticks_left(self) -> int:
+        period_us = self._load.deadline_us
+        garbage = GARBAGE_PER_TICK if period_us == DEADLINE_US else _GARBAGE_PER_FAST_TICK
+        room = self._free_bytes // garbage + self._surveyed_ticks
+        return min(room, _LONGEST_WAIT_US // period_us) - self._ticks
+
+    def _survey(self) -> int:
+        """The garbage of any tick since the collection counts as used."""
+        began_us = ticks_us()
+        self._free_bytes = mem_free()
+        self._survey_us = ticks_diff(ticks_us(), began_us)
+        self._load.record_heap(self._free_bytes)
+        self._surveyed_ticks = self._ticks
+        self._unsurveyed = 0
+        return self._survey_us
