@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 _SWEEPS = 8  # at most, from the start of one search for a refuge to the failure of the next
 _ANSWER_S = 0.2  # for the supervisor and the outer loops to act
 _UNKNOWN_WIND = 1.35  # on the radius: with no pitot, the wind is learnt only in turns
-_BULGE = 2.8
+_PILOTS_S = 5.0  # for which one who took over must have had room to turn, to be guarded again
+_BULGE = 2.8  # how far, by the wind's share of the airspeed and the radius that a circle lacks
 _FLOWN = 0.65  # of the radius that is clear. The rest is for being blown wide.
 
 
@@ -41,6 +42,7 @@ def _guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Ite
     refuge = turned_back = None
     must_land = False  # it was on its way to: so it lands from home, wherever that leads
     homing: "tuple[Task, ...]" = ()
+    cramped_s = 0.0  # when it last had no refuge
     while True:
         yield
         task, home = modes.task, state.home
@@ -68,9 +70,11 @@ def _guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Ite
             must_land = False
             refuge = yield from _refuge(fence, controls, state, task)
             if refuge:
-                turned_back = None
-            # A pilot who takes over again is left alone until there is room to turn.
-            elif not turned_back or not (task is turned_back or isinstance(task, Piloted)):
+                if fence.clock_s > cramped_s + _PILOTS_S or not isinstance(task, Piloted):
+                    turned_back = None
+                continue
+            cramped_s = fence.clock_s
+            if not turned_back or not (task is turned_back or isinstance(task, Piloted)):
                 state.must_turn_back, turned_back, refuge = True, task, last
                 must_land = modes.is_coming_down
 
