@@ -41,12 +41,14 @@ def test_a_mission_that_the_checks_pass_is_flown_whole(tmp_path, aircraft, seed,
     assert least_m > 0
 
 
-def test_a_wing_that_loses_its_link_round_a_corner_lands_at_home(tmp_path):
-    text = scenario("wing", ELL, wind_from_deg=180) + "[params]\nLINK_LAND_WAIT = 1\n"
+def test_a_wing_with_no_link_comes_round_a_corner_and_turns_its_final_to_fit(tmp_path):
+    """A final into this wind would begin 40 m outside."""
+    text = scenario("wing", ELL, wind_from_deg=270) + "[params]\nLINK_LAND_WAIT = 25\n"
     with flying(tmp_path, text, settle_s=1.5) as flight:
+        accepted(flight, flight.vehicle.upload_mission([]))
         flight.rig.set_fault("link", "silent")
-        assert fly_until(flight, lambda: flight.read("height_m") < 1, 200) > 0
-        assert abs(where(flight)) < 60
+        assert fly_until(flight, lambda: flight.read("height_m") < 0.5, 200) > 0
+        assert abs(where(flight)) < 150
 
 
 def test_a_pilot_who_flies_at_the_fence_is_turned_back_and_may_take_over_again(tmp_path):
