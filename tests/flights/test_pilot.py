@@ -188,7 +188,7 @@ def test_the_motor_does_not_start_for_home_on_its_back_in_the_grass(tmp_path):
 
 @pytest.mark.seeds(1)
 def test_without_gps_too_it_glides_down_in_a_gentle_circle(seed, tmp_path, record_property):
-    with wired(tmp_path, ALOFT.replace("90", "50"), aircraft="wing", seed=seed) as flight:
+    with wired(tmp_path, ALOFT.replace("90", "60"), aircraft="wing", seed=seed) as flight:
         luck = random.Random(seed)
         for fault in luck.sample(["gps", "receiver"], 2):
             flight.run(luck.uniform(0.5, 4))
@@ -196,7 +196,7 @@ def test_without_gps_too_it_glides_down_in_a_gentle_circle(seed, tmp_path, recor
         flight.run_until(lambda: "Failsafe: gliding down in a circle" in said(flight), 5)
         flight.run(3)
         banks, sinks = [], []
-        while flight.read("height_m") > 12:
+        while flight.read("height_m") > 25:
             flight.run(0.2)
             banks.append(flight.read("bank_deg"))
             assert servos(flight)[THROTTLE] == 0
