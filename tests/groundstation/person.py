@@ -59,6 +59,7 @@ class Person:
                 return
             if isinstance(prompt, Ask):
                 answer(self._reply(prompt))
+                assert bench.prompt is not prompt, prompt
             elif isinstance(prompt, Listen) and prompt.text == compass.TUMBLE:
                 self._tumble()
             elif isinstance(prompt, Listen) and prompt.text.endswith(surfaces.NOSE_UP):

@@ -38,7 +38,7 @@ class SetupPage(Page):
         self.cancel = button("Cancel", "End this step", lambda: self.bench.cancel())
         self.sensors, self.channels, self.servos = SensorsCard(), Channels(), ServosCard(session)
         self._lay_out()
-        self.number.returnPressed.connect(self.answers[0].animateClick)
+        self.number.returnPressed.connect(self.answers[0].click)
         session.vehicle_changed.connect(self._meet_vehicle)
 
     def refresh(self) -> None:
@@ -69,7 +69,7 @@ class SetupPage(Page):
         replies = row(self.number, self.unit, *self.answers, None, self.cancel)
         self.card = Card("Now").add(None, self.text, self.progress, None, replies)
         left = column(Card("Steps").add(steps), self.card, grows=self.card)
-        receiver = Card("Receiver, in µs").add(self.channels, None)
+        receiver = Card("Receiver, in microseconds").add(self.channels, None)
         self.sensors.setFixedWidth(500)
         right = column(self.sensors, receiver, self.servos, grows=receiver)
         self.setLayout(row(left, right, grows=left))

@@ -3,13 +3,15 @@
 import contextlib
 import itertools
 import socket
+from types import SimpleNamespace
 
 import pytest
 
 import hilpilot
+from firmware.io.simulator import Simulator
 from firmware.link import wire
 from groundstation.client.commanding.client import Client
-from groundstation.client.protocol.framing import Splitter, encode, mavlink, peek
+from groundstation.client.protocol.framing import Packet, Splitter, encode, mavlink, peek
 from hil.rig.console import COMPONENT
 from tests.firmware.link.bench import patiently
 from tests.groundstation.client.commanding.test_bad_link import DEFAULTS, mission
@@ -107,6 +109,18 @@ def test_with_the_vehicles_link_cut_the_rig_is_still_heard_and_can_mend_it():
         assert {peek(frame).system for frame in ground.frames()[5:]} == {wire.RIG_SYSTEM}
         assert ground.wait(ground.rig.set_param("SIM_FAIL_LINK", 0)).error == ""
         assert ground.wait(ground.vehicle.set_mode(5)).error == ""
+
+
+def test_nothing_that_the_firmware_takes_for_a_sensor_is_passed_on():
+    link = SimpleNamespace(handlers={})
+    Simulator(None).connect(link)
+    with ground_station() as ground:
+        passed = []
+        ground.flight.rig.operator = lambda packet: passed.append(packet.message)
+        for message in (*link.handlers, mavlink.MAVLINK_MSG_ID_MANUAL_CONTROL):
+            ground.vehicle._send(Packet(message, 255, 190, b"\0"))
+        ground.run_until(lambda: mavlink.MAVLINK_MSG_ID_MANUAL_CONTROL in passed)
+    assert link.handlers and not link.handlers.keys() & passed
 
 
 def test_while_paused_both_still_serve_their_parameters():
