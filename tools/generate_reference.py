@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from boards.bundler.description import declared
+from firmware.field import settings
 from groundstation.client.airfield import Airfield
 from hil.campaign.spec import Campaign
 from hil.judging.signals import PROBES, Probe
@@ -31,6 +32,11 @@ def _table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]])
 
 def _span(entry: Mapping[str, Any]) -> str:
     return f"{entry['min']:g} to {entry['max']:g}"
+
+
+def _params(title: str, params: Iterable[Mapping[str, Any]]) -> str:
+    rows = [(p["name"], f"{p['default']:g}", _span(p), p["unit"], p["help"]) for p in params]
+    return _table(title, ["Name", "Default", "Range", "Unit", "Meaning"], rows)
 
 
 def _declarations(vehicle: str) -> list[str]:
@@ -57,13 +63,7 @@ def _declarations(vehicle: str) -> list[str]:
             ["Loop", "What it does", "Feeds", "P", "I", "D", "FF"],
             [(x["name"], x["help"], x["feeds"], *defaults(x["id"])) for x in found["loops"]],
         ),
-        _table(
-            "## Parameters",
-            ["Name", "Default", "Range", "Unit", "Meaning"],
-            sorted(
-                (p["name"], f"{p['default']:g}", _span(p), p["unit"], p["help"]) for p in params
-            ),
-        ),
+        _params("## Parameters", sorted(params, key=lambda param: param["name"])),
         _table(
             "## Readouts",
             ["Name", "Unit", "Meaning"],
@@ -146,6 +146,7 @@ def reference() -> str:
         *_keys("## Airfield files", Airfield, set()),
         *_keys("## Campaign files", Campaign, set()),
         *_keys("## Wiring files", WiringFile, set()),
+        _params("## Parameters of a wired board", settings.declare.entries),
     )
 
 

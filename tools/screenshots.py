@@ -21,6 +21,7 @@ from groundstation.ui.blackbox.page import BlackboxPage
 from groundstation.ui.controls.page import ControlsPage
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.logs.page import LogsPage
+from groundstation.ui.setup.page import SetupPage
 from groundstation.ui.simulator.page import SimulatorPage
 from groundstation.ui.vehicles.heli.kind import ByHand
 from groundstation.ui.vehicles.plane.traffic import TrafficPage
@@ -145,7 +146,18 @@ def stale(images: Path, folder: Path) -> None:
         figure.savefig(images / "stale-outputs.png", dpi=80)
 
 
-FLIGHTS = {each.__name__: each for each in (plane, traffic, quad, helicopter, thruster, stale)}
+def setup(images: Path, folder: Path) -> None:
+    with open_cockpit(folder, aircraft="wing", wiring="pico", log=False) as cockpit:
+        page = cockpit.window.show_page(SetupPage)
+        cockpit.fly(4)
+        cockpit.click(page.starts["Accelerometer"])
+        cockpit.fly(0.5)
+        save(cockpit, images / "setup.png")
+
+
+FLIGHTS = {
+    each.__name__: each for each in (plane, traffic, quad, helicopter, thruster, stale, setup)
+}
 
 
 def main(images: Path, flights: Iterable[str] = FLIGHTS) -> None:
