@@ -39,6 +39,7 @@ class Inertial:
         """Change the heading by any angle, and with it what the history has seen."""
         (a, b), half = self.pair, complex(cos(angle * 0.5), sin(angle * 0.5))
         self.point(a * half, b * half)
+        self._state.swung += angle
         self._history = [(span_s, level * half * half, up) for span_s, level, up in self._history]
 
     def turn(self, p: float, q: float, r: float, dt: float) -> None:

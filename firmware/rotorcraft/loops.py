@@ -170,6 +170,12 @@ class OuterLoops:
         if not upright:  # the shortest way back to level decides the heading
             self.demand.heading = state.heading
 
+    def follow_swing(self) -> None:
+        """The heading was found or put right. The nose and the lean stay as they really are."""
+        angle, self._state.swung = self._state.swung, 0.0
+        self.demand.heading = wrap(self.demand.heading + angle)
+        self.nose *= complex(cos(angle), sin(angle))
+
     def take_over(self) -> None:
         """Go on from the present heading, and from the thrust that the demand holds."""
         state, climb = self._state, self.climb

@@ -56,14 +56,14 @@ class Modes:
     def begin_flight(self) -> None:
         guide = self._guide
         self._check(self.mode)
-        self.flying = self._is_new = True
+        self.flying, guide.state.swung = True, 0.0
         guide.loops.rest(guide.loops.demand.thrust)
         self._begin()
 
     def end_flight(self) -> None:
         if self.mode in (RETURN, LAND, TAKEOFF):
             self.mode = POSITION_HOLD
-        self.flying = self.finished = self._is_new = False
+        self.flying = self.finished = False
         self.phase = IDLE
         self.goal: "Place | None" = None  # of the guided mode
         self._takeoff_altitude_m = _NO_ALTITUDE_M
@@ -90,9 +90,6 @@ class Modes:
         """One step of the outer loops."""
         if self.mode == MISSION and self._route.has_changed():
             self._begin()
-        if self._is_new:  # a declination that was set just before arming has told by now
-            self._is_new = False
-            self._guide.loops.demand.heading = self._guide.state.heading
         if self._manoeuvre:
             if self._guide.loops.demand.grounded:
                 self._catch_a_fall()

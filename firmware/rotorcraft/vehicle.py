@@ -129,6 +129,8 @@ class Rotorcraft:
     def update(self, dt: float, watched: bool) -> None:
         self.watched = watched
         self._unstepped_s += dt
+        if self.state.swung:
+            self.guide.loops.follow_swing()
         if self.state.motion_dt or watched:
             self._step()
         if self.phase == mode.BY_HAND:

@@ -5,6 +5,7 @@ import pytest
 
 import hilpilot
 from hil.scenario.faults import Fault
+from hil.sensors import models
 from tests.flights.support import (
     ALOFT,
     accepted,
@@ -105,7 +106,9 @@ def test_a_sensor_lost_on_the_roll_rejects_the_takeoff():
 
 
 @pytest.mark.parametrize("at_s", [1, 4])
-def test_a_compass_that_drifts_from_early_on_rejects_the_takeoff(at_s):
+def test_a_compass_that_drifts_from_early_on_rejects_the_takeoff(at_s, monkeypatch):
+    assert hilpilot.fly(fail=[Fault("mag:drift", at_s)]).outcome == "rejected"
+    monkeypatch.setattr(models, "_FULL_AMPERES", 0)  # the motor's field may cancel 2 s of the drift
     result = hilpilot.fly(fail=[Fault("mag:drift", at_s)])
     assert result.outcome == "rejected"
     assert next(said.t_s for said in result.messages if "mag lost" in said.text) < at_s + 9

@@ -31,11 +31,7 @@ def check(case, record_property):
     assert figures.off_line_m < LIMITS_M[case.aircraft]
     assert figures.bank_deg < 5
     assert figures.weaves == 0
-    # Flying straight, it can hold only the heading that its compass shows.
-    if case == POOR_COMPASS:
-        assert 2 < figures.heading_error_deg < 4
-    else:
-        assert figures.heading_error_deg < 3
+    assert figures.heading_error_deg < 3
     return track
 
 

@@ -8,8 +8,8 @@ import pytest
 import hilpilot
 from groundstation.client.geo import offset_m
 from hil.built_in import built_in
-from tests.flights.quads import hovering, until_down
-from tests.flights.support import flying, said, watch
+from tests.flights.quads import hold_sticks, hovering, on_the_pad, until_down
+from tests.flights.support import accepted, flying, said, watch
 
 
 def failsafes(flight_or_result):
@@ -104,3 +104,14 @@ def test_the_trainer_lands_on_a_plain_gps_after_its_rangefinder_fails(seed):
     result = hilpilot.fly(aircraft="trainer", gps="plain", fail=["rangefinder@15"], seed=seed)
     assert (result.outcome, failsafes(result)) == ("landed", [": rangefinder lost"])
     assert result.touchdown.sink_mps < 1.5
+
+
+def test_a_quad_with_no_compass_does_not_spin_when_it_finds_its_heading(tmp_path):
+    with on_the_pad(tmp_path, "[start]\nheading_deg = 130", without=["mag"]) as flight:
+        accepted(flight, flight.vehicle.arm())
+        hold_sticks(flight, throttle=1)
+        flight.run(3)
+        hold_sticks(flight, pitch=-0.5, throttle=0.5)
+        headings = watch(flight, 10, "heading_deg")
+        assert math.degrees(flight.vehicle.latest("ATTITUDE").yaw) == pytest.approx(130, abs=15)
+        assert headings == pytest.approx([130] * len(headings), abs=20)
