@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from boards import image
 from boards.bundler.bundle import Bundle
+from boards.bundler.description import describe
 from boards.catalog import DATA, all_boards, board_for_machine, read_board
 from boards.errors import SetupError
 from boards.flashing import install
@@ -109,7 +110,7 @@ def test_boards_that_share_a_usb_id_are_told_apart_by_their_own_name():
 
 
 def test_a_board_s_wiring_reaches_its_entry_script():
-    bundle = Bundle("plane", {}, ("hp_a",), b"{}")
+    bundle = Bundle("plane", {}, ("hp_a",), describe("plane"))
     files = bundle.files_for(board_for_machine("NUCLEO_H743ZI2 with STM32H743"))
     assert files["main.py"].endswith(b"'hilpilot/plane', 'LED1', False, 3, 921600, None)\n")
     pico = bundle.files_for(board_for_machine("Raspberry Pi Pico with RP2040"))

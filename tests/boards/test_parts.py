@@ -58,7 +58,7 @@ def test_a_flight_adds_the_part_and_a_plain_flash_takes_it_off(board):
         flight.run(7)
     assert "intercept.heading" in [phase.name for phase in flight.result().phases]
     found = run(board, "doctor").output
-    assert "plane + airfield needs" in found and "up to date" in found
+    assert "plane + airfield + fence needs" in found and "up to date" in found
     assert run(board, "flash").exit_code == 0
     assert not holds_the_airfield(board)
 
