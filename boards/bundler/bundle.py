@@ -13,6 +13,7 @@ import mpy_cross
 
 from boards.bundler import wired
 from boards.bundler.argument_names import number_arguments
+from boards.bundler.cache import Program, kept_program
 from boards.bundler.controller_file import ControllerFile, Fitting
 from boards.bundler.description import describe, files_from, vehicle_class
 from boards.bundler.folding import Folded, Sources, board_name, on_true_lines
@@ -108,10 +109,16 @@ def build_bundle(
     wiring: Wiring | None = None,
 ) -> Bundle:
     chosen = tuple(sorted({*parts, *(wired.PARTS if wiring else ())}))
-    if controller:
-        bundle = _with_controller(vehicle, arch, chosen, controller, wiring)
-    else:
-        bundle = _built_in(vehicle, arch, chosen, wiring)
+    description = describe(vehicle, controller, bool(wiring))  # it has the controller's hash
+
+    def make() -> Program:
+        modules = folded_modules(vehicle, arch, chosen, wiring)
+        if controller:
+            return _with_controller(vehicle, arch, modules, controller, wiring)
+        return compile_program(modules, arch, wired.callers(wiring), bool(wiring))
+
+    program = kept_program((description, arch, chosen, wiring and wiring.to_json()), make)
+    bundle = Bundle(vehicle, *program, description, chosen)
     if not wiring:
         return bundle
     own = {
@@ -128,25 +135,14 @@ def part_file(vehicle: str, part: str) -> str:
     return f"{board_name(part_module(vehicle, part))}.mpy"
 
 
-@functools.cache
-def _built_in(
-    vehicle: str, arch: str | None, parts: tuple[str, ...], wiring: Wiring | None
-) -> Bundle:
-    modules = folded_modules(vehicle, arch, parts, wiring)
-    program = compile_program(modules, arch, wired.callers(wiring), bool(wiring))
-    return Bundle(vehicle, *program, describe(vehicle, None, bool(wiring)), parts)
-
-
 def _with_controller(
     vehicle: str,
     arch: str | None,
-    parts: tuple[str, ...],
+    built_in: dict[str, Folded],
     controller: ControllerFile,
     wiring: Wiring | None,
-) -> Bundle:
+) -> Program:
     """The user's file is compiled as it is, so the bundler's rules do not bind it."""
-    description = describe(vehicle, controller, bool(wiring))
-    built_in = folded_modules(vehicle, arch, parts, wiring)
     *loaded, serve = built_in.items()
     sources = Sources(machine_code=arch is not None)
     added = {board_name(m): sources.fold(m) for m in load_order(sources, _CONTROLLER)}
@@ -163,7 +159,7 @@ def _with_controller(
     user = sources.fold(_CONTROLLER[1]).constants["USER_MODULE"]
     code[f"{user}.mpy"] = compile_module(controller.name, controller.text, arch)
     code[CONTROLLER_SOURCE] = json.dumps([vehicle, controller.name, controller.text]).encode()
-    return Bundle(vehicle, code, order, description, parts)
+    return code, order
 
 
 @functools.cache
@@ -188,7 +184,7 @@ def compile_program(
     arch: str | None,
     callers: Iterable[str] = (),
     is_wired: bool = False,
-) -> tuple[dict[str, bytes], tuple[str, ...]]:
+) -> Program:
     """The files for these modules, and the order in which those load.
 
     `callers` is more Python code, left as it is, whose names must be kept. A wired board has less

@@ -4,6 +4,7 @@ import importlib
 
 from boards.bundler.bundle import Bundle, build_bundle
 from boards.bundler.vehicles import part_names, vehicle_names
+from boards.wiring import WIRED_VEHICLE, Wiring
 
 # Fitted to the emulated Pico. tests/boards/bundler/test_heap.py flies each vehicle on this heap.
 _BYTES_A_CODE_BYTE = 1.3
@@ -22,11 +23,12 @@ def kilobytes_needed(bundle: Bundle) -> int:
     return -(-heap_needed(bundle) // 1000)
 
 
-def needs_by_title() -> dict[str, int]:
-    """The kilobytes for each vehicle, alone and with each of its parts."""
-    bundles = (
+def needs_by_title(wiring: Wiring) -> dict[str, int]:
+    """The kilobytes for each vehicle, alone and with each of its parts, and with this wiring."""
+    bundles = [
         build_bundle(vehicle, "armv6m", parts=parts)
         for vehicle in vehicle_names()
         for parts in [(), *((part,) for part in part_names(vehicle))]
-    )
+    ]
+    bundles.append(build_bundle(WIRED_VEHICLE, "armv6m", wiring=wiring))
     return {bundle.title: kilobytes_needed(bundle) for bundle in bundles}

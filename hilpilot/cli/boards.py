@@ -43,6 +43,7 @@ def command(emulate: str | None, storage: Path | None) -> None:
 
     from boards.bundler.heap import needs_by_title
     from boards.catalog import all_boards
+    from hil.wiring.load import load_wiring
 
     whole = (Column(title, overflow="fold") for title in ("Board", "Image"))
     table = Table(*whole, "RAM", "Link", "Verified", box=None)
@@ -53,13 +54,17 @@ def command(emulate: str | None, storage: Path | None) -> None:
     Console().print(table)
     click.echo("\nImages are at https://micropython.org/download/IMAGE/\n")
 
-    needs = needs_by_title()
+    with Console(stderr=True).status("Compiling each vehicle, to measure it"):
+        needs = needs_by_title(load_wiring("pico")[1])
     table = Table("Board", "Heap", "Holds", "Power cut in a save", box=None)
     for board in all_boards():
         heap = holds = "not known"
         if board.heap_kb:
             heap = f"{board.heap_kb} KB"
-            holds = ", ".join(name for name in needs if needs[name] <= board.heap_kb) or "nothing"
+            held = [name for name in needs if needs[name] <= board.heap_kb]
+            holds = (
+                "each of those below" if len(held) == len(needs) else ", ".join(held) or "nothing"
+            )
         table.add_row(*map(Text, (board.title, heap, holds, _POWER_CUTS[board.power_cut])))
     Console().print(table)
     click.echo("\nHeap needed: " + ", ".join(f"{name} {kb} KB" for name, kb in needs.items()))
