@@ -43,7 +43,7 @@ class Fence:
     guard: "Callable[[], Iterator[None]]"
 
     def __init__(self, rows: FenceRows) -> None:
-        rows.keeper, self._edges = self, 0
+        rows.keeper, self._edges, self.clock_s = self, 0, 0.0
         self.begin(rows.data)
 
     def begin(self, data: bytes) -> None:
@@ -72,6 +72,7 @@ class Fence:
 
     def step(self, dt: float) -> None:
         """A task for the schedule."""
+        self.clock_s += dt
         if self._job:
             next(self._job)
 

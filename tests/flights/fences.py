@@ -4,14 +4,22 @@ A point is a complex number: metres past the threshold, where home is, and right
 """
 
 import cmath
+import functools
 import math
 import random
 from itertools import combinations
 from typing import NamedTuple
 
+import hilpilot
+from groundstation.client.planning.checks import concerns
+from groundstation.client.planning.fence_checks import turn_room_m
 from groundstation.client.planning.fence_room import FenceRoom
+from groundstation.client.planning.flown_path import Point
+from groundstation.client.planning.hazards import Known
+from groundstation.client.protocol.mission_item import MissionItem
 from tests.flights.support import accepted, flying, said
 
+PLANES = ("wing", "trainer")
 HEIGHTS_M = {"wing": 50, "trainer": 50, "quad": 15, "heli": 15}
 
 
@@ -93,8 +101,11 @@ def apart(point, edge):
     return abs(a + (b - a) * min(max(((point - a) / (b - a)).real, 0), 1) - point)
 
 
-def turn_radius_m(params):
+@functools.cache
+def turn_radius_m(aircraft):
     """In still air. A rotorcraft's is that of a curve at its planned acceleration."""
+    with hilpilot.start("circuit" if aircraft in PLANES else "quad-hover", aircraft=aircraft) as f:
+        params = f.vehicle.params
     if "BANK_MAX" in params:
         return params["SPEED_CRUISE"] ** 2 / (9.81 * math.tan(math.radians(params["BANK_MAX"])))
     return params["SPEED_CRUISE"] ** 2 / params["ACCEL_MAX"]
@@ -128,12 +139,12 @@ def fly_until(flight, is_over, timeout_s, track=None):
     return least_m
 
 
-def send_across(folder, aircraft, radius_m, seed, track=None):
+def send_across(folder, aircraft, seed, track=None, **options):
     """Sends it to a place far outside. Returns the least room on the way out, and home."""
-    rng = random.Random(seed)
+    rng, radius_m = random.Random(seed), turn_radius_m(aircraft)
     field = random_field(rng, seed, radius_m)
     text = scenario(aircraft, field, rng.uniform(0, 360))
-    with flying(folder, text, settle_s=0.5, seed=seed) as flight:
+    with flying(folder, text, settle_s=0.5, seed=seed, **options) as flight:
         vehicle, height_m = flight.vehicle, HEIGHTS_M[aircraft]
         way = cmath.rect(40 * radius_m, cmath.phase(field.heading) + rng.uniform(-1.5, 1.5))
         goal = field.start + way
@@ -141,15 +152,74 @@ def send_across(folder, aircraft, radius_m, seed, track=None):
         flight.run(0.1)
         out_m = fly_until(flight, lambda: vehicle.mode_name == "return", 120, track)
         assert "Failsafe: fence ahead" in said(flight)
-        reach_m = 4.5 * radius_m if "BANK_MAX" in vehicle.params else 2.0
+        reach_m = 4.5 * radius_m if aircraft in PLANES else 2.0
         times_s = []
 
         def is_home():
             is_near = abs(where(flight)) < reach_m
             if is_near and vehicle.phase in ("loiter.circle", "land.descend"):
                 times_s.append(flight.t_s)
-            return len(times_s) > (110 if "BANK_MAX" in vehicle.params else 0)  # a whole circle
+            return len(times_s) > (110 if aircraft in PLANES else 0)  # a whole circle
 
         home_m = fly_until(flight, is_home, 240, track)
         assert not [text for text in said(flight) if text.startswith("No way home")]
-    return out_m, home_m, field
+    return out_m, home_m
+
+
+def skirting(flight, rng, field, radius_m, count=4):
+    """Waypoints that the checks only just pass. All but the last are corners near the fence."""
+    vehicle, fence, runway = flight.vehicle, flight.plan.fence, flight.plan.runway
+    room, height_m = FenceRoom(fence), flight.read("height_m")
+    wanted_m = turn_room_m(vehicle.params, vehicle.params["SPEED_CRUISE"], len(fence.items()))
+    start = runway.place(field.start.real, field.start.imag)
+    known = Known(vehicle.home, Point(*start, height_m), fence=fence)
+    home, items, points, heading = (
+        MissionItem(16, 0, *vehicle.home),
+        [],
+        [field.start],
+        field.heading,
+    )
+    for attempt in range(8000):
+        widest = math.pi if items else 1
+        way = cmath.rect(
+            rng.uniform(3, 9) * radius_m, cmath.phase(heading) + rng.uniform(-widest, widest)
+        )
+        place = runway.place((points[-1] + way).real, (points[-1] + way).imag)
+        shares = (room.at(place) / wanted_m, room.at(place) / wanted_m / 2)
+        if any(1 <= share < 1.1 + attempt / 3000 for share in shares):
+            longer = [*items, MissionItem(16, 3, *place, height_m)]
+            found = concerns([home, *longer], vehicle.params, known=known)
+            if len(longer) >= count and not found:
+                return [home, *longer], [*points[1:], points[-1] + way]
+            if all(each.row == len(longer) and "turns round" in each.text for each in found):
+                items, points, heading = longer, [*points, points[-1] + way], way
+        if attempt % 400 == 399 or len(items) > 2 * count:  # a dead end
+            items, points, heading = [], [field.start], field.heading
+    raise AssertionError("no mission fits")
+
+
+def fly_mission(folder, aircraft, seed, track=None):
+    """Returns the least room, until it has turned for home after the last waypoint."""
+    rng, radius_m = random.Random(seed), turn_radius_m(aircraft)
+    is_lane = aircraft in PLANES and seed % 3 != 1  # which must have room for the route's end
+    field = random_field(rng, seed, radius_m * (2.2 if is_lane else 1))
+    text = scenario(aircraft, field, rng.uniform(0, 360))
+    track = [] if track is None else track
+    with flying(folder, text, settle_s=0.5, seed=seed) as flight:
+        vehicle = flight.vehicle
+        items, points = skirting(flight, rng, field, radius_m)
+        accepted(flight, vehicle.upload_mission(items))
+        accepted(flight, vehicle.set_mode("mission"))
+
+        def reached():
+            return getattr(vehicle.latest("MISSION_ITEM_REACHED"), "seq", 0)
+
+        def is_over():
+            return reached() == len(points) or "Failsafe: fence ahead" in said(flight)
+
+        least_m, end_s = fly_until(flight, is_over, 300, track), flight.t_s + 10
+        assert "Failsafe: fence ahead" not in said(flight)
+        least_m = min(least_m, fly_until(flight, lambda: flight.t_s > end_s, 11, track))
+    for point in points:  # a plane cuts its corners
+        assert min(abs(place - point) for place, _ in track) < 2.5 * radius_m
+    return least_m

@@ -162,7 +162,7 @@ class Modes(TaskQueue):
             raise Refused(NO_AIRFIELD)
         if not self.task:
             self.mode = mode
-        elif mode == MODE_LAND != self.mode and self._lands_at_home():
+        elif mode == MODE_LAND != self.mode and self.lands_at_home():
             self.land_from_anywhere()
         elif mode != self.mode:
             self._enter(mode)
@@ -216,10 +216,10 @@ class Modes(TaskQueue):
             route.note_the_rest(self._mission.current)
         elif in_mission and route.has_changed() and not self._state.on_ground:
             self.hand_over(route.start() or self._homeward())
-        if in_mission and self.mode == MODE_RETURN and self._lands_at_home():
+        if in_mission and self.mode == MODE_RETURN and self.lands_at_home():
             self.land_from_anywhere()
 
-    def _lands_at_home(self) -> bool:
+    def lands_at_home(self) -> bool:
         return bool(self._param[air.LAND_BELLY]) and not self._runway()
 
     def _enter(self, mode: int) -> None:

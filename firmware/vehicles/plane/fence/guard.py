@@ -10,7 +10,8 @@ from firmware.link import mavlink as mav
 from firmware.mission.fence import Fence, direction
 from firmware.mission.fence_rows import FenceRows
 from firmware.records import Refused, State
-from firmware.vehicles.plane.commanding.modes import MODE_RETURN, Modes
+from firmware.vehicles.plane.commanding.modes import MODE_LAND, MODE_RETURN, Modes
+from firmware.vehicles.plane.fence.final import fit_final
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND, TKOFF_SAFE_HGT
 from firmware.vehicles.plane.tasks.glide import Glide
 from firmware.vehicles.plane.tasks.landing import Landing
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
 _SWEEPS = 8  # at most, from the start of one search for a refuge to the failure of the next
 _ANSWER_S = 0.2  # for the supervisor and the outer loops to act
 _UNKNOWN_WIND = 1.35  # on the radius: with no pitot, the wind is learnt only in turns
-_BULGE = 2.8
+_PILOTS_S = 5.0  # for which one who took over must have had room to turn, to be guarded again
+_BULGE = 2.8  # how far, by the wind's share of the airspeed and the radius that a circle lacks
 _FLOWN = 0.65  # of the radius that is clear. The rest is for being blown wide.
 
 
@@ -39,19 +41,20 @@ def keep_fence(rows: FenceRows, modes: Modes, controls: Controls, state: State) 
 
 def _guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Iterator[None]":
     refuge = turned_back = None
-    must_land = False  # it was on its way to: so it lands from home, wherever that leads
+    must_land = False  # it was on its way to: so it lands from home, and turns back no more
     homing: "tuple[Task, ...]" = ()
+    cramped_s = 0.0  # when it last had no refuge
     while True:
         yield
         task, home = modes.task, state.home
         if state.must_turn_back or not home:
             continue
-        last, refuge = refuge, None
+        last, refuge, is_new = refuge, None, task not in homing
         if state.on_ground or not task:
             turned_back, must_land = None, False
             yield from fence.check_place(state)
         elif modes.mode == MODE_RETURN:
-            if isinstance(task, (Loiter, Leg)) and task not in homing:
+            if isinstance(task, (Loiter, Leg)) and is_new:
                 if not (turned_back and last):
                     last = (yield from _refuge(fence, controls, state, None)) or last
                 homing = yield from _come_home(fence, modes, controls, state, last)
@@ -60,19 +63,31 @@ def _guard(fence: Fence, modes: Modes, controls: Controls, state: State) -> "Ite
                     modes.land_from_anywhere()
                 except Refused:
                     must_land = False
+                if modes.mode == MODE_LAND and modes.waiting:
+                    homing = (task, modes.task)  # type: ignore[assignment]
+                    modes.fly(*(homing + modes.waiting))
+                    room_m = _radius_m(controls, state)
+                    yield from fit_final(fence, modes, state, room_m, modes.lands_at_home())
+        elif must_land and modes.is_coming_down:
+            if modes.mode == MODE_LAND and modes.waiting and isinstance(task, Loiter) and is_new:
+                homing = (task,)  # after a go-around
+                yield from fit_final(fence, modes, state, _radius_m(controls, state), False)
         elif not (
-            (must_land and modes.is_coming_down)
-            or (isinstance(task, (Landing, Glide)) and task.phase != GO_AROUND)
+            (isinstance(task, (Landing, Glide)) and task.phase != GO_AROUND)
             or abs(state.altitude_m - home.altitude_m) < task.param[TKOFF_SAFE_HGT]
         ):
             must_land = False
             refuge = yield from _refuge(fence, controls, state, task)
             if refuge:
-                turned_back = None
-            # A pilot who takes over again is left alone until there is room to turn.
-            elif not turned_back or not (task is turned_back or isinstance(task, Piloted)):
+                if fence.clock_s > cramped_s + _PILOTS_S or not isinstance(task, Piloted):
+                    turned_back = None
+                continue
+            cramped_s = fence.clock_s
+            if not turned_back or not (task is turned_back or isinstance(task, Piloted)):
                 state.must_turn_back, turned_back, refuge = True, task, last
                 must_land = modes.is_coming_down
+                if must_land and modes.task is task and not state.on_ground:
+                    modes.select(MODE_RETURN)  # or a lost link would go on with the landing
 
 
 def _unit(vector: complex) -> complex:
