@@ -61,10 +61,7 @@ def command(emulate: str | None, storage: Path | None) -> None:
         heap = holds = "not known"
         if board.heap_kb:
             heap = f"{board.heap_kb} KB"
-            held = [name for name in needs if needs[name] <= board.heap_kb]
-            holds = (
-                "each of those below" if len(held) == len(needs) else ", ".join(held) or "nothing"
-            )
+            holds = ", ".join(name for name in needs if needs[name] <= board.heap_kb) or "nothing"
         table.add_row(*map(Text, (board.title, heap, holds, _POWER_CUTS[board.power_cut])))
     Console().print(table)
     click.echo("\nHeap needed: " + ", ".join(f"{name} {kb} KB" for name, kb in needs.items()))
