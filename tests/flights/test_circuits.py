@@ -101,3 +101,11 @@ def test_the_built_in_scenario_passes(scenario, record_property):
 
 def test_the_holds_pass_on_ideal_sensors():
     assert failures(hilpilot.fly("holds", sensors="ideal")) == []
+
+
+@pytest.mark.parametrize(("aircraft", "error_deg"), [("c172p", -8), ("c172p", -14), ("737", -14)])
+def test_a_compass_that_is_out_does_not_steer_a_takeoff_off_the_runway(aircraft, error_deg):
+    settings = {"MAG_DECLINATION": error_deg}
+    with hilpilot.start("circuit", aircraft=aircraft, set=settings, log=False) as flight:
+        flight.run_until(lambda: not flight.truth.on_ground or abs(flight.read("right_m")) > 12, 60)
+        assert not flight.truth.on_ground

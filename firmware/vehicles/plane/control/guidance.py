@@ -29,6 +29,7 @@ STEER_SPEED = declare.param(
 
 _HOVER_RADII = 4.0  # leaves room to turn into the wind
 _SKID_LAG_S = 3.0
+_MOST_SKID = 0.45  # rad, from the course to the heading
 _STEEPEST_JOIN = 1.3  # rad, towards a line that is far away
 
 
@@ -39,7 +40,7 @@ class Guidance:
         self._param = cascade.param
         self.track = Pid(TRACK, -_STEEPEST_JOIN, _STEEPEST_JOIN, 200.0)
         self.steer = Pid(STEER, -1.0, 1.0, 0.05, True)
-        self._skid = 0.0
+        self.skid = 0.0
         cascade.loops += [self.track, self.steer]
 
     def follow(self, line: Line, bank: float, state: State, dt: float) -> None:
@@ -66,13 +67,14 @@ class Guidance:
         loop, outputs = self.steer, self._cascade.outputs
         if not loop.active:
             loop.engage(outputs[air.RUDDER])
-            self._skid = 0.0
+            self.skid = 0.0
         full_speed = self._param[STEER_SPEED]
         speed = max(state.ground_speed_mps, full_speed)
         loop.integrating = state.ground_speed_mps > full_speed * 0.3
         if loop.integrating and state.on_ground:  # tyres slip, and a compass is never quite true
-            self._skid += (wrap(state.heading - state.course) - self._skid) * dt / _SKID_LAG_S
-        heading = line.course + clamp(self._skid, -0.06, 0.06) - self.back_to(line, state)
+            skid = clamp(wrap(state.heading - state.course), -_MOST_SKID, _MOST_SKID)
+            self.skid += (skid - self.skid) * dt / _SKID_LAG_S
+        heading = line.course + self.skid - self.back_to(line, state)
         outputs[air.RUDDER] = loop.update(heading, state.heading, dt, rate=state.heading_rate)
         outputs[air.STEERING] = loop.output * full_speed / speed
 

@@ -47,6 +47,7 @@ ROLL_RUN = declare.readout("TKOFF_RUN", "m", "Distance from the start of the rol
 ROLL_CROSS = declare.readout("TKOFF_CROSS", "m", "Distance right of the centreline.")
 
 _NEARLY_AHEAD = 0.1  # rad
+_ALONG_THE_RUNWAY = 0.35  # rad: more than a working compass is out
 _ROTATION_RATE = 0.06  # rad/s
 _STALLED_S = 6.0  # a roll that gains no speed for this long has lost its engine
 _AIRBORNE_M = 0.5
@@ -65,7 +66,8 @@ class Takeoff(Task):
         self._planned, self._towards = runway, towards
         here = Place(state.lat, state.lon, state.altitude_m - self.param[air.GEAR_HEIGHT])
         self.runway = Line(here, self._course(state.heading, _NEARLY_AHEAD, state))
-        self._swung: "float | None" = None if state.fitted & health.MAG else 0.0  # since the start
+        knows_the_way = state.fitted & health.MAG and self.runway.course != state.heading
+        self._swung: "float | None" = None if knows_the_way else 0.0  # since the start
         self.climb_out = ClimbOut(controls, TAKEOFF_CLIMB, self.runway, height_m)
         self.steps = {
             TAKEOFF_ROLL: self.roll,
@@ -123,10 +125,10 @@ class Takeoff(Task):
         self._steer(state, dt)
 
     def _course(self, heading: float, within: float, state: State) -> float:
-        """A compass is a degree or two out, so prefer the direction of the mission's runway if the
+        """A compass is some degrees out, so prefer the direction of the mission's runway if the
         aircraft is lined up on it, or else that to a place which lies nearly ahead."""
         runway = self._planned
-        if runway and abs(wrap(runway.course - heading)) < within:
+        if runway and abs(wrap(runway.course - heading)) < _ALONG_THE_RUNWAY:
             runway.locate(state.lat, state.lon)
             if abs(runway.cross_track_m) < self.param[TKOFF_CROSS_MAX] * 2:
                 return runway.course
@@ -137,9 +139,9 @@ class Takeoff(Task):
         return heading
 
     def _steer(self, state: State, dt: float) -> None:
-        if self._swung is not None:  # with no compass, the gyro keeps it straight until GPS can
+        if self._swung is not None:  # the gyro keeps it straight until GPS has shown the way
             self._swung += state.heading_rate * dt
-            course = state.heading - self._swung
+            course = state.heading - self._swung - self.guidance.skid
             if state.ground_speed_mps > self.param[TKOFF_ROTATE] * 0.6:
                 course, self._swung = self._course(course, _NEARLY_AHEAD * 2, state), None
             here = Place(state.lat, state.lon, self.runway.place.altitude_m)
