@@ -4,17 +4,18 @@ import contextlib
 
 import pytest
 
-from groundstation.client.geo import offset_m
+from groundstation.client.geo import displace, offset_m
 from hil.flight.plan import Plan
 from hil.scenario.options import Options
 from tests.firmware.link.bench import patiently
 
 mavsdk = pytest.importorskip("mavsdk", reason="MAVSDK is not installed: pip install mavsdk")
 
+from mavsdk.plugins import geofence  # noqa: E402
 from mavsdk.plugins.action import Action, ActionError  # noqa: E402
 from mavsdk.plugins.mission_raw import MissionItem, MissionRaw  # noqa: E402
 from mavsdk.plugins.param import Param  # noqa: E402
-from mavsdk.plugins.telemetry import LandedState, Telemetry  # noqa: E402
+from mavsdk.plugins.telemetry import FixType, LandedState, Telemetry  # noqa: E402
 
 
 @contextlib.contextmanager
@@ -83,6 +84,31 @@ def test_it_sets_parameters_uploads_a_mission_flies_it_and_sees_the_landing(star
     touchdown = sim.stop()["touchdown"]
     assert abs(touchdown["lateral_m"]) < 4
     assert touchdown["sink_mps"] < 1.5
+
+
+def test_it_shows_the_fix_and_the_battery_and_its_fence_is_obeyed(start_sim):
+    sim = start_sim("--aircraft", "wing", "--speed", "10")
+    with connected(sim) as sdk:
+        system = sdk.first_autopilot(30)
+        telemetry, fences = Telemetry(system), geofence.Geofence(system)
+        wait_for(lambda: telemetry.health().is_armable and telemetry.battery().voltage_v > 0)
+        wait_for(lambda: telemetry.gps_info().num_satellites >= 6)
+        assert telemetry.gps_info().fix_type >= FixType.FIX_3D
+        assert 90 <= telemetry.battery().remaining_percent <= 100
+
+        here = telemetry.position().latitude_deg, telemetry.position().longitude_deg
+        corners = [displace(*here, *by) for by in ((900, 0), (-500, 800), (-500, -800))]
+        inside, outside = geofence.FenceType.INCLUSION, geofence.FenceType.EXCLUSION
+        field = geofence.Polygon([geofence.Point(*corner) for corner in corners], inside)
+        round_home = geofence.Circle(geofence.Point(*here), 50, outside)
+        fences.upload_geofence(geofence.GeofenceData([field], [round_home]))
+        wait_for(lambda: not telemetry.health().is_armable)
+        with pytest.raises(ActionError):
+            Action(system).arm()
+        held = fences.download_geofence()
+        assert ([len(each.points) for each in held.polygons], held.circles[0].radius) == ([3], 50)
+        fences.clear_geofence()
+        wait_for(lambda: telemetry.health().is_armable)
 
 
 def test_it_takes_the_vehicle_and_not_the_rig_whenever_it_connects(start_sim):

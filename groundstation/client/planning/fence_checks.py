@@ -1,19 +1,21 @@
 """The checks of a plan against the shapes of its fence."""
 
+import cmath
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from firmware.link import wire
 from firmware.mission.fence import sweep_s
 from firmware.records import GRAVITY
-from groundstation.client.planning.commands import LAND, RETURN, TAKEOFF, radius_m
+from groundstation.client.planning.commands import LAND, RETURN, TAKEOFF, WAYPOINT, radius_m
 from groundstation.client.planning.fence_room import FenceRoom
 from groundstation.client.planning.flown_path import Visit, visits
 from groundstation.client.planning.hazards import Concern, Known, Show, outset_of
 from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
 
+_CORNER = 1.75  # rad. A plane cuts a turn up to this, and swings wide of a sharper one.
 _STOP_S, _STOP_M = 0.3, 2.0  # a rotorcraft's delay in braking, and its error in place
 
 
@@ -47,11 +49,13 @@ class FenceChecks:
         home = self._outset.home[:2]
         if any(home) and self._room.at(home) < 0:
             yield Concern(0, "Home is outside the fence, where the vehicle will not arm.")
-        for visit in {(visit.row, visit.points): visit for visit in self._visits}.values():
-            if visit.item.command not in (RETURN, TAKEOFF) and (text := self._trouble(visit)):
-                yield Concern(visit.row, text)
+        troubles: dict[int, str] = {}
+        for visit, onward in dict.fromkeys(zip_longest(self._visits, self._visits[1:])):
+            if visit.item.command not in (RETURN, TAKEOFF) and not troubles.get(visit.row):
+                troubles[visit.row] = self._trouble(visit, onward)
+        yield from (Concern(row, text) for row, text in troubles.items() if text)
 
-    def _trouble(self, visit: Visit) -> str:
+    def _trouble(self, visit: Visit, onward: Visit | None) -> str:
         show, places = self._show, [point[:2] for point in visit.points]
         is_final = visit.item.command == LAND and not self._outset.hovers
         fate = "a landing does not turn back" if is_final else "the vehicle will turn back"
@@ -62,12 +66,14 @@ class FenceChecks:
         start_m = self._room.at(places[0])
         if way_m <= 0 < start_m:
             return f"The way to it crosses the fence: {fate}."
-        if 0 < way_m < start_m:  # else the item before has been named for it
+        wanted_m, where = turn_room_m(self._params, visit.level_mps, self._count), "passes"
+        if not self._outset.hovers and _turns_round(visit, onward) and room_m < 2 * wanted_m:
+            wanted_m, where = 2 * wanted_m, "turns round"  # which takes twice the room downwind
+        elif 0 < way_m < start_m:  # else the item before has been named for it
             room_m = min(room_m, way_m)
-        wanted_m = turn_room_m(self._params, visit.level_mps, self._count)
         if room_m < wanted_m and visit.item.command != LAND:
             return (
-                f"It passes {show(room_m, 'm')} from the fence. With less than "
+                f"It {where} {show(room_m, 'm')} from the fence. With less than "
                 f"{show(wanted_m, 'm')} the vehicle may turn back."
             )
         return ""
@@ -79,3 +85,13 @@ class FenceChecks:
         if self._outset.hovers:
             return abs(circle_m) if item.command == mavlink.MAV_CMD_NAV_LOITER_TURNS else 0.0
         return abs(circle_m or self._params.get("LOITER_RADIUS", 0.0))
+
+
+def _turns_round(visit: Visit, onward: Visit | None) -> bool:
+    """Whether a waypoint is more than a corner, or ends the route."""
+    if visit.item.command != WAYPOINT:
+        return False
+    if onward is None or onward.item.command == RETURN:
+        return True
+    arriving, leaving = (each.points[0].offset_to(each.points[-1]) for each in (visit, onward))
+    return not (arriving and leaving) or abs(cmath.phase(leaving / arriving)) > _CORNER
