@@ -88,12 +88,13 @@ class LoggedFlight:
         defaults = {param.name: single(param.default) for param in self.description.params}
         return {name: value for name, value in first.items() if value != defaults.get(name, value)}
 
-    def stored_mission(self) -> list[MissionItem]:
-        """The rig reads it out before the flight, unless it uploads another."""
+    def stored_items(self, mission_type: int) -> list[MissionItem]:
+        """Of the mission or the fence. The rig reads each out first, unless it uploads another."""
         transfer = MissionListener()
         streams = self._streams("MISSION_COUNT", "MISSION_ITEM_INT")
         for _, message in self._log.messages(end_s=self._log.start_s + 1e-6, streams=streams):
-            transfer.hear(message)
+            if message.mission_type == mission_type:
+                transfer.hear(message)
         return transfer.take() or []
 
     def batches(self) -> Iterator[Batch]:

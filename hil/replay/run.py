@@ -16,6 +16,7 @@ from groundstation.client.commanding.requests import RETRY_S, single
 from groundstation.client.files.datafile import unknown
 from groundstation.client.files.params import read_params
 from groundstation.client.files.tlog import Log
+from groundstation.client.protocol.fence import fence_from
 from groundstation.client.protocol.framing import Packet, decode, mavlink, peek
 from groundstation.errors import InputError
 from hil.judging.controller import controller_check
@@ -175,7 +176,10 @@ class _Firmware:
             for name, value in stored.items():
                 self._insist(self._keeper.set_param(name, value))
             self._restart()
-        self._insist(client.upload_mission(flight.stored_mission()))
+        self._insist(client.upload_mission(flight.stored_items(mavlink.MAV_MISSION_TYPE_MISSION)))
+        fence = flight.stored_items(mavlink.MAV_MISSION_TYPE_FENCE)
+        if fence or client.description.max_fence_items:
+            self._insist(client.upload_fence(fence_from(fence)))
         for name, value in settings.items():
             self._insist(client.set_param(name, value))
         return lacking

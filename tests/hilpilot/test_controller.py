@@ -84,7 +84,7 @@ def test_a_law_moves_the_surface_and_its_numbers_reach_the_ground(tmp_path, targ
 
 
 def test_a_test_signal_goes_through_a_law(tmp_path):
-    with flying(tmp_path, settle_s=2, controller=SLIDING_MODE) as flight:
+    with flying(tmp_path, settle_s=10, controller=SLIDING_MODE) as flight:
         before_deg = flight.read("bank_deg")
         accepted(flight, flight.vehicle.excite_loop("ROLL", wire.EXCITE_STEP, 0.2, 3))
         assert flight.record("bank_deg", 3)[-1] - before_deg == pytest.approx(11.5, abs=2.5)

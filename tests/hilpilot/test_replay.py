@@ -11,6 +11,7 @@ import hilpilot
 from boards.bundler.vehicles import vehicle_names
 from firmware.link import wire
 from groundstation.client.files.tlog import Log, Stream, TlogWriter
+from groundstation.client.protocol.fence import Fence, Shape
 from groundstation.client.protocol.framing import peek
 from hil.built_in import DATA
 from hil.vehicles.lookup import load_aircraft
@@ -40,7 +41,7 @@ def log(tmp_path_factory):
         flight.do("set", "ROLL_P", 3)
         flight.run(1 - flight.t_s)
         flight.do("mode", "return")
-        flight.run(3 - flight.t_s)
+        flight.run(5 - flight.t_s)
     return folder / "flight.tlog"
 
 
@@ -65,7 +66,7 @@ def test_a_changed_gain_is_caught_at_the_tick_where_a_flight_with_it_parts(log, 
         flight.do("set", "ROLL_P", 3)
         flight.run(1 - flight.t_s)
         flight.do("mode", "return")
-        flight.run(3 - flight.t_s)
+        flight.run(5 - flight.t_s)
     answers = Stream(1, 1, "HIL_ACTUATOR_CONTROLS")
     old, new = (Log.open(p).series(answers, "controls")[1] for p in (log, flight.log_path))
     tick = int(np.flatnonzero((old != new).any(axis=1))[0])
@@ -83,7 +84,7 @@ def test_a_changed_gain_is_caught_at_the_tick_where_a_flight_with_it_parts(log, 
 
 
 def test_a_setting_overrides_the_log_s_own(log, tmp_path):
-    assert run("replay", log).output == "System 1, plane on python: none of 151 ticks differ.\n"
+    assert run("replay", log).output == "System 1, plane on python: none of 251 ticks differ.\n"
     (tmp_path / "as.parm").write_text("ROLL_P 4\n")
     assert hilpilot.replay(log, params=tmp_path / "as.parm").aircraft[0].first.t_s > 0.5
 
@@ -134,6 +135,8 @@ def test_a_pause_an_operator_and_what_was_stored_are_replayed(tmp_path):
         ground.wait(ground.vehicle.set_param("MAG_DECLINATION", 3))
         ground.wait(ground.vehicle.set_param("PITCH_D", 0.7))
         ground.wait(ground.vehicle.upload_mission(flight.plan.mission[:-1]))
+        here = (flight.truth.lat_deg, flight.truth.lon_deg)
+        ground.wait(ground.vehicle.upload_fence(Fence((Shape((here,), radius_m=20),))))
 
     def meddle(flight, ground):
         ground.wait(ground.vehicle.set_mode(10))
@@ -146,7 +149,8 @@ def test_a_pause_an_operator_and_what_was_stored_are_replayed(tmp_path):
 
     fly(store)
     flight = fly(meddle)
-    assert len(flight.preflight.notices) == 2
+    assert len(flight.preflight.notices) == 3
+    assert any("fence" in said.text for said in flight.result().messages)
     assert counts(hilpilot.replay(flight.log_path)) == [(round(flight.t_s * 50) + 1, 0, None)]
 
 
