@@ -12,6 +12,7 @@ from firmware.records import GRAVITY, State
 
 _GATE_M = 15.0
 _PULL_M = 1.2  # a larger error pulls no harder unless GPS agrees, so propeller wash does little
+_FLARE_PULL_M, _TAKEOFF_PULL_M = 0.5, 0.3  # where wash is expected, and would seem a descent
 _FOLLOW_S = 4.0
 _PACE = 0.5  # rad/s, at which the barometer corrects the climb rate of a noisy GPS
 _WEATHER_S = 600.0
@@ -69,11 +70,15 @@ class Altitude:
                 state.altitude_m += error_m * dt * 0.6
                 self._inertial.correct_climb(error_m * dt * 0.12, 0.06)
         elif not self.health.failed:
-            if state.true_airspeed_mps:
+            is_washed = state.expects_ground or (state.on_ground and state.throttle)
+            if state.true_airspeed_mps and not is_washed:
                 self._learn_static(error_m - self._gps_error_m + self._static * head_m, head_m, dt)
             pace = 0.0 if self._gps_holds else min((lag_s - 0.7) * 0.2, _PACE)
             self._pulled_m *= 1 - dt / _MEMORY_S
             low, high = min(self._gps_error_m, 0.0) - _PULL_M, max(self._gps_error_m, 0.0) + _PULL_M
+            if is_washed:
+                high = _FLARE_PULL_M if state.expects_ground else _TAKEOFF_PULL_M
+                low = -high
             error_m = clamp(error_m, low, high)
             self._offset_m += self._pull(error_m * max(1 / _FOLLOW_S, pace * 1.7) * dt)
             self._inertial.correct_climb(error_m * pace * pace * dt, 0.06)

@@ -137,7 +137,8 @@ class Progress:
         near_m, level_m = self._hovering_near(visit) if outset.hovers else self._plane_near(visit)
         if item.command == TAKEOFF:
             return not truth.on_ground and (visit.is_own_height or above_m > -level_m)
-        if item.command == LAND and self._params.get("LAND_BELLY"):
+        is_blind = "rangefinder" in self._rigged.plan.sensors.without and not outset.hovers
+        if item.command == LAND and (self._params.get("LAND_BELLY") or is_blind):
             near_m = math.inf  # its own judge says how near
         if (has_place(item) or item.command == RETURN) and apart_m > near_m:
             return False

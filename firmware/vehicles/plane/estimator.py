@@ -9,7 +9,7 @@ from firmware.estimation.estimator import Estimator as Core
 from firmware.estimation.kalman import HEADING, YAW_BIAS
 from firmware.records import GRAVITY, Readings, State
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.airframe import LAND_BELLY, SPEED_MIN
+from firmware.vehicles.plane.airframe import GEAR_HEIGHT, LAND_BELLY, SPEED_MIN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,6 @@ USE_PITOT = declare.param("USE_PITOT", 1, 0, 2, "", "0 never, 1 if heard, 2 requ
 
 _MOST = 30.0  # rad/s: more is no reading
 _IDLE = 0.15  # of the throttle
-_BUMP_MPS2 = 3.5
-_GUST_BUMP = 150.0  # more, over the airspeed: the slower a wing flies, the more a gust jolts it
 
 
 class Estimator(Core):
@@ -30,9 +28,8 @@ class Estimator(Core):
         Core.__init__(self, state, readings, param)
         self._air = AirData(state, param)
         self._judged.append(self._air.health)
-        self._lift = GRAVITY
         self._dynamic_hpa: "float | None" = None
-        self._bumped_s = self._landed_s = self._level_pitch = self._risen = 0.0
+        self._landed_s = self._level_pitch = self._risen = 0.0
 
     def update(self, dt: float) -> None:
         """Only the attitude is renewed in every tick, since the inner loops need no more."""
@@ -61,12 +58,6 @@ class Estimator(Core):
             self._force_sums = (x + force[0], y + force[1], z + force[2], count + 1)
             if state.expects_ground and self._param[LAND_BELLY]:  # that flare steers by the sink
                 Core.renew_motion(self, dt)
-            elif state.expects_ground:
-                jolt = -force[2] - self._lift
-                if (jolt - _BUMP_MPS2) * state.airspeed_mps > _GUST_BUMP:
-                    self._bumped_s = 0.35
-                if abs(jolt) < self.largest_force:
-                    self._lift += jolt * dt / (dt + 0.15)
         (p, q, r), (ahead, right, down), level = state.body_rates, state.down, state.cos_pitch
         if level < 0.1:  # near the vertical, roll and heading are one
             level = 0.1
@@ -159,11 +150,10 @@ class Estimator(Core):
         return -air.error * air.direction, 4.0
 
     def _is_on_ground(self, dt: float) -> bool:
-        """It is up once it has climbed at speed. It is down when it no longer sinks, and either
-        has just bumped where that was expected, or is idle and cannot be held up by its wing."""
+        """It is up once it has climbed at speed. It is down when it is idle and no longer sinks,
+        though its wing cannot be holding it up. A bump is no sign: gusts jolt a model as hard."""
         state, least = self._state, self._param[SPEED_MIN]
         speed, climb = max(state.airspeed_mps, state.ground_speed_mps * 0.7), state.climb_mps
-        self._bumped_s -= dt
         if state.on_ground:
             self._landed_s = 0.0
             self._risen = self._risen * (1 - dt * 0.5) + climb * dt if speed > least * 0.5 else 0.0
@@ -174,7 +164,9 @@ class Estimator(Core):
         if not is_level or state.pitch > self._level_pitch + 0.015:
             self._landed_s, self._level_pitch = 0.0, state.pitch
         elif state.expects_ground:
-            self._landed_s += dt if speed < least * 0.9 else dt * 0.3
+            ground_m, gear_m = state.ground_m, self._param[GEAR_HEIGHT]
+            is_seen = ground_m is not None and state.altitude_m - ground_m < gear_m * 1.1 + 0.05
+            self._landed_s += dt if is_seen or speed < least * 0.9 else dt * 0.3
         elif max(speed, state.ground_speed_mps) < least * 0.6:
             self._landed_s += dt
-        return self._landed_s > 1 or (self._bumped_s > 0 and climb > -0.4)
+        return self._landed_s > 1

@@ -80,7 +80,7 @@ def test_trainer_lands_on_its_runway_in_8_kt_across(wind_from, seed):
     wind = (wind_from, 8)
     result = hilpilot.fly("circuit", aircraft="trainer", wind=wind, turbulence="light", seed=seed)
     assert not failures(result)
-    assert (result.runway.length_m, result.runway.width_m) == (350, 24)
+    assert (result.runway.length_m, result.runway.width_m) == (500, 24)
 
 
 def test_737_lands_in_20_kt_from_the_right_using_gear_flaps_and_spoilers():

@@ -137,10 +137,12 @@ _FUNNEL_VERTICAL = 0.025
 _FUNNEL_COURSE = 0.35  # rad
 _STEEPEST = 1.55  # times the slope's sink: a steeper return to it would not be stabilised
 _GENTLE_SHARE = 0.2  # the last of the flare, flown at the touchdown sink
-_BLIND_SINK = 0.1  # m/s more than FLARE_SINK for each metre of doubt, or it would land too long
+_BLIND_SINK = 0.2  # of FLARE_SINK more for each metre of doubt, or it would land too long
+_BLIND_LEAD = 0.8  # seconds of flight by which it aims shorter, for each metre of doubt
 _CORRECTED_SHARE = 0.4  # of FLARE_UNSURE
 _SHED_RATE = 4.0  # m/s2 less speed, for each m/s by which it sinks too slowly
-_SHED_LEAD_MPS, _FLOAT_S = 2.0, 1.2
+_SHED_LEAD_MPS = 2.0
+_HELD_M = 0.3  # so far above its path since it last sank as told, it is floating or rolling
 _LOW_FLARES = 3.0  # the approach is low within so many times the flare's height
 _FLAP_LEAD_S = 0.08
 _LULL = 0.85  # the share of the approach speed at which the throttle is fully open
@@ -149,6 +151,7 @@ _RISE_M = 3.0  # a bounce or a balloon of this, or of the flare's height, is giv
 _FLOOR_SLOPE = 0.2  # rad less than FLARE_PITCH_MIN, for each flare's height above its gentle part
 _FULL_CRAB, _CRABBED_FLOOR = 0.2, 0.4  # rad, and the share of FLARE_PITCH_MIN that is left then
 _CRAB_PER_GUST = 8.0  # rad for each share of speed added for gusts: 2.5% counts in full
+_BLIND_CRAB = 0.07  # rad, likewise for a flare by feel
 _NOSE_CLEAR = 0.012  # rad: just above level
 _WING_LOW, _WING_DOWN = 0.03, 0.1  # rad
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
@@ -177,7 +180,7 @@ class Landing(Task):
         self._locate(state)
         self._entry_altitude_m: "float | None" = None
         self._flare_sink_mps = self._flare_height_m = self._crab = self._floor = 0.0
-        self._shed_mps = self._floated_s = 0.0
+        self._shed_mps = self._held_m = 0.0
         self._lowest_m = self.height_m
         self._approach = Approach(self.param)
 
@@ -234,9 +237,8 @@ class Landing(Task):
         floor = radians(self.param[FLARE_PITCH_MIN])
         if self.param[FLARE_RETARD]:  # a low wing lands its wheel first; the rudder needs speed
             gusts = self._approach.gusty_mps / self.param[LAND_SPEED] - 1  # and a float is a risk
-            floor *= blend(
-                abs(self._crab) + gusts * _CRAB_PER_GUST, 0.0, _FULL_CRAB, 1.0, _CRABBED_FLOOR
-            )
+            risk = abs(self._crab) + gusts * _CRAB_PER_GUST + (_BLIND_CRAB if self.unsure_m else 0)
+            floor *= blend(risk, 0.0, _FULL_CRAB, 1.0, _CRABBED_FLOOR)
         else:  # one that is flown onto the ground on power has no speed to give for more
             floor = min(floor, _NOSE_CLEAR)
         self._floor = floor
@@ -246,13 +248,14 @@ class Landing(Task):
         param = self.param
         self._locate(state)
         gentle_m, top_m = self._flare_height_m * _GENTLE_SHARE, self._flare_height_m
-        last_mps = param[FLARE_SINK] + self.unsure_m * _BLIND_SINK
+        last_mps = param[FLARE_SINK] * (1 + self.unsure_m * _BLIND_SINK)
         last_mps = self._approach.touchdown_sink(last_mps)
         clear_m = self.height_m - self.unsure_m
         self._settle(blend(clear_m, gentle_m, top_m, last_mps, self._flare_sink_mps), state, dt)
         self._decrab(state, dt)
         if not state.on_ground:
-            return self._go_on_down("ballooned", self.unsure_m * state.ground_speed_mps / last_mps)
+            longest_s = self.unsure_m * 1.2 / last_mps
+            return self._go_on_down("ballooned", longest_s * state.ground_speed_mps)
         if self.unsure_m:  # now it knows
             self.controls.ground_error_m += self.height_m
         return TOUCHDOWN
@@ -335,15 +338,16 @@ class Landing(Task):
 
     def _feel_for_the_ground(self, is_held_off: bool, state: State, dt: float) -> None:
         """That may take a while, so stay on power, at the fastest speed that keeps the nose up."""
-        wanted_mps = self.cascade.climb.target
-        floating_mps = state.climb_mps - wanted_mps
-        self._floated_s = self._floated_s + dt if state.climb_mps > wanted_mps * 0.4 else 0.0
+        floating_mps = state.climb_mps - self.cascade.climb.target
+        self._held_m = max(self._held_m + floating_mps * (1 if floating_mps > 0 else 8) * dt, 0.0)
         if not is_held_off:
             floating_mps = min(floating_mps, 0.0)
+        elif floating_mps > 0 and self.param[FLARE_RETARD]:  # trim for the speed that it loses
+            self.cascade.climb.i += (self.cascade.pitch_floor - self.cascade.climb.output) * dt
         shed_mps = max(self._shed_mps + floating_mps * _SHED_RATE * dt, 0.0)
         speed_mps = self._approach.speed_mps - shed_mps
         is_too_fast = is_held_off and speed_mps < state.airspeed_mps - _SHED_LEAD_MPS
-        if is_too_fast or self._floated_s > _FLOAT_S:  # or rolling, after a touch too soft to feel
+        if is_too_fast or self._held_m > _HELD_M:
             self.cascade.move_throttle(0.0, dt)
         else:
             self._shed_mps = shed_mps
@@ -368,14 +372,17 @@ class Landing(Task):
             rising_mps2 = -state.force[2] * state.cos_roll - GRAVITY
             coming_mps = state.climb_mps + rising_mps2 * _FLAP_LEAD_S
             extra = (self.cascade.climb.target - coming_mps) * param[FLARE_LIFT]
-            self.outputs[air.FLAPS] = clamp(param[LAND_FLAPS] + extra, 0.0, 1.0)
+            if not (self._is_flaring and self.unsure_m):  # that keeps them all for a lull
+                extra += param[LAND_FLAPS]
+            self.outputs[air.FLAPS] = clamp(extra, 0.0, 1.0)
 
     def _go_on_down(self, rise: str, further_m: float) -> int:
         """The same phase, unless it is out of room, or back up too far for the speed it has."""
         param = self.param
         if abs(self.runway.cross_track_m) > param[LAND_CROSS_MAX]:
             return self.go_around("off the centreline")
-        if -self.runway.to_go_m > param[LAND_LONG_MAX] + further_m:
+        is_rolling = self._held_m > _HELD_M * 3  # more likely than not
+        if -self.runway.to_go_m > param[LAND_LONG_MAX] + further_m and not is_rolling:
             if self.unsure_m:  # the ground is at least this low
                 self.controls.ground_error_m += min(self.height_m, 0.0)
             return self.go_around("floated too far")
@@ -415,11 +422,11 @@ class Landing(Task):
         self.height_m = state.altitude_m - ground_m - param[air.GEAR_HEIGHT]
         self._gradient = tan(radians(param[LAND_SLOPE]))
         aim_m = param[LAND_AIM]
+        tail_mps = runway.along(state.wind_north_mps, state.wind_east_mps) * _LOW_WIND
         if param[air.LAND_BELLY]:  # the float and the slide are longer with the wind behind
-            float_s = (param[FLARE_HEIGHT] + self.unsure_m) / param[FLARE_SINK]
-            aim_m += (
-                runway.along(state.wind_north_mps, state.wind_east_mps) * (float_s + 1) * _LOW_WIND
-            )
+            aim_m += tail_mps * ((param[FLARE_HEIGHT] + self.unsure_m) / param[FLARE_SINK] + 1)
+        else:  # and feeling for the ground would take it far past its point
+            aim_m += (param[LAND_SPEED] + tail_mps) * self.unsure_m * _BLIND_LEAD
         along_m, across_m = max(runway.to_go_m - aim_m, 0.0), runway.cross_track_m
         self._to_aim_m = sqrt(along_m * along_m + across_m * across_m)
         self.above_slope_m = self.height_m - self._to_aim_m * self._gradient
