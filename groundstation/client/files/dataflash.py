@@ -47,6 +47,21 @@ _DEFINITIONS = ("FMT", "FMTU", "UNIT", "MULT")
 _MOST_INSTANCES = 32
 _REPORT_BYTES = 1_000_000
 _INFO = 6
+_SUBSYSTEMS = {
+    2: "radio",
+    3: "compass",
+    5: "radio failsafe",
+    6: "battery failsafe",
+    7: "GPS failsafe",
+    8: "ground station failsafe",
+    9: "fence failsafe",
+    10: "flight mode",
+    11: "GPS",
+    12: "crash check",
+    16: "EKF check",
+    17: "EKF failsafe",
+    18: "barometer",
+}
 
 Columns = dict[str, NDArray[Any]]
 
@@ -209,7 +224,7 @@ def _take_words(recording: Recording) -> None:
     if banner := next(filter(None, banners), None):
         recording.vehicle, recording.version = f"Ardu{banner[1]}", banner.string
     for t_s, system, code in rows("ERR", Subsys="u", ECode="u"):
-        recording.texts.append(
-            (t_s, 3 if code else _INFO, f"Error code {code} of subsystem {system}")
-        )
+        what = _SUBSYSTEMS.get(system, f"subsystem {system}")
+        text = f"Error: {what}, code {code}" if code else f"Cleared: {what}"
+        recording.texts.append((t_s, 3 if code else _INFO, text))
     recording.texts.sort(key=lambda text: text[0])

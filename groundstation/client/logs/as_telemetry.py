@@ -77,6 +77,8 @@ def _held(log: Onboard, sources: dict[str, float], times: Floats) -> Floats:
     trace = log.first_held(*sources)
     t_s, values = log.series(trace)
     values = np.where(np.abs(values) < 1e10, values, math.nan) * sources.get(trace, 1)
+    if trace == "BARO.Alt":  # some count from the sea
+        values -= next(iter(values[np.isfinite(values)]), 0)
     return np.append(math.nan, values)[t_s.searchsorted(times, side="right")]
 
 

@@ -17,6 +17,8 @@ Floats = NDArray[np.float64]
 
 _STRAY_S = 3600  # a time this far from the rest is damaged
 _LONGEST_S = 1e6
+_UNIX_S = 1e9  # a clock that has passed this counts from 1970
+_QUIET_S = 5
 _ARDUPILOT_TYPES = {
     "ArduPlane": mavlink.MAV_TYPE_FIXED_WING,
     "ArduCopter": mavlink.MAV_TYPE_QUADROTOR,
@@ -57,7 +59,7 @@ def read_onboard(
 
 
 class Onboard:
-    """Times are the autopilot's own, from when it was switched on."""
+    """Times are the autopilot's own, from when it was switched on, or else from the log's start."""
 
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
@@ -69,6 +71,8 @@ class Onboard:
         times = self.times()
         stamped = times[times > 0] if low > 0 else times  # PX4 leaves some at zero
         self.start_s, self.end_s = float(stamped.min()), float(times.max())
+        if self.start_s > _UNIX_S:
+            self._count_from(self.start_s)
         if (angles := self._angles()) and "attitude" not in recording.topics:
             recording.topics["attitude"] = angles
             recording.units |= {f"attitude.{name}": "rad" for name in angles.columns}
@@ -85,6 +89,14 @@ class Onboard:
         """Of all its messages, in no order."""
         times = np.concatenate([topic.t_s for topic in self.recording.topics.values()])
         return times[self._is_sound(times)]
+
+    def busy_span_s(self) -> tuple[float, float]:
+        """Without the few messages that a long silence parts from the rest, as PX4 has."""
+        times = np.unique(self.times().clip(self.start_s))
+        few, before = len(times) // 100, np.flatnonzero(np.diff(times) > _QUIET_S)
+        first = max(before[before < few] + 1, default=0)
+        last = min(before[before >= len(times) - 1 - few], default=-1)
+        return float(times[first]), float(times[last])
 
     def series(self, trace: str) -> tuple[Floats, Floats]:
         """In order of time, and empty for a trace that it lacks or that is text."""
@@ -118,9 +130,17 @@ class Onboard:
 
     def texts(self) -> list[tuple[float, int, str]]:
         return [
-            (min(max(t_s, self.start_s), self.end_s), min(max(severity, 0), 7), text)
+            (min(max(t_s, self.start_s), self.end_s), min(max(severity, 0), 7), text.strip())
             for t_s, severity, text in self.recording.texts
         ]
+
+    def _count_from(self, zero_s: float) -> None:
+        log = self.recording
+        log.topics = {k: Topic(each.t_s - zero_s, each.columns) for k, each in log.topics.items()}
+        log.texts = [(t_s - zero_s, severity, text) for t_s, severity, text in log.texts]
+        log.param_changes = [(t_s - zero_s, name, value) for t_s, name, value in log.param_changes]
+        self._first_s, self._last_s = self._first_s - zero_s, self._last_s - zero_s
+        self.start_s, self.end_s = self.start_s - zero_s, self.end_s - zero_s
 
     def _is_sound(self, t_s: Floats) -> NDArray[np.bool_]:
         return (t_s >= self._first_s) & (t_s <= self._last_s)

@@ -30,6 +30,9 @@ class Replay:
         self.playing = False
         self.speed = 1.0
         self.t_s = log.start_s
+        self.span_s = onboard.busy_span_s() if onboard else (log.start_s, log.end_s)
+        """What is worth showing at first."""
+        self._modes = onboard.modes() if onboard else []
         self._pumped_s: float | None = None
         for stream in self._of_type("HEARTBEAT"):
             self.station.receive(next(log.frames(streams=[stream]))[1])
@@ -40,6 +43,8 @@ class Replay:
         self._first_settings_s = self._find_first_settings()
         self._first_mission = (self.station.selected, self.station.selected.mission)
         self.seek(log.start_s)
+        if self.span_s[0] > log.start_s:
+            self.seek(self.span_s[0])
 
     def pump(self, now_s: float) -> None:
         passed_s = 0.0 if self._pumped_s is None else now_s - self._pumped_s
@@ -56,6 +61,9 @@ class Replay:
             self._restore(start_s)
         self._feed(start_s, math.nextafter(t_s, math.inf), self._streams)
         self.station.now_s = self.t_s = t_s
+        if self.onboard:
+            begun = [mode for began_s, mode in self._modes if began_s <= t_s]
+            self.station.selected.onboard_mode = begun[-1] if begun else ""
         if t_s < self._first_settings_s:
             vehicle, mission = self._first_mission
             vehicle.set_mission(mission)

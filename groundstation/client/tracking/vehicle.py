@@ -106,6 +106,8 @@ class Vehicle(Client):
         """How long it has been seen armed, this time or the last."""
         self.why_not_arm = ""
         """As it last said. It holds only until `may_arm`."""
+        self.onboard_mode: str | None = None
+        """In the replay of an onboard log, which does not say whether it was armed."""
         self.shape: Shape | None = None
         """The simulator's word."""
         self.heard_s = -math.inf
@@ -142,6 +144,8 @@ class Vehicle(Client):
 
     @property
     def mode_name(self) -> str:
+        if self.onboard_mode is not None:
+            return self.onboard_mode
         beat = self.latest("HEARTBEAT")
         if beat and not self.description.vehicle and (name := other_autopilots.mode_name(beat)):
             return name.lower()

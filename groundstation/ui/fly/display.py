@@ -182,7 +182,7 @@ class FlightDisplay(QWidget):
             painter, QPointF(12, y), vehicle.mode_name.replace("_", " ").upper(), theme.GOOD, LEFT
         )
         draw_text(painter, QPointF(whole.center().x() - 12, y), vehicle.phase, theme.TEXT)
-        if vehicle.system_id:
+        if vehicle.system_id and vehicle.onboard_mode is None:
             armed = ("ARMED", theme.CAUTION) if vehicle.armed else ("DISARMED", theme.MUTED)
             draw_text(painter, QPointF(whole.right() - 12, y), *armed, RIGHT)
         figures = {

@@ -39,7 +39,7 @@ class VitalsBar(QWidget):
             "BATTERY": self._battery(),
             "GPS": self._gps(),
             "HOME": self._home(now),
-            "FLIGHT": (clock(self.session.vehicle.flight_s), theme.TEXT),
+            "FLIGHT": self._flight(),
         }
         if self.session.station.alarm:  # stale figures must not pass for live ones
             self.cells = {name: (text, theme.MUTED) for name, (text, _) in self.cells.items()}
@@ -109,6 +109,11 @@ class VitalsBar(QWidget):
             return "–", theme.MUTED
         count = "" if gps.satellites is None else f", {gps.satellites} sats"
         return gps.fix + count, theme.TEXT if gps.is_usable else theme.BAD
+
+    def _flight(self) -> tuple[str, str]:
+        vehicle = self.session.vehicle
+        is_known = vehicle.system_id and vehicle.onboard_mode is None
+        return (clock(vehicle.flight_s), theme.TEXT) if is_known else ("–", theme.MUTED)
 
     def _home(self, now: Situation) -> tuple[str, str]:
         way, self._turn_deg = vitals.way_home(self.session.vehicle, now), math.nan

@@ -47,8 +47,9 @@ class LogPlots(PlotStack):
     def show_fields(self, replay: Replay | None, fields: list[LogField], units: Units) -> None:
         """They appear one a frame, so that the window stays quick."""
         if replay and replay is not self._replay:
-            room_s = (replay.log.end_s - replay.log.start_s) / 200  # for a mark at either end
-            self.show_span(replay.log.start_s - room_s, replay.log.end_s + room_s)
+            start_s, end_s = replay.span_s
+            room_s = (end_s - start_s) / 200  # for a mark at either end
+            self.show_span(start_s - room_s, end_s + room_s)
         labels = [printable(field.shown_in(units).label) for field in fields]
         wanted = [
             Curve(printable(f.caption), label, label or f)

@@ -189,6 +189,7 @@ class MapView(QWidget):
         if self.auto_fit:
             points = [(item.lat_deg, item.lon_deg) for item in mission if is_placed(item)]
             points += extent(station.airfield) if station.airfield else []
+            points = points or _reach_of(station.selected)
             self.fit(points + [(now.lat_deg, now.lon_deg) for now in placed.values()])
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour(_GROUND))
@@ -365,3 +366,14 @@ class MapView(QWidget):
         for pen in self.pens(theme.TEXT, 1.5):
             painter.setPen(pen)
             painter.drawLines(arrow)
+
+
+def _reach_of(vehicle: Vehicle) -> list[Place]:
+    """The points of its track that lie furthest north, south, east and west."""
+    track = vehicle.history.track.since(-math.inf)
+    lat, lon = track["lat"], track["lon"]
+    if not len(lat):
+        return []
+    east = (lon - lon[0] + 180) % 360
+    rows = (lat.argmin(), lat.argmax(), east.argmin(), east.argmax())
+    return [(float(lat[row]), float(lon[row])) for row in rows]

@@ -108,6 +108,24 @@ def test_a_px4_log_gets_angles_and_named_modes(tmp_path):
     assert bands(replay) == [(100, 102.5, "position"), (102.5, 104.9, "return")]
 
 
+def test_a_replay_has_the_mode_of_the_moment(tmp_path):
+    replay = open_replay(write_bin(tmp_path / "a.bin"))
+    for t_s, mode in ((16, "auto"), (11, "manual")):
+        replay.seek(t_s)
+        assert replay.station.selected.mode_name == mode
+
+
+@pytest.mark.parametrize("zero_s", [0, 1_700_000_000])
+def test_a_log_opens_where_its_flight_is_on_any_clock(tmp_path, zero_s):
+    t_s = zero_s + np.array([1, *np.arange(100, 120, 0.0625), 1200])
+    topics = {"BARO": Topic(t_s, {"Alt": t_s})}
+    write_ulog(tmp_path / "a.ulg", Recording(topics, texts=[(zero_s + 110, 6, "Takeoff\t")]))
+    replay, early_s = open_replay(tmp_path / "a.ulg"), bool(zero_s)
+    assert replay.span_s == (100 - early_s, 119.9375 - early_s) and replay.t_s == replay.span_s[0]
+    assert [(said.t_s, said.text) for said in marks(replay)] == [(110 - early_s, "Takeoff")]
+    assert len(replay.onboard.series("BARO.Alt")[0]) == len(t_s)
+
+
 def test_our_own_blackbox_names_its_modes(tmp_path):
     status = Topic(np.arange(2.0), {"mode": np.array([10, 7], np.uint16)})
     write_ulog(tmp_path / "a.ulg", Recording({"status": status}, mode_names={10: "mission"}))
