@@ -102,6 +102,16 @@ def test_the_choices_are_kept_for_the_next_start(qapp, tmp_path):
     assert '\\"format\\":1' in (tmp_path / "window.ini").read_text()
 
 
+def test_choices_of_format_1_are_read():
+    stored = """{"format":1,"scenario":"holds","aircraft":"wing","start":"air","home":"1,2",
+        "sensors":"ideal","gps":"rtk","without":"mag","wiring":"pico","target":"auto",
+        "keeps_changes":false}"""
+    assert " ".join(Setup.model_validate_json(stored).words()) == (
+        "--aircraft=wing --start=air --home=1,2 --sensors=ideal --gps=rtk --without=mag "
+        "--wiring=pico --target=auto"
+    )
+
+
 @pytest.mark.parametrize(
     "typed",
     [

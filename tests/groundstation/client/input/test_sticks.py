@@ -93,6 +93,14 @@ def test_a_profile_of_format_2_binds_two_joysticks_buttons_and_the_mouse():
     assert sticks.position == pytest.approx(dict.fromkeys(moved, 0), abs=1e-4)
 
 
+def test_a_profile_of_format_3_binds_buttons_to_orders():
+    profile = read_profile(PLANE.with_name("plane_profile_format_3.json"))
+    sticks = Sticks(profile)
+    for is_down, ordered in ((False, []), (True, ["mode return"]), (True, [])):
+        sticks.update(profile, [], Reading([], [False, is_down]), 1)
+        assert sticks.ordered == ordered
+
+
 def test_a_profile_for_another_vehicle_is_refused_with_the_axes_that_it_lacks():
     with pytest.raises(InputError, match=r"not a profile for a thruster: axes: expected ahead, "):
         read_profile(PLANE, ThrusterControls.defaults())
