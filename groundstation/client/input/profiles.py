@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from groundstation.client.files.text import explaining, read_text, write_text
 from groundstation.errors import InputError
@@ -89,7 +89,7 @@ _SWITCHES = {
 class Profile(_Strict):
     """With no arguments, a plane's."""
 
-    format: Literal[2, 3] = 3
+    format: Annotated[Literal[2, 3], AfterValidator(lambda _: FORMAT)] = 3
     vehicle: str = "plane"
     joystick: str = ""
     """Its name, or empty for the keyboard and mouse alone."""
@@ -152,5 +152,4 @@ def save_profile(folder: Path, name: str, profile: Profile) -> None:
         raise InputError("A profile's name is 1 to 40 letters, digits, spaces, hyphens or brackets")
     with explaining("create", folder):
         folder.mkdir(parents=True, exist_ok=True)
-    profile = profile.model_copy(update={"format": FORMAT})
     write_text(folder / f"{name}.json", profile.model_dump_json(indent=2) + "\n")

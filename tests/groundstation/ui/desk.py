@@ -27,8 +27,8 @@ class Desk(Cockpit):
                 [each.text for each in self.session.vehicle.messages][-8:],
             )
             QApplication.processEvents()
-            time.sleep(0.004)
-            if time.monotonic() > drawn_s + 0.3:
+            time.sleep(0.02)
+            if time.monotonic() > drawn_s + 1:
                 self.draw()
                 drawn_s = time.monotonic()
         self.draw()

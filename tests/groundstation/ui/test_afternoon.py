@@ -79,9 +79,9 @@ def draw_a_mission_and_a_fence(desk):
     while not page.map.rect().adjusted(0, 40, 0, -40).contains(spot(FENCE_M * 1.3, 0)):
         desk.click(page.map.zoom_out)
     click_cell(page, 1, "Command")
-    QTest.mouseDClick(page.map, LEFT, pos=spot(300, 250))
+    QTest.mouseDClick(page.map, LEFT, pos=spot(200, 250))
     type_in_cell(page, 2, "Command", "Circle for ever")
-    type_in_cell(page, 2, "Height", "60")
+    type_in_cell(page, 2, "Height", "40")
     desk.click(page.fence_bar.polygon)
     for north, east in ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1)):
         QTest.mouseClick(page.map, LEFT, pos=spot(north * FENCE_M, east * FENCE_M))
@@ -98,7 +98,7 @@ def launch(desk):
     desk.until(lambda: page.vitals.cells[""][0] == "Ready to arm")
     desk.click(page.panel.modes["mission"])
     desk.click(page.panel.arm)
-    desk.until(lambda: situation(vehicle).height_m > 50)
+    desk.until(lambda: situation(vehicle).height_m > 30)
 
 
 def tune_roll(desk):
