@@ -111,12 +111,15 @@ def open_window(
 
 @contextlib.contextmanager
 def open_cockpit(
-    folder: Path, scenario: str = "circuit", pages: Sequence[type[Page]] = PAGES, **options: Any
+    folder: Path,
+    scenario: str = "circuit",
+    pages: Sequence[type[Page]] = PAGES,
+    catalog: Catalog | None = None,
+    **options: Any,
 ) -> Iterator[Cockpit]:
     """The window has read all from the vehicle. The options are those of `hilpilot.start`."""
-    with open_window(folder, pages) as window:
-        link = UdpLink("127.0.0.1", 0)
-        window.session.listen(link)
+    link = UdpLink("127.0.0.1", 0)
+    with open_window(folder, pages, catalog, link) as window:
         options = {"scripted": False, **options}
         with hilpilot.start(scenario, gcs=link.address, **options) as flight:
             cockpit = Cockpit(window, flight)

@@ -21,6 +21,7 @@ from groundstation.ui.blackbox.page import BlackboxPage
 from groundstation.ui.controls.page import ControlsPage
 from groundstation.ui.fly.page import FlyPage
 from groundstation.ui.logs.page import LogsPage
+from groundstation.ui.pages import PAGES
 from groundstation.ui.setup.page import SetupPage
 from groundstation.ui.simulator.page import SimulatorPage
 from groundstation.ui.vehicles.heli.kind import ByHand
@@ -28,6 +29,7 @@ from groundstation.ui.vehicles.plane.traffic import TrafficPage
 from groundstation.ui.vehicles.thruster.craft import CraftView
 from hil.report.fleet import fleet_of, overlay
 from hil.report.look import plot_style
+from hilpilot.cli._window import catalog, origin_of
 from tools.cockpit import Cockpit, open_cockpit
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
@@ -46,28 +48,47 @@ def at_real_speed(cockpit: Cockpit, seconds: float) -> None:
 
 
 def plane(images: Path, folder: Path) -> None:
-    with open_cockpit(
-        folder, scripted=True, out=folder, wind=(60, 10), turbulence="light"
-    ) as cockpit:
+    with open_cockpit(folder, scripted=True, wind=(60, 10), turbulence="light") as cockpit:
         window, vehicle = cockpit.window, cockpit.session.vehicle
         window.show_page(FlyPage)
         cockpit.until(lambda: vehicle.readouts.get("RWY_DIST", 1e9) < 650)
         at_real_speed(cockpit, 3)
         save(cockpit, images / "window.png")
 
+
+def field(images: Path, folder: Path) -> None:
+    """A wing is thrown, joins its circuit, and is dived into the ground."""
+    flags = {"aircraft": "wing", "home": "47.3977,8.5456,488,270"}
+    origin = origin_of("circuit", {**flags, "storage": folder})
+    offered = catalog(origin.model_dump_json())
+    with open_cockpit(folder, "circuit", PAGES, offered, wind=(250, 8), **flags) as cockpit:
+        window, session = cockpit.window, cockpit.session
+        page = window.show_page(FlyPage)
+        cockpit.until(lambda: session.vehicle.may_arm)
+        cockpit.click(page.panel.modes["mission"])
+        cockpit.click(page.panel.arm)
+        cockpit.fly(44)
+        at_real_speed(cockpit, 3)
+        cockpit.click(page.large)
+        save(cockpit, images / "field.png")
         window.show_page(SimulatorPage)
         cockpit.fly(1)
         save(cockpit, images / "simulator.png")
 
-        cockpit.flight.world.pace.set_speed(0)
-        cockpit.until(lambda: cockpit.flight.outcome)
+        cockpit.click(window.show_page(FlyPage).panel.sticks)
+        cockpit.steer(0.5)
+        cockpit.click(page.panel.modes["stabilised"])
+        while not cockpit.flight.outcome:
+            cockpit.steer(0.4, Qt.Key.Key_Up)
+        cockpit.click(page.panel.sticks)
         cockpit.flight.close()
+        QTest.qWait(100)
         logs = window.show_page(LogsPage)
-        logs.open(cockpit.flight.log_path)
+        logs.recordings.itemClicked.emit(logs.recordings.item(0))
         while logs.opener.busy:
             QTest.qWait(20)
-        assert cockpit.session.replay
-        cockpit.session.replay.seek(150)
+        cockpit.draw()
+        logs.messages.setCurrentRow(logs.messages.count() - 1)
         save(cockpit, images / "logs.png")
 
 
@@ -156,7 +177,8 @@ def setup(images: Path, folder: Path) -> None:
 
 
 FLIGHTS = {
-    each.__name__: each for each in (plane, traffic, quad, helicopter, thruster, stale, setup)
+    each.__name__: each
+    for each in (plane, field, traffic, quad, helicopter, thruster, stale, setup)
 }
 
 

@@ -134,7 +134,9 @@ def crash(desk):
 def land(desk):
     page, vehicle = desk.turn_to(FlyPage), desk.session.vehicle
     desk.click(open_section(desk, page, "land").circuit)
+    set_speed(desk, 0)
     desk.until(lambda: not vehicle.armed or desk.session.station.ending)
+    desk.click(desk.turn_to(SimulatorPage).pause)
     assert not desk.session.station.ending
     now, mark = situation(vehicle), vehicle.plan[-1]
     assert math.hypot(*offset_m(now.lat_deg, now.lon_deg, mark.lat_deg, mark.lon_deg)) < 100
