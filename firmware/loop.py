@@ -21,6 +21,8 @@ _SHORTEST_IDLE_US = 2000
 class Collector:
     """Garbage collection, left to the interpreter. A board overrides this to choose its moments."""
 
+    is_pressed = False  # it needs a short tick soon
+
     def end_flight(self) -> None:
         """The vehicle has been dropped, and its memory is needed for the next."""
 

@@ -9,7 +9,7 @@ from firmware.field.chores import Chores
 from firmware.field.direct import Direct
 from firmware.field.io import Flying
 from firmware.field.link import FieldLink
-from firmware.field.radio import Radio
+from firmware.field.radio import INTERVALS_MS, Radio
 from firmware.field.watchdog import Watchdog
 from firmware.link import mavlink as mav
 from firmware.link import wire
@@ -70,13 +70,18 @@ class WiredLoop(Loop):
         if self.crash:
             self._pass_sticks_through()
         else:
+            was_armed = self.is_armed
             try:
                 Loop.turn(self)
             except Exception as crash:
                 if self.is_in_hil:
                     raise
                 self._give_up(crash)
-            self.is_late = self._flying.is_late and not self.is_in_hil
+            if not self.is_in_hil:
+                self.is_late = self._flying.is_late
+                self.autopilot.telemetry.holds_streams = self._collector.is_pressed
+                if self.is_armed and not was_armed:
+                    self.load.reset()  # its figures are a flight's, as they are in HIL
         # On a bench with no transmitter it never starts, since an STM32 cannot stop it.
         is_flown = self.direct.pilot.has_signal or self.watchdog.is_running
         self.watchdog.feed(is_flown and not self.is_in_hil)
@@ -90,6 +95,9 @@ class WiredLoop(Loop):
         autopilot.storage.before_write = self.watchdog.allow_a_stall
         if not self.is_in_hil:
             autopilot.telemetry.flags = mav.MODE_FLAG_CUSTOM_MODE_ENABLED
+            for stream, interval_ms in INTERVALS_MS.items():  # only a radio listens in the air
+                if stream != wire.TUNNEL_SETUP:
+                    autopilot.telemetry.set_interval(stream, interval_ms * 1000)
         self.direct.mixer = authority.mixer
         self.chores = Chores(self, autopilot, authority)
 
@@ -111,7 +119,7 @@ class WiredLoop(Loop):
         link, supervisor = self.link, self.autopilot.supervisor
         if self.crash or supervisor.armed or not supervisor.state.on_ground:
             return
-        self.is_in_hil = True
+        self.is_in_hil, self.is_late = True, False
         self.watchdog.allow_a_stall()
         link.on_reset_frame = link.radio = None
         self._io = self._new_hil_io(link.port, self.direct)

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LARGE = 12  # attributes
-_GAPS = 40  # about as many blocks of 16 bytes as lie free among the code
+_GAPS_AT_ONCE = 4
+_MOST_CODE = 1_000_000  # bytes. An address further off is in another heap.
 
 _chains: "list[Any]" = [None, None]  # a flight's and the modules': the last is marked first
+_gaps: "list[Any]" = [0, None]  # the address where the code ends, and a chain that fills its gaps
 
 
 def load(name: str) -> object:
@@ -33,6 +35,8 @@ def hold_modules(modules: "list[object]") -> None:
     fittings = [getattr(module, "Fitting", None) for module in modules]
     _chains[1] = fittings + [_chained(modules)]  # noqa: RUF005
     sys.modules.clear()
+    gc.collect()
+    _gaps[0] = id((None,) * 1000)
 
 
 def load_later(name: str) -> "Any":
@@ -54,14 +58,20 @@ def hold_flight(whole: object, hub: object) -> None:
 
 
 def drop_flight() -> None:
-    _chains[0] = None
+    _chains[0] = _gaps[1] = None
 
 
 def collect() -> None:
-    """Then fill the gaps, or each larger block would be sought from the first of them on."""
+    """Then fill the gaps for good, or each larger block would be sought from the first of them on.
+
+    It takes a few at a time, so that objects that last may have them first.
+    """
     gc.collect()
-    for number in range(_GAPS):
-        number * 0.5  # a float takes one block
+    for _ in range(_GAPS_AT_ONCE):
+        block = (_gaps[1], None)
+        if not 0 < _gaps[0] - id(block) < _MOST_CODE:
+            break
+        _gaps[1] = block
 
 
 def _gather(thing: object, large: "list[object]", seen: "set[int]") -> None:

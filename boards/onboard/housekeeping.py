@@ -23,14 +23,15 @@ _COLLECTIONS_PER_SURVEY = 16
 class Housekeeping(Collector):
     """Collects in the tick that the schedule leaves light, or the first after it with the time."""
 
-    def __init__(self) -> None:
+    def __init__(self, garbage_per_tick: int = GARBAGE_PER_TICK) -> None:
+        self._garbage = garbage_per_tick
         self._ticks = self._unsurveyed = self._collection_us = self._usual_us = 0
 
     def collect(self) -> None:
         began_us = ticks_us()
         collect()
         self._collection_us = ticks_diff(ticks_us(), began_us)
-        self._ticks = 0
+        self._ticks, self.is_pressed = 0, False
         self._unsurveyed += 1
 
     def end_flight(self) -> None:
@@ -49,6 +50,8 @@ class Housekeeping(Collector):
         self._usual_us += (tick_us - self._usual_us) >> 4
         is_light = tick_us <= self._usual_us
         spare_us = load.deadline_us - tick_us - _MARGIN_US
+        left = self._ticks_left()
+        self.is_pressed = left <= 2
         wants_survey = self._ticks == 1 and self._unsurveyed >= _COLLECTIONS_PER_SURVEY
         is_overdue = self._unsurveyed >= 2 * _COLLECTIONS_PER_SURVEY
         if (
@@ -57,8 +60,8 @@ class Housekeeping(Collector):
             and (self._survey_us < spare_us or self._never_fits())
         ):
             return self._survey()
-        left, fits = self._ticks_left(), self._collection_us < spare_us
-        if left <= 0 or (fits and load.collection_is_due) or (left == 1 and is_light):
+        is_wanted = load.collection_is_due or self.is_pressed
+        if left <= 0 or (is_wanted and self._collection_us < spare_us) or (left == 1 and is_light):
             self.collect()
             load.record_collection(self._collection_us)
             return self._collection_us
@@ -74,7 +77,7 @@ class Housekeeping(Collector):
 
     def _ticks_left(self) -> int:
         period_us = self._load.deadline_us
-        garbage = GARBAGE_PER_TICK if period_us == DEADLINE_US else _GARBAGE_PER_FAST_TICK
+        garbage = self._garbage if period_us == DEADLINE_US else _GARBAGE_PER_FAST_TICK
         room = self._free_bytes // garbage + self._surveyed_ticks
         return min(room, _LONGEST_WAIT_US // period_us) - self._ticks
 

@@ -28,7 +28,7 @@ class Line:
         self.takes_batches = False  # set if the rig's frames are the firmware's clock
         self.is_blocked = self._is_padding = False  # in reading one
         self._in_lockstep = False  # one has just come, so the next frame is taken to begin another
-        self._is_ready = False  # a byte has come
+        self._is_ready = self._is_quiet = False  # the last wait found a byte, or none
         self.heeds_knock = True
         self.is_wanted = False  # a tool has asked for the prompt, or the line is gone
         self._read_into = sys.stdin.buffer.readinto  # type: ignore[union-attr]
@@ -55,6 +55,8 @@ class Line:
                 self._heard_ms = ticks_ms()
             elif ticks_diff(ticks_ms(), self._heard_ms) >= _KNOCK_SILENCE_MS // 2:
                 self._in_lockstep = False
+        else:
+            self._is_quiet = not self._is_ready
         return self._is_ready
 
     def read(self, least: int) -> bytes:
@@ -64,6 +66,10 @@ class Line:
             first = self._read(1) or b""
             self._in_lockstep = first == b"\xfd"
             return self._read_batch(first) if self._in_lockstep else first
+        if self._is_quiet:
+            self._is_quiet = False
+            if not (least or self._count or self._knock):
+                return b""
         silent_ms = ticks_diff(ticks_ms(), self._heard_ms)
         if self._knock or (silent_ms >= _KNOCK_SILENCE_MS and self.heeds_knock and not least):
             return self._read_knock(silent_ms)

@@ -1,5 +1,6 @@
 """Stands in the place of `serve.py` on a board that flies on its own chips."""
 
+import gc
 import sys
 from time import ticks_diff, ticks_ms
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from boards.onboard.watch import Watch
     from firmware.vehicles.interface import Vehicle
 
+_GARBAGE_PER_TICK = 12_000  # bytes, with the drivers' and the radio's
+_BUILDING_BYTES = 8000
 _REPORT_MS = 1000
 _RP2040_WATCHDOG, _RP2350_WATCHDOG = 0x40058000, 0x400D8000
 _CLEARING = 0x3000  # added to a register's address
@@ -29,7 +32,11 @@ _ENABLE = 1 << 30
 
 def new_loop(vehicle_class: "type[Vehicle]", folder: str, line: "Line") -> WiredLoop:
     board, direct, _ = started
-    return WiredLoop(vehicle_class, folder, board, line, Housekeeping(), _new_hil_io, direct)
+    housekeeping = Housekeeping(_GARBAGE_PER_TICK)
+    gc.threshold(_BUILDING_BYTES)  # so that what it builds fills the gaps among the code
+    loop = WiredLoop(vehicle_class, folder, board, line, housekeeping, _new_hil_io, direct)
+    gc.threshold(-1)
+    return loop
 
 
 def stand_in_loop(vehicle_class: "type[Vehicle]", folder: str, *stand_in: "Any") -> WiredLoop:

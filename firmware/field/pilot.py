@@ -37,9 +37,9 @@ class Pilot:
         receiver, known = self.receiver, self._setting
         if receiver.poll():
             pulses, low = receiver.pulses_us, known[setting.RC_THR_LOW]
-            self.roll = self._stick(setting.RC_ROLL)
-            self.pitch = self._stick(setting.RC_PITCH)
-            self.yaw = self._stick(setting.RC_YAW)
+            self.roll = _stick(pulses, known, setting.RC_ROLL)
+            self.pitch = _stick(pulses, known, setting.RC_PITCH)
+            self.yaw = _stick(pulses, known, setting.RC_YAW)
             span = known[setting.RC_THR_HIGH] - low
             throttle = (pulses[known[setting.RC_THR_CH] - 1] - low) / span if span else 0.0
             self.throttle = min(throttle, 1.0) if throttle > _CLOSED else 0.0
@@ -65,11 +65,13 @@ class Pilot:
             self.frees_motor, self.has_switched_on = not self.throttle, True
         self._was_off = not is_on
 
-    def _stick(self, at: int) -> float:
-        known = self._setting
-        mid = known[at + 2]
-        moved, span = self.receiver.pulses_us[known[at] - 1] - mid, known[at + 3] - mid
-        if moved * span <= 0:
-            span = mid - known[at + 1]
-        share = moved / span if span else 0.0
-        return -1.0 if share < -1 else 1.0 if share > 1 else share
+
+def _stick(pulses: "array[int]", known: "list[int]", at: int) -> float:
+    """It is limited as an integer, which costs a board less."""
+    mid = known[at + 2]
+    moved, span = pulses[known[at] - 1] - mid, known[at + 3] - mid
+    if moved * span <= 0:
+        span = mid - known[at + 1]
+    if moved * moved < span * span:
+        return moved / span
+    return 1.0 if moved * span > 0 else -1.0 if moved * span else 0.0

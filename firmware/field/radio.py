@@ -19,14 +19,15 @@ if TYPE_CHECKING:
     from firmware.io.board import Board
     from firmware.link.framing import Fields
 
-_GAPS_MS = {
-    mav.ATTITUDE: 190,
-    mav.GLOBAL_POSITION_INT: 390,
-    mav.VFR_HUD: 390,
-    mav.DEBUG_FLOAT_ARRAY: 490,  # the loops, which take turns
-    wire.ARRAY_READOUTS: 590,
-    wire.TUNNEL_SETUP: 190,
+INTERVALS_MS = {
+    mav.ATTITUDE: 200,
+    mav.GLOBAL_POSITION_INT: 400,
+    mav.VFR_HUD: 400,
+    mav.DEBUG_FLOAT_ARRAY: 500,  # the loops, which take turns
+    wire.ARRAY_READOUTS: 600,
+    wire.TUNNEL_SETUP: 240,
 }
+_EARLY_MS = 50  # a stream's turn comes unevenly
 _BUSY_GAPS = 3
 _BUSY_MS = 500
 _LISTENING_MS = 5000
@@ -106,13 +107,13 @@ class Radio:
             self._busy_until_ms = now_ms + _BUSY_MS
         elif message == mav.STATUSTEXT:  # it may end a test, so the samples go first
             self._send_samples()
-        gap_ms = _GAPS_MS.get(stream)
+        gap_ms = INTERVALS_MS.get(stream)
         if gap_ms:
             if now_ms < self._due_ms.get(stream, 0) or len(self._queue) > _ROOM_FOR_STREAMS:
                 return
             if now_ms < self._busy_until_ms:
                 gap_ms *= _BUSY_GAPS
-            self._due_ms[stream] = now_ms + gap_ms
+            self._due_ms[stream] = now_ms + gap_ms - _EARLY_MS
         self._enqueue(message, payload)
 
     def _enqueue(self, message: int, payload: bytes) -> None:

@@ -7,7 +7,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_UART_ROOM = 512  # bytes, each way
+_RX_ROOM, _TX_ROOM = 384, 128  # bytes
 
 
 class Board:
@@ -36,11 +36,11 @@ class Board:
             return part["open"](self.machine.Pin(part["pin"]), baud, inverted)
         options = self.pins(part)
         if options:
-            options["txbuf"] = _UART_ROOM
+            options["txbuf"] = _TX_ROOM
         if inverted:
             options["invert"] = self.machine.UART.INV_RX
         uart = self.machine.UART(
-            part["uart"], baud, parity=parity, stop=stop, rxbuf=_UART_ROOM, **options
+            part["uart"], baud, parity=parity, stop=stop, rxbuf=_RX_ROOM, **options
         )
         return Serial(uart)
 
@@ -58,4 +58,4 @@ class Serial:
         return (self._uart.read(count) or b"") if count else b""
 
     def set_baud(self, baud: int) -> None:
-        self._uart.init(baud, rxbuf=_UART_ROOM)
+        self._uart.init(baud, rxbuf=_RX_ROOM)

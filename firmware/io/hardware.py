@@ -58,8 +58,11 @@ class Hardware:
         else:
             periods = since_us // _PERIOD_US
             self._planned_us = time.ticks_add(self._planned_us, periods * _PERIOD_US)
+            since_us = time.ticks_diff(now_us, self._ticked_us)
+            self.readings.time_us += since_us
+            # Counted as the schedule does, so that the two leave the same tick light.
+            periods = (since_us + _PERIOD_US // 2) // _PERIOD_US or 1
             self._tick = (self._tick + min(periods, _MOST_MISSED)) % CYCLE
-            self.readings.time_us += time.ticks_diff(now_us, self._ticked_us)
         self._ticked_us = now_us
         self.sensors.poll(self._tick)
         return TICK

@@ -40,9 +40,11 @@ class PioUart:
     def read(self) -> bytes:
         """What has come, or after a long wait the newest of it."""
         come = _MOST - self._dma.count
-        start, end = max(self._taken, come - _RING // 2) % _RING, come % _RING
-        self._taken, ring = come, self._ring
-        data = bytes(ring[start:end]) if start <= end else bytes(ring[start:]) + bytes(ring[:end])
+        start = self._taken if come - self._taken < _RING // 2 else come - _RING // 2
+        start, end, self._taken = start & _RING - 1, come & _RING - 1, come
+        data = bytes(self._ring[start : end if start <= end else _RING])
+        if start > end:
+            data += bytes(self._ring[:end])
         if come == _MOST:
             self._start()
         return data

@@ -13,13 +13,13 @@ _PULSES_HZ = 50  # which every servo takes
 class Servos:
     def __init__(self, board: "Board") -> None:
         machine = board.machine
-        # Each one's channel, its microseconds for 1 and at 0, its last pulse, and its setter.
+        # Each one's channel, its microseconds for 1 and at 0, its last command, and its setter.
         self._servos: "list[list[Any]]" = [
             [
                 output,
                 500.0 if low else 1000.0,
                 1500 if low else 1000,
-                0,
+                None,
                 machine.PWM(machine.Pin(pin), freq=_PULSES_HZ, duty_ns=0).duty_ns,
             ]
             for output, low, pin in board.wiring["servos"]
@@ -28,7 +28,11 @@ class Servos:
     def write(self, outputs: "array[float]") -> None:
         """Each channel's range becomes 1000 to 2000 microseconds."""
         for servo in self._servos:
-            width_us = round(outputs[servo[0]] * servo[1]) + servo[2]
-            if width_us != servo[3]:
-                servo[3] = width_us
-                servo[4](1000 * (1000 if width_us < 1000 else min(width_us, 2000)))
+            if outputs[servo[0]] != servo[3]:
+                _move(servo, outputs[servo[0]])
+
+
+def _move(servo: "list[Any]", command: float) -> None:
+    servo[3] = command
+    width_us = round(command * servo[1]) + servo[2]
+    servo[4](1000 * (1000 if width_us < 1000 else min(width_us, 2000)))

@@ -52,6 +52,7 @@ def _saturated(value: float, most: int) -> int:
 
 class Telemetry:
     flags = DISARMED_MODE  # of its heartbeat. A board that flies on its own chips is not in HIL.
+    holds_streams = False  # for a tick that must stay short
 
     def __init__(
         self,
@@ -109,7 +110,7 @@ class Telemetry:
         watched = self.tuner.watched
         if watched and watched.active:
             self._loop(watched, self.tuner.signal, self.tuner.shape)
-        if self._next_ms <= now_ms:
+        if self._next_ms <= now_ms and not self.holds_streams:
             self._send_next()
 
     def announce_changes(self) -> None:
