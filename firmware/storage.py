@@ -55,9 +55,10 @@ class Slots:
 
     def save(self, data: bytes) -> None:
         generation = self._generation + 1
-        blob = pack(_HEADER, _MAGIC, self._version, generation) + data
+        header = pack(_HEADER, _MAGIC, self._version, generation)
         with open(self._name(generation % 2), "wb") as file:
-            file.write(blob + pack("<I", crc32(blob)))
+            for part in (header, data, pack("<I", crc32(data, crc32(header)))):
+                file.write(part)  # joined, they would need two more gaps in the heap
         self._generation = generation
 
     def _name(self, slot: int) -> str:

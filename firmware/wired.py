@@ -15,6 +15,7 @@ from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.link.link import Link
 from firmware.loop import Loop
+from firmware.records import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,6 +86,22 @@ class WiredLoop(Loop):
         # On a bench with no transmitter it never starts, since an STM32 cannot stop it.
         is_flown = self.direct.pilot.has_signal or self.watchdog.is_running
         self.watchdog.feed(is_flown and not self.is_in_hil)
+
+    def recalibrate(self) -> None:
+        """What the estimator has learned is void. A new one made among garbage would pin that."""
+        self.calibration.retune()
+        if self.is_in_hil:
+            return
+        autopilot = self.autopilot
+        state, params = autopilot.supervisor.state, autopilot.params
+        autopilot.storage.begin_write()  # which stalls it no less
+        self._collector.end_flight()
+        home = state.home
+        State.__init__(state)
+        state.home = home
+        autopilot.estimator = type(autopilot.estimator)(state, self.readings, params.values)
+        params.revision += 1
+        self._collector.begin_flight(self)
 
     def _build(self) -> None:
         self.chores: "Any" = None  # it holds the last autopilot

@@ -9,7 +9,6 @@ from firmware.link import mavlink as mav
 from firmware.link import wire
 from firmware.link.ftp import FileProtocol
 from firmware.link.parameters import ParamProtocol
-from firmware.records import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 _NONE = float("nan")
 _SETUP_EVERY_S = 0.09
 _SETTLE_S = 0.5  # a burst of changes costs one write
+_REST_S = 2.0
 _STILL_RATE = 0.15  # rad/s
 _STILL_S = 0.5
 _BLIND_SHARE = 0.1  # with no gyro, the sticks must rest ten times as long
@@ -39,7 +39,9 @@ class Chores:
         files.path += wire.PACKED
         self._revision = -1
         self._unsaved_s = self._unsent_s = self._still_s = 0.0
+        self._rest_s = 0.0
         link.chores[0] = self._run  # in place of the list of the plane's parameters alone
+        link.chores.pop()  # and of its storing, which costs an armed tick a call
 
     def record_when_still(self, gyro: "tuple[float, ...] | None", dt: float) -> None:
         """A write stalls the servos, and being disarmed does not prove that it is down."""
@@ -64,32 +66,35 @@ class Chores:
             self.recorder.is_due = not loop.is_in_hil
             return
         authority.is_late = loop.is_late
-        setup = loop.direct.setup
-        if self._revision != setup.revision:
-            self._revision, self._unsaved_s = setup.revision, 0.0
-            self._retune()
-        if setup.unsaved:
-            self._unsaved_s += dt
-            if self._unsaved_s >= _SETTLE_S:
-                setup.unsaved = False
-                self._autopilot.storage.save_to(loop.direct.slots, setup.dump(), "Parameters")
-        if self.recorder.is_due:
-            self.record_when_still(loop.readings.gyro, dt)
         if authority.setup_s > 0 and dt:
             self._serve_setup(dt)
+        if self._rest_s > 0:
+            self._rest_s -= dt
+            return
+        try:
+            self._store(dt)
+        except MemoryError:  # an open file needs a gap in the heap, which may yet come
+            self._rest_s = _REST_S
+            loop.link.say(mav.SEVERITY_ERROR, "Parameters not stored: no memory")
 
-    def _retune(self) -> None:
-        loop, autopilot, state = self._loop, self._autopilot, self._authority.state
-        loop.direct.pilot.retune()
-        loop.calibration.retune()
-        loop.board.wiring.get("battery", {})["scale"] = loop.direct.setup.values[BATT_SCALE]
-        if self._params.has_moved_sensors and not loop.is_in_hil:  # what it has learned is void
-            self._params.has_moved_sensors = False
-            home, params = state.home, autopilot.params
-            State.__init__(state)
-            state.home = home
-            autopilot.estimator = type(autopilot.estimator)(state, loop.readings, params.values)
-            params.revision += 1
+    def _store(self, dt: float) -> None:
+        loop, storage = self._loop, self._autopilot.storage
+        setup = loop.direct.setup
+        storage.save_soon(dt)
+        if self._revision != setup.revision:
+            self._revision, self._unsaved_s = setup.revision, 0.0
+            loop.direct.pilot.retune()
+            loop.board.wiring.get("battery", {})["scale"] = setup.values[BATT_SCALE]
+        self._unsaved_s += dt
+        if self._unsaved_s >= _SETTLE_S:
+            if self._params.has_moved_sensors:
+                self._params.has_moved_sensors = False
+                loop.recalibrate()
+            if setup.unsaved:
+                storage.save_to(loop.direct.slots, setup.dump(), "Parameters")
+                setup.unsaved = False
+        if self.recorder.is_due:
+            self.record_when_still(loop.readings.gyro, dt)
 
     def _serve_setup(self, dt: float) -> None:
         loop, authority, raw = self._loop, self._authority, self._loop.calibration

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from firmware.field.radio import Radio
     from firmware.link.framing import Fields
+    from firmware.link.port import Port
 
 _TEXT_BYTES = 1000
 
@@ -21,7 +22,15 @@ class FieldLink(Link):
 
     radio: "Radio | None" = None
     on_reset_frame: "Callable[[], None] | None" = None  # None in HIL
-    texts = b""  # the latest that were said, each behind its size, severity and time
+
+    def __init__(self, port: "Port") -> None:
+        Link.__init__(self, port)
+        self._texts = memoryview(bytearray(_TEXT_BYTES))  # made now, while the heap has the gap
+        self._used = 0
+
+    def texts(self) -> "memoryview":
+        """The latest that were said, each behind its size, severity and time."""
+        return self._texts[: self._used]
 
     def receive(self) -> None:
         Link.receive(self)
@@ -31,14 +40,26 @@ class FieldLink(Link):
     def say(self, severity: int, text: str) -> None:
         Link.say(self, severity, text)
         if severity < mav.SEVERITY_DEBUG:
-            said = text.encode()[:50]
-            texts = self.texts + pack(wire.TEXT_HEAD, len(said), severity, self.time_us // 1000)
-            while len(texts) > _TEXT_BYTES:
-                texts = texts[wire.TEXT_HEAD_SIZE + texts[0] :]
-            self.texts = texts + said
+            said, texts, cut = text.encode()[:50], self._texts, 0
+            said = pack(wire.TEXT_HEAD, len(said), severity, self.time_us // 1000) + said
+            while self._used - cut + len(said) > _TEXT_BYTES:
+                cut += wire.TEXT_HEAD_SIZE + texts[cut]
+            kept = self._used - cut
+            texts[:kept] = texts[cut : self._used]
+            self._used = kept + len(said)
+            texts[kept : self._used] = said
 
     def act(self, batch: "list[tuple[int, Fields, int]]") -> bool:
         return self._act(batch)
+
+    def _act(self, batch: "list[tuple[int, Fields, int]]") -> bool:
+        """An open file takes a gap of 1 KB. A request that finds none must not end the flight."""
+        try:
+            return Link._act(self, batch)
+        except MemoryError:
+            if not self.on_reset_frame:
+                raise
+            return True  # unanswered, so it is sent again
 
     def _accept(self, tag: int, message: int, fields: "Fields", sender: int) -> bool:
         if not (tag and self.on_reset_frame):
@@ -48,6 +69,10 @@ class FieldLink(Link):
         return False
 
     def _flush(self) -> bool:
-        if self.radio:
-            self.radio.send(self.outbox, self.system, self.time_us // 1000)
-        return Link._flush(self)
+        try:
+            if self.radio:
+                self.radio.send(self.outbox, self.system, self.time_us // 1000)
+            return Link._flush(self)
+        except MemoryError:  # as if the line had lost them
+            self.outbox.clear()
+            return False

@@ -27,19 +27,21 @@ class Recorder:
 
     def store(self) -> None:
         """Under another name first, so that a power cut leaves the flight before."""
-        blackbox, texts = self._blackbox, self._link.texts
-        self.is_due = False
+        blackbox, texts = self._blackbox, self._link.texts()
         size = blackbox.open()
         try:
             with open(self._path + ".new", "wb") as file:
-                file.write(wire.STORED_MAGIC + pack("<I", len(texts)) + texts)
+                file.write(wire.STORED_MAGIC + pack("<I", len(texts)))
+                file.write(texts)
                 for at in range(max(len(wire.BLACKBOX_MAGIC), size - _MOST_BYTES), size, _PIECE):
                     file.write(blackbox.read(at, _PIECE))
             rename(self._path + ".new", self._path)
             self._link.say(mav.SEVERITY_INFO, "Blackbox stored")
         except OSError as error:
             self._link.say(mav.SEVERITY_ERROR, "Blackbox not stored: error %s" % error.args[0])
-        blackbox.close()
+        finally:
+            blackbox.close()
+        self.is_due = False
 
     def open(self) -> int:
         size = self._blackbox.open()

@@ -5,7 +5,10 @@ import random
 import pytest
 
 from boards.errors import TargetError
-from firmware.link import wire
+from firmware import storage
+from firmware.field import recorder
+from firmware.field.link import FieldLink
+from firmware.link import ftp, wire
 from firmware.storage import Slots
 from groundstation.client.blackbox import ring_records, stored_texts
 from hil.chips.receivers import MANUAL, STABILISED
@@ -41,6 +44,18 @@ def fly_a_while(flight, seed):
     flight.rig.transmitter.pitch, flight.rig.transmitter.roll = 0.1, 0.05
     flight.rig.transmitter.throttle = 0.5
     assert not elevons_follow(flight)
+
+
+def hang_until_reset(flight):
+    """The seconds until the pulses stop, by the board's clock."""
+    rig, pulses = flight.rig, []
+    rig.harness.servos.on_pulse, hung_us = pulses.append, rig.board_us
+    flight.fleet[0].fail("pitot")
+    flight.run_until(lambda: any(pulse.width_us is None for pulse in pulses), 0.6)
+    flight.fleet[0].repair("pitot")
+    reset_s = (next(pulse.at_us for pulse in pulses if pulse.width_us is None) - hung_us) / 1e6
+    assert reset_s <= 0.5
+    return reset_s
 
 
 @pytest.mark.seeds(1)
@@ -113,19 +128,58 @@ def test_a_flight_that_nobody_meant_to_crash_ends_with_the_traceback(tmp_path):
 def test_the_watchdog_ends_a_hang(seed, tmp_path, record_property):
     wiring = trapped_wiring(tmp_path, HANGS)
     with wired(tmp_path, HIGH + REVERSED, fitted_wing(tmp_path), wiring, seed=seed) as flight:
-        rig, pulses = flight.rig, []
-        rig.expects_crash = True
+        flight.rig.expects_crash = True
         fly_a_while(flight, seed)
-        rig.harness.servos.on_pulse, hung_us = pulses.append, rig.board_us
-        flight.fleet[0].fail("pitot")
-        flight.run_until(lambda: any(pulse.width_us is None for pulse in pulses), 0.6)
-        flight.fleet[0].repair("pitot")
-        reset_s = (next(pulse.at_us for pulse in pulses if pulse.width_us is None) - hung_us) / 1e6
-        record_property("from a hang to the reset (s)", reset_s)
-        assert reset_s <= 0.5
+        record_property("from a hang to the reset (s)", hang_until_reset(flight))
         flight.run_until(lambda: elevons_follow(flight), 2)
         flight.rig.transmitter.pitch = flight.rig.transmitter.roll = 0.0
         flight.run_until(lambda: wire.RESTARTED in said(flight), 5)
+
+
+def test_one_breakdown_after_another(tmp_path, record_property):
+    """In one flight, since an emulator is slow to start. Soon after a start, the trap hangs."""
+    fault = HANGS.replace("True", "readings.time_us < 4e6") + "\n" + " " * 12 + RAISES
+    wiring = trapped_wiring(tmp_path, fault)
+    with wired(tmp_path, HIGH + REVERSED, fitted_wing(tmp_path), wiring) as flight:
+        rig, plane = flight.rig, flight.fleet[0]
+        transmitter, rig.expects_crash = rig.transmitter, True
+        rig.harness.servos.reversed.add(ELEVATOR)
+
+        def note(what, holds, most_s):
+            record_property(f"in one flight: {what} (s)", seconds_until(flight, holds, most_s))
+
+        def break_and_await_sticks(what, fault, most_s):
+            plane.fail(fault)
+            flight.run(0.04)
+            transmitter.pitch, transmitter.roll = 0.1, 0.05
+            note(
+                f"from 0.04 s after {what} to the surfaces", lambda: elevons_follow(flight), most_s
+            )
+            transmitter.pitch = transmitter.roll = 0.0
+
+        flight.run(0.5)
+        plane.fail("receiver")
+        note("from the loss of the signal to return", lambda: flight.vehicle.mode == 11, 0.8)
+        assert any(watch(flight, 2, lambda: servos(flight)[THROTTLE]))
+        plane.repair("receiver")
+        note("from the signal to the pilot's mode", lambda: flight.vehicle.mode != 11, 0.4)
+
+        break_and_await_sticks("an exception", "pitot", 0.06)
+        plane.repair("pitot")
+        flight.run(0.6)
+        assert motor_runs(flight) and any(text.startswith(wire.CRASHED) for text in said(flight))
+
+        transmitter.mode = MANUAL
+        break_and_await_sticks("a reset", "reset", 1.96)
+        assert not motor_runs(flight)
+        cycle_arm_switch(flight, MANUAL)
+        assert motor_runs(flight)
+        flight.run_until(lambda: "Armed for manual only" in " ".join(said(flight)), 6)
+        flight.run(0.5)
+        assert motor_runs(flight) and flight.vehicle.armed
+
+        record_property("in one flight: from a hang to the reset (s)", hang_until_reset(flight))
+        flight.abandon("broken", "nothing is left to secure")
 
 
 @on_python
@@ -148,6 +202,37 @@ def test_the_watchdog_never_fires_in_a_save(tmp_path, monkeypatch):
         flight.run(11)
         assert len(saved) == 3 and board.loop is loop
         assert board.clock.watchdog_us - board.clock.now_us <= 500_000
+
+
+@on_python
+def test_a_heap_with_no_gap_for_a_file_only_delays_what_needs_one(tmp_path, monkeypatch):
+    def no_gap(*_):
+        raise MemoryError
+
+    with wired(tmp_path) as flight:
+        flight.run(4)
+        cycle_arm_switch(flight, STABILISED)
+        accepted(flight, flight.vehicle.set_param("ROLL_P", 0.625))
+        for module in (ftp, recorder, storage):
+            monkeypatch.setattr(module, "open", no_gap, raising=False)
+        download = flight.vehicle.fetch_description()
+        flight.run(0.5)
+        assert motor_runs(flight) and not download.done
+        flight.rig.transmitter.is_armed = False
+        flight.run_until(lambda: "Parameters not stored: no memory" in said(flight), 1)
+        monkeypatch.undo()
+        flight.run_until(lambda: "Blackbox stored" in said(flight), 4)
+        assert download.error == "" and not flight.rig.board.loop.autopilot.params.unsaved
+
+
+def test_the_newest_messages_are_kept_whole():
+    link, luck = FieldLink(None), random.Random(0)
+    texts = ["x" * luck.randrange(51) for _ in range(100)]
+    for text in texts:
+        link.say(4, text)
+    file = wire.STORED_MAGIC + len(link.texts()).to_bytes(4, "little") + link.texts()
+    kept = [text for _, _, text in stored_texts(file)]
+    assert len(file) > 950 and kept == texts[-len(kept) :]
 
 
 def test_the_blackbox_and_the_messages_outlast_a_power_cut(tmp_path):
