@@ -16,6 +16,7 @@ from groundstation.client.protocol.framing import mavlink
 from groundstation.client.protocol.mission_item import MissionItem
 
 _CORNER = 1.75  # rad. A plane cuts a turn up to this, and swings wide of a sharper one.
+_THROW_TURNS = 3  # of room, for a climb and the turn after it
 _STOP_S, _STOP_M = 0.3, 2.0  # a rotorcraft's delay in braking, and its error in place
 
 
@@ -49,11 +50,24 @@ class FenceChecks:
         home = self._outset.home[:2]
         if any(home) and self._room.at(home) < 0:
             yield Concern(0, "Home is outside the fence, where the vehicle will not arm.")
+        elif any(home) and self._params.get("TKOFF_THROW") and not self._outset.start.height_m > 0:
+            yield from self._throw(self._room.at(home))
         troubles: dict[int, str] = {}
         for visit, onward in dict.fromkeys(zip_longest(self._visits, self._visits[1:])):
             if visit.item.command not in (RETURN, TAKEOFF) and not troubles.get(visit.row):
                 troubles[visit.row] = self._trouble(visit, onward)
         yield from (Concern(row, text) for row, text in troubles.items() if text)
+
+    def _throw(self, room_m: float) -> Iterator[Concern]:
+        """It climbs away into the wind, wherever the mission leads."""
+        speed_mps = self._params.get("SPEED_CRUISE", 0.0)
+        wanted_m = _THROW_TURNS * turn_room_m(self._params, speed_mps, self._count)
+        if room_m < wanted_m:
+            yield Concern(
+                0,
+                f"Home is {self._show(room_m, 'm')} from the fence. Thrown that way with less than "
+                f"{self._show(wanted_m, 'm')}, the vehicle may turn back.",
+            )
 
     def _trouble(self, visit: Visit, onward: Visit | None) -> str:
         show, places = self._show, [point[:2] for point in visit.points]

@@ -5,11 +5,14 @@ this wind. When no new one is found, it must turn back, onto the last. From ther
 home. A refuge is its centre, and its radius with a negative sign for a left turn.
 """
 
+from math import cos, sqrt
+
 from firmware.control.maths import clamp
 from firmware.link import mavlink as mav
 from firmware.mission.fence import Fence, direction
 from firmware.mission.fence_rows import FenceRows
 from firmware.records import Refused, State
+from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane.commanding.modes import MODE_LAND, MODE_RETURN, Modes
 from firmware.vehicles.plane.fence.final import fit_final
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND, TKOFF_SAFE_HGT
@@ -31,6 +34,8 @@ _ANSWER_S = 0.2  # for the supervisor and the outer loops to act
 _UNKNOWN_WIND = 1.35  # on the radius: with no pitot, the wind is learnt only in turns
 _PILOTS_S = 5.0  # for which one who took over must have had room to turn, to be guarded again
 _BULGE = 2.8  # how far, by the wind's share of the airspeed and the radius that a circle lacks
+_SHARPEST = -0.5  # the cosine of a turn that can be cut. A sharper one swings wide.
+_SLOW, _OVER_STALL = 0.8, 1.2  # of SPEED_CRUISE, and of SPEED_MIN in a turn
 _FLOWN = 0.65  # of the radius that is clear. The rest is for being blown wide.
 
 
@@ -101,6 +106,23 @@ def _radius_m(controls: Controls, state: State) -> float:
     return max(downwind_m, controls.tightest_circle_m(state) * _UNKNOWN_WIND)
 
 
+def _slow_down(task: Task) -> None:
+    """That task then flies slowly, and so turns tighter, unless the wind is too strong for it."""
+    fly, speeds, param = task.update, task.controls.speeds, task.param
+    least_mps = param[air.SPEED_MIN] * _OVER_STALL / sqrt(cos(task.cascade.heading.high))
+    slow_mps = clamp(least_mps, param[air.SPEED_CRUISE] * _SLOW, param[air.SPEED_CRUISE])
+
+    def update(state: State, dt: float) -> int:
+        ordered = speeds.level_mps, speeds.is_over_ground
+        if abs(state.wind_north_mps) + abs(state.wind_east_mps) < slow_mps * 0.9:
+            speeds.level_mps, speeds.is_over_ground = slow_mps, False
+        outcome = fly(state, dt)
+        speeds.level_mps, speeds.is_over_ground = ordered
+        return outcome
+
+    task.update = update  # type: ignore[method-assign]
+
+
 def _refuge(
     fence: Fence, controls: Controls, state: State, task: "Task | None"
 ) -> "Generator[None, None, Refuge | None]":
@@ -115,7 +137,8 @@ def _refuge(
         end = fence.point(task.line.place)
         onward = fence.point(task.following or task.line.place)
         is_near = abs(end - here) < 2 * radius_m + lead_m
-        is_clear = ((end - here) / ahead).real > 0 and (task.following or not is_near)
+        is_corner = task.following and (_unit(onward - end) / _unit(end - here)).real > _SHARPEST
+        is_clear = ((end - here) / ahead).real > 0 and (is_corner or not is_near)
         for point, other in ((end, here), (onward, end))[: 1 + is_near]:
             if is_clear:
                 room_m, gap_m, _ = yield from fence.sweep(point, other)
@@ -163,6 +186,7 @@ def _come_home(
     hold.keep_above(state.altitude_m)  # a descent would add speed, and widen the turn
     if ((refuge[0] - here) / ahead).imag / refuge[1] > _FLOWN:
         hold.roll_in_s = 2 * hold.param[WP_TURN_LEAD]
+    _slow_down(hold)
     modes.fly(hold)
     for _ in _plan(fence, modes, hold, refuge, state, altitude_m):
         yield
@@ -197,7 +221,7 @@ def _plan(
             way = (start + shift, way[1] + shift) + way[2:]
     # A circle too tight to hold downwind bulges there, so it lies a little upwind.
     wind = complex(state.wind_north_mps, state.wind_east_mps) / (state.airspeed_mps + 1)
-    goal -= wind * (_BULGE * max(radius_m - abs(circle_m), 0))
+    goal -= wind * (_BULGE * max(radius_m * _SLOW - abs(circle_m), 0))
     circle = Loiter(controls, fence.place(goal, altitude_m), circle_m)
     circle.roll_in_s = roll_in_s = 2 * hold.param[WP_TURN_LEAD]
     tasks: "tuple[Task, ...]" = (circle,)
@@ -210,6 +234,9 @@ def _plan(
         leg.roll_in_s = 2 * leg.roll_in_s if following else roll_in_s
         tasks = (leg,) + tasks
         end, following = begin, end
+    if room_m < 2 * radius_m:
+        for task in tasks[-2:]:
+            _slow_down(task)
     first = fence.place(way[0] + ahead * max(abs(way[1] - way[0]), 2.5 * radius_m), 0.0)
     hold.exit_course = lambda state: first.approach_from(state.lat, state.lon)[0]
     hold.seconds, modes.waiting = 0.0, tasks

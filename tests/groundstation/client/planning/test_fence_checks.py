@@ -71,3 +71,9 @@ def test_an_item_without_that_room_is_named(items, row, words):
 def test_so_is_a_fence_that_cannot_be_kept(shape, row, words):
     first_row, text = found([at(1000, 0)], shapes=(ELL, shape))[0]
     assert first_row == row and words in text
+
+
+def test_a_thrown_plane_needs_room_round_home_since_the_wind_sets_its_way():
+    thrown = PLANE | {"TKOFF_THROW": 1, "SPEED_CRUISE": 23}
+    ((row, text),) = found([at(1000, 0)], thrown)
+    assert row == 0 and "Home is 300 m from the fence. Thrown that way with less than 324" in text
