@@ -34,6 +34,7 @@ def catalog(origin: str | None = None) -> Catalog:
             for name, table in tables("scenarios").items()
         },
         described("aircraft"),
+        {name: table.get("vehicle", "plane") for name, table in tables("aircraft").items()},
         TARGETS,
         GPS_GRADE_NAMES,
         OPTIONAL_SENSORS,

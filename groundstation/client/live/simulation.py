@@ -64,12 +64,22 @@ class Catalog(NamedTuple):
     """Each one's description and aircraft."""
     aircraft: Mapping[str, str]
     """Each one's description."""
+    vehicles: Mapping[str, str]
+    """Of each aircraft."""
     targets: Sequence[str]
     gps_grades: Sequence[str]
     optional_sensors: Sequence[str]
     wirings: Mapping[str, str]
     """Each one's description."""
     origin: Origin | None = None
+
+    def changes_for(self, setup: Setup, key: str, value: str) -> dict[str, str]:
+        """An aircraft and a scenario for another kind of vehicle cannot both stay."""
+        chosen = setup.model_copy(update={key: value})
+        pair = (chosen.aircraft, self._flown(chosen.model_copy(update={"aircraft": ""})))
+        kinds = {self.vehicles[name] for name in pair if name in self.vehicles}
+        other = {"aircraft": "scenario", "scenario": "aircraft"}.get(key)
+        return {key: value} | ({other: getattr(Setup(), other)} if other and len(kinds) > 1 else {})
 
     def command_for(self, setup: Setup, stores: Path, flags: Sequence[str]) -> list[str]:
         """Each aircraft has a folder of its own in `stores`, so that none flies another's gains."""

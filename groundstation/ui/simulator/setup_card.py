@@ -21,7 +21,7 @@ _SENSOR_NAMES = {"mag": "Compass", "wow": "Wheel switch"}
 class SetupCard(Card):
     def __init__(self, launcher: Launcher, catalog: Catalog) -> None:
         super().__init__("Flight")
-        self._launcher = launcher
+        self._launcher, self._catalog = launcher, catalog
         self._form = QFormLayout()
         self.choices: dict[str, QComboBox] = {}
         scenarios = {name: about for name, (about, _) in catalog.scenarios.items()}
@@ -104,7 +104,7 @@ class SetupCard(Card):
         if value is None:
             value = QFileDialog.getOpenFileName(self, f"Open {key}", "", "TOML (*.toml)")[0]
             value = value or getattr(self._launcher.setup, key)
-        self._launcher.change(**{key: value})
+        self._launcher.change(**self._catalog.changes_for(self._launcher.setup, key, value))
 
     def _leave_out(self) -> None:
         names = (name for name, box in self.without.items() if box.isChecked())

@@ -38,7 +38,7 @@ def test_a_flight_by_clicks_arms_takes_off_feels_a_new_gain_and_lands(new_cockpi
         cockpit.fly(15)
         heading = round(navigate.heading.value)
         cockpit.type(navigate.heading.field, str((heading - 40) % 360))
-        cockpit.fly(2)
+        cockpit.fly(1.2)  # while it rolls: by 2 s either gain has reached the bank limit
         return -math.degrees(flight.truth.roll)
 
     def set_roll_gain(text):

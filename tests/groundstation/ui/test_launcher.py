@@ -102,6 +102,21 @@ def test_the_choices_are_kept_for_the_next_start(qapp, tmp_path):
     assert '\\"format\\":1' in (tmp_path / "window.ini").read_text()
 
 
+@pytest.mark.parametrize(
+    ("key", "value", "besides"),
+    [
+        ("scenario", "quad-mission", {"aircraft": ""}),
+        ("aircraft", "quad", {"scenario": "circuit"}),
+        ("scenario", "circuit", {}),
+        ("aircraft", "/own/quad.toml", {}),
+        ("aircraft", "", {}),
+    ],
+)
+def test_a_choice_drops_the_aircraft_or_scenario_of_another_vehicle(key, value, besides):
+    before = Setup(scenario="holds", aircraft="wing")
+    assert _window.catalog().changes_for(before, key, value) == {key: value, **besides}
+
+
 def test_choices_of_format_1_are_read():
     stored = """{"format":1,"scenario":"holds","aircraft":"wing","start":"air","home":"1,2",
         "sensors":"ideal","gps":"rtk","without":"mag","wiring":"pico","target":"auto",

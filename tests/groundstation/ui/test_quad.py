@@ -43,7 +43,9 @@ def test_it_takes_off_by_a_click_and_nothing_of_a_planes_shows(new_cockpit, tmp_
     assert plan.concerns.item(0).text() == "Every item can be flown."
     window.show_page(SimulatorPage)
     assert "SIM_FAIL_GPS" in simulator.faults and "SIM_FAIL_PITOT" not in simulator.faults
-    assert len(simulator.faults | simulator.others) == len(cockpit.session.station.rig.params) - 5
+    on_cards = {"PAUSE", "SPEED", "WIND_DIR", "WIND_KT", "TURBULENCE", "SHEAR", "GUST_KT"}
+    unlisted = cockpit.session.station.rig.params.keys() - (simulator.faults | simulator.others)
+    assert {name.removeprefix("SIM_") for name in unlisted} == on_cards
 
 
 def test_the_camera_shows_the_wall_ahead_under_the_firmwares_osd(new_cockpit, tmp_path):
