@@ -206,7 +206,7 @@ def test_a_scenario_overrides_only_what_it_names_of_the_aircrafts_runway(tmp_pat
     scenario = tmp_path / "narrow.toml"
     scenario.write_text("[runway]\nwidth_m = 8\n[start]\nalong_m = 0\n")
     plan = Plan(scenario, Options(aircraft="trainer"))
-    assert (plan.runway.length_m, plan.runway.width_m) == (200, 8)
+    assert (plan.runway.length_m, plan.runway.width_m) == (500, 8)
     assert plan.runway.locate(*plan.start[:2]) == pytest.approx((0, 0), abs=1e-3)
 
 
@@ -225,7 +225,7 @@ def test_a_users_aircraft_flies_from_their_own_folder(mine):
         ("fcs/flap-cmd-norm", "fcs/slats", r"actuators\[5\].*no property 'fcs/slats'"),
         ("rate = 5", "switch = [0.2, 0.8]", r"actuators\[5\].*no 'lag_s'"),
         ("lag_s = 0.02, rate = 5", "switch = [0.8, 0.2]", "the smaller first"),
-        ("start_m = 9", "start_m = 250", "runway.*beyond the runway's end"),
+        ("start_m = 9", "start_m = 550", "runway.*beyond the runway's end"),
         ('model = "mine"', 'model = "nothing"', "line 3, model: unknown JSBSim model"),
         ('"mine.parm"', '"other.parm"', "other.parm"),
     ],
