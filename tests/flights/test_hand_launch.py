@@ -96,6 +96,17 @@ def test_a_throw_starts_the_motor_clear_of_the_hand_and_it_climbs_away(seed):
         assert not any(text.startswith("Failsafe") for text in said(f))
 
 
+def test_a_failure_in_the_run_up_is_flown_away_from_and_one_that_lasts_in_the_hand_disarms():
+    with hilpilot.start(aircraft="wing", fail=["baro@2.8"], log=False) as flight:
+        flight.run_until(lambda: "Failsafe: baro lost" in said(flight), 6)
+        assert flight.rig.plant.hand.holds
+        flight.run_until("height_m > 8", 10)
+    with hilpilot.start(aircraft="wing", fail=["baro@4"], scripted=False, log=False) as flight:
+        armed_in_the_hand(flight)
+        flight.run_until(lambda: not flight.vehicle.armed, 10)
+        assert "Takeoff rejected: failsafe" in said(flight)
+
+
 def test_a_failed_throw_stops_the_motor():
     with hilpilot.start(aircraft="x8", scripted=False, **CHEAP) as flight:
         armed_in_the_hand(flight)

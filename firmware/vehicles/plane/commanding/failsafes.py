@@ -23,6 +23,7 @@ LINK_LAND_WAIT = declare.param(
     "LINK_LAND_WAIT", 60, 0, 1e5, "s", "With the link lost, land after circling home this long."
 )
 
+_RUN_UP_S = 4.0  # a throw that has begun cannot be called off, and disarmed it would crash
 _FULL_POWER = 0.9
 _LOSING = -0.02  # energy a second, as a climb angle
 
@@ -34,7 +35,7 @@ class Failsafes:
         self._controls = controls
         self._state = state
         self._sticks = sticks
-        self._powerless_s = self._circled_s = 0.0
+        self._powerless_s = self._circled_s = self._troubled_s = 0.0
         self._is_coming_down = False
         self.begin_flight()
 
@@ -58,8 +59,9 @@ class Failsafes:
         if not causes & LINK_LOST:
             self._circled_s = 0.0
             self._is_coming_down = False
-        if not causes:
-            return 0
+        self._troubled_s = self._troubled_s + dt if causes else 0.0
+        if not causes or (task and task.phase == IN_HAND and self._troubled_s < _RUN_UP_S):
+            return causes
         if self._state.on_ground:
             return self._on_the_ground(causes)
         causes &= LINK_LOST | FENCE_BREACHED
