@@ -80,6 +80,7 @@ class State:
         self.has_heading = False  # with no compass, not until it has moved
         self.swung = 0.0  # the heading's jumps, which are no turns. Whoever follows them zeroes it.
         self.gyro_gap_s = 0.0  # how long the rates have been guesses
+        self.steered_roll_rate = 0.0  # meanwhile, from a plane's ailerons
         # For the estimator, from the supervisor and from a landing that is about to touch.
         self.is_armed = self.expects_ground = False
         self.throttle = 0.0

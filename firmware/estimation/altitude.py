@@ -13,6 +13,7 @@ from firmware.records import GRAVITY, State
 _GATE_M = 15.0
 _PULL_M = 1.2  # a larger error pulls no harder unless GPS agrees, so propeller wash does little
 _FLARE_PULL_M, _TAKEOFF_PULL_M = 0.5, 0.3  # where wash is expected, and would seem a descent
+_TELLING_HEAD_M = 40.0  # beside which the wash is nothing: a jet must learn on its takeoff roll
 _FOLLOW_S = 4.0
 _PACE = 0.5  # rad/s, at which the barometer corrects the climb rate of a noisy GPS
 _WEATHER_S = 600.0
@@ -71,7 +72,8 @@ class Altitude:
                 self._inertial.correct_climb(error_m * dt * 0.12, 0.06)
         elif not self.health.failed:
             is_washed = state.expects_ground or (state.on_ground and state.throttle)
-            if state.true_airspeed_mps and not is_washed:
+            is_telling = not is_washed or (head_m > _TELLING_HEAD_M and not state.expects_ground)
+            if state.true_airspeed_mps and is_telling:
                 self._learn_static(error_m - self._gps_error_m + self._static * head_m, head_m, dt)
             pace = 0.0 if self._gps_holds else min((lag_s - 0.7) * 0.2, _PACE)
             self._pulled_m *= 1 - dt / _MEMORY_S

@@ -5,7 +5,7 @@ from math import atan2, cos, radians, sin
 from firmware.control.maths import clamp, wrap
 from firmware.estimation import health
 from firmware.estimation.health import Health
-from firmware.estimation.inertial import Inertial, conjugate
+from firmware.estimation.inertial import Inertial
 from firmware.estimation.kalman import HEADING, TILT, YAW_BIAS, Kalman
 from firmware.params import declare
 from firmware.records import State
@@ -102,6 +102,3 @@ class Compass:
         tilt = north * self._level - seen
         tilt *= 1j * self._down / (self._down**2 + size * 0.1)
         inertial.correct_attitude(tilt, 0.0)
-        a = inertial.pair[0]
-        rate = tilt * conjugate(a * a) * (0.5 / dt)
-        state.body_rates = (p + rate.real, q + rate.imag, r)

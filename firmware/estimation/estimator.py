@@ -173,7 +173,9 @@ class Estimator:
             altitude_m += self._risen_m(readings.pressure_us)
             if abs(altitude_m) < 1e5:
                 has_gps = gps.climb_unused_s < gps.health.patience_s
+                before_m = self._state.altitude_m
                 altitude.use_barometer(altitude_m, has_gps, gps.climb_lag_s, min(dt, 0.5))
+                self._terrain.pulled_m += self._state.altitude_m - before_m
 
     def use_rangefinder(self, dt: float) -> None:
         readings = self._readings

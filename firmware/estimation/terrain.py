@@ -20,6 +20,8 @@ class Terrain:
         self.health = Health(health.RANGEFINDER, 1.0)
         self._elevation_m = 0.0
         self._count = 0
+        self.pulled_m = 0.0
+        """How far the barometer has moved the altitude of late, which is no lie of this sensor."""
 
     def update(self, range_m: float, reach_m: float, risen_m: float) -> None:
         """The state's altitude is of a moment when it was `risen_m` higher than at the reading."""
@@ -37,7 +39,8 @@ class Terrain:
         if not (self.health.is_new(range_m) or state.on_ground):
             return
         error_m = state.altitude_m - risen_m - range_m * tilt - self._elevation_m
-        if abs(error_m) > _GATE_M + range_m * _GATE_SHARE and self._count:
+        self.pulled_m = pulled_m = self.pulled_m * (1 - 1 / _MEMORY)
+        if abs(error_m) > _GATE_M + range_m * _GATE_SHARE + abs(pulled_m) and self._count:
             if self._count < _PROOF or self.health.failed:
                 self._forget()  # the readings disagree, or the earlier ones were the liars
             return
@@ -49,5 +52,5 @@ class Terrain:
             state.ground_m = self._elevation_m
 
     def _forget(self) -> None:
-        self._count = 0
+        self._count, self.pulled_m = 0, 0.0
         self._state.ground_m = None

@@ -73,8 +73,9 @@ def test_a_quad_lands_from_its_mission_when_its_gps_drifts():
     assert result.touchdown.sink_mps < 1
 
 
-def test_with_the_gyro_gone_for_good_the_trainer_flies_on_and_lands():
-    result = hilpilot.fly(aircraft="trainer", fail=["gyro@30"])
+@pytest.mark.parametrize("aircraft", ["trainer", "wing"])  # which has no compass either
+def test_with_the_gyro_gone_for_good_a_model_flies_on_and_lands(aircraft):
+    result = hilpilot.fly(aircraft=aircraft, fail=["gyro@30"])
     assert (result.passed, failsafes(result)) == (True, [": gyro lost"])
 
 
@@ -115,3 +116,13 @@ def test_a_quad_with_no_compass_does_not_spin_when_it_finds_its_heading(tmp_path
         headings = watch(flight, 10, "heading_deg")
         assert math.degrees(flight.vehicle.latest("ATTITUDE").yaw) == pytest.approx(130, abs=15)
         assert headings == pytest.approx([130] * len(headings), abs=20)
+
+
+@pytest.mark.parametrize(
+    ("aircraft", "gps", "seed"),
+    [("trainer", "plain", 2), ("trainer", "plain", 6), ("f16", "corrected", 0)],
+)
+def test_wash_and_static_error_raise_no_alarm_on_a_takeoff(aircraft, gps, seed):
+    with hilpilot.start(aircraft=aircraft, gps=gps, seed=seed, log=False) as flight:
+        flight.run_until("height_m > 30", 60)
+        assert failsafes(flight) == []

@@ -131,7 +131,7 @@ class Estimator(Core):
         self._air.seed(self._take_pitot())
 
     def _guess_rates(self, dt: float) -> "tuple[float, float, float]":
-        """The nose follows the path, which the force bends. Of the roll, that tells nothing."""
+        """The nose follows the path, which the force bends. It rolls as it is steered."""
         state = self._state
         if state.on_ground:
             return Core._guess_rates(self, dt)
@@ -140,7 +140,7 @@ class Estimator(Core):
         share = dt / (0.3 + dt)
         q += ((-z - GRAVITY * down) / speed - q) * share
         r += ((y + GRAVITY * right) / speed - r) * share
-        return p - p * share, q, r
+        return p + (state.steered_roll_rate - p) * share, q, r
 
     def _reckon(self) -> "tuple[complex, float]":
         """It moves with the air, or on the ground where its wheels point."""

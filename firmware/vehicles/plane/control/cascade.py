@@ -70,7 +70,7 @@ TURN_PITCH_ERR = declare.param(
 )
 
 _TRADE_MPS = 40.0  # g times the seconds in which height is traded for speed; less if slow
-_WITHOUT_GYRO = 0.35
+_WITHOUT_GYRO = 0.18
 _ENERGY_LAG_S = 1.0
 _ROLL_LAG_S = 0.2
 _STALL_LEAD_S = 0.4
@@ -123,8 +123,8 @@ class Cascade:
         self._airspeed = max(state.airspeed_mps, self._speed_min)
         self._slowness = self._speed_scaling / self._airspeed
         self.surface_scale = self._slowness * self._slowness
-        if state.gyro_gap_s > 0.1:  # the attitude then comes late, and brisk loops oscillate
-            self.surface_scale *= _WITHOUT_GYRO
+        if state.gyro_gap_s:
+            self._stand_in_for_gyro(state)
         energy_mps = state.climb_mps + state.acceleration_mps2 * state.true_airspeed_mps / GRAVITY
         self.energy_climb_mps += (energy_mps - self.energy_climb_mps) * dt / _ENERGY_LAG_S
         self.pitch_ceiling = self.bank_ceiling = 2.0
@@ -135,6 +135,14 @@ class Cascade:
         self.pitch.integrating = self.roll.integrating = not state.on_ground
         self.slip.integrating = True
         self.climb.integrating = not (state.on_ground or self._pitch_is_limited)
+
+    def _stand_in_for_gyro(self, state: State) -> None:
+        """The feed-forward, turned round, says how fast the ailerons roll it."""
+        roll, gain = self.roll, self.param[ROLL + 3]
+        ahead = (roll.output - roll.i) / gain if gain and roll.active else 0.0
+        state.steered_roll_rate = (ahead - state.sideslip * self._dihedral) / self._slowness
+        if state.gyro_gap_s > 0.1:  # the attitude then comes late, and brisk loops oscillate
+            self.surface_scale *= _WITHOUT_GYRO
 
     def end_tick(self) -> None:
         for loop in self.loops:
