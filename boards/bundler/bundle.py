@@ -173,6 +173,7 @@ def folded_modules(
     first = [_COLLECTOR, _START, READER]
     if wiring:
         wired.write_parts(sources, wiring)
+        wired.shrink_link(sources)
         first.append(wired.FIRST)
     modules = load_order(sources, [*first, *last, *(part_module(vehicle, part) for part in parts)])
     modules.sort(key=last.__contains__)

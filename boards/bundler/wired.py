@@ -1,5 +1,6 @@
 """What a wiring adds to a bundle: its parts as literals, and only its own drivers."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from boards import standin
@@ -28,6 +29,14 @@ def write_parts(sources: Sources, wiring: Wiring) -> None:
     ours = tuple(module for _, _, module, _ in wiring.imports)
     path = _PARTS.replace(".", "/") + ".py"
     sources.provide(_PARTS, Folded(path, "\n".join(lines) + "\n", ours, {}, set()))
+
+
+def shrink_link(sources: Sources) -> None:
+    """Its machine code is for the simulator's frames, and takes 2 KB more than bytecode."""
+    for module in ("firmware.link.framing", "firmware.link.link"):
+        folded = sources.fold(module)
+        text = folded.text.replace("@micropython.native", "")
+        sources.provide(module, replace(folded, text=text))
 
 
 def callers(wiring: Wiring | None) -> list[str]:

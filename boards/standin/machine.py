@@ -228,7 +228,7 @@ class PioUart:
 
     def read(self) -> bytes:
         machine = self._machine
-        return bytes(machine.pins.receive(self._pin, self._format, machine.clock.now_us))[-256:]
+        return bytes(machine.pins.receive(self._pin, self._format, machine.clock.now_us))[-192:]
 
 
 class Pwm:

@@ -69,6 +69,8 @@ class Radio:
 
     def send(self, outbox: "list[tuple[int, bytes]]", system: int, now_ms: int) -> None:
         """Queue those of the messages that are for the radio, and write what the time allows."""
+        if not (outbox or self._queue):
+            return
         self._credit += (now_ms - self._now_ms) * int(self._setup[RADIO_RATE])
         if self._credit > _MOST_CREDIT * 1000:
             self._credit = _MOST_CREDIT * 1000

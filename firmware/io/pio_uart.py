@@ -17,8 +17,9 @@ _PROGRAM = """def receive():
  mov(isr, isr if IDLE else invert(isr))
  push(noblock)"""
 _CYCLES_A_BIT = 16
-_RING_BITS = 9
-_RING = 1 << _RING_BITS  # bytes: 130 ms of CRSF at 150 Hz
+_RING_BITS = 8
+_RING = 1 << _RING_BITS
+_NEWEST = 192  # bytes: 50 ms of CRSF at 150 Hz. Older ones may be overwritten as they are read.
 _MOST = 0x0FFFFFFF  # transfers that one start of the DMA makes
 _PIO0_RX0 = 4  # the DMA's request line
 
@@ -40,7 +41,7 @@ class PioUart:
     def read(self) -> bytes:
         """What has come, or after a long wait the newest of it."""
         come = _MOST - self._dma.count
-        start = self._taken if come - self._taken < _RING // 2 else come - _RING // 2
+        start = self._taken if come - self._taken < _NEWEST else come - _NEWEST
         start, end, self._taken = start & _RING - 1, come & _RING - 1, come
         data = bytes(self._ring[start : end if start <= end else _RING])
         if start > end:
