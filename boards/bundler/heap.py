@@ -9,6 +9,7 @@ from boards.wiring import WIRED_VEHICLE, Wiring
 # Fitted to the emulated Pico. tests/boards/bundler/test_heap.py flies each vehicle on this heap.
 _BYTES_A_CODE_BYTE = 1.3
 _BYTES_OF_DATA = 30_000
+_BYTES_FOR_A_WIRING = 20_000  # its buffers, and denser code, which has no line numbers
 _BYTES_FOR_GARBAGE = 26_000  # what the ticks leave between two collections
 
 
@@ -16,6 +17,7 @@ def heap_needed(bundle: Bundle) -> int:
     """In bytes, of the heap that is free at a 32-bit board's prompt."""
     vehicle = importlib.import_module(f"firmware.vehicles.{bundle.vehicle}")
     data: int = _BYTES_OF_DATA + getattr(vehicle, "EXTRA_HEAP", 0)
+    data += _BYTES_FOR_A_WIRING if bundle.wiring else 0
     return round(bundle.code_bytes * _BYTES_A_CODE_BYTE) + data + _BYTES_FOR_GARBAGE
 
 

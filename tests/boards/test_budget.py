@@ -18,9 +18,11 @@ from boards.targets.python_target import PythonTarget
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan
 from hil.scenario.options import Options
+from hil.wiring.load import load_wiring
 from tests.boards.rack import lay_out, need_micropython
 
 BUNDLE_BYTES = 114_000
+WIRED_BUNDLE_BYTES = 122_000
 MODULES = 63
 LIVE_BYTES = 296_000  # with the blackbox's ring
 MEAN_BYTES_A_TICK = 16_000
@@ -30,6 +32,11 @@ def test_the_bundle_stays_small_enough_to_leave_heap_free():
     bundle = build_bundle("plane", "armv6m")
     assert bundle.code_bytes <= BUNDLE_BYTES
     assert len(bundle.modules) <= MODULES
+
+
+def test_so_does_a_wired_one():
+    bundle = build_bundle("plane", "armv6m", wiring=load_wiring("pico")[1])
+    assert bundle.code_bytes <= WIRED_BUNDLE_BYTES
 
 
 @pytest.fixture(scope="module")
