@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _EDGES_A_STEP = 4
 _FAR_M = 1e9
+_LARGEST_RADIUS_M = 1e6
 _ARC = 1.1  # rad. A way round a corner turns by no more than this at a time.
 _ENOUGH = 0.8  # of the margin that a way is laid out with
 
@@ -61,8 +62,8 @@ class Fence:
             self._shape = (command, size)
             if not mav.CMD_NAV_FENCE_RETURN_POINT <= command <= wire.FENCE_OUTSIDE_CIRCLE:
                 return "has command %d" % command
-            if command >= wire.FENCE_INSIDE_CIRCLE and size <= 0:
-                return "has no radius"
+            if command >= wire.FENCE_INSIDE_CIRCLE and not 0 < size <= _LARGEST_RADIUS_M:
+                return "has a wrong radius"
             if is_polygon and not 3 <= size <= rows_left:
                 return "has a wrong vertex count"
         self._corners_left -= 1
@@ -105,7 +106,7 @@ class Fence:
         for side, radius, corners in self.shapes:
             # From here on the point is at zero, and the way lies along the real axis.
             end = (complex(corners[-2], corners[-1]) - point) / ahead
-            nearest_m, sign = _FAR_M, side
+            nearest_m, nearest, sign = _FAR_M, end, side
             for at in range(0, len(corners), 2):
                 start, end = end, (complex(corners[at], corners[at + 1]) - point) / ahead
                 edge = end - start or 0.001

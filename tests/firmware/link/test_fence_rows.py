@@ -1,6 +1,7 @@
 """A fence on its way to the vehicle, and in its flash."""
 
 import math
+import random
 import shutil
 
 import pytest
@@ -70,7 +71,8 @@ def test_the_stored_format_1_opens(tmp_path):
         ([row | {"param1": 2} for row in SQUARE], "item 0 has a wrong vertex count"),
         ([row | {"param1": math.inf} for row in SQUARE], "item 0 has a wrong vertex count"),
         ([*SQUARE[:3], POND], "item 3 breaks off a polygon"),
-        ([POND | {"param1": math.nan}], "item 0 has no radius"),
+        ([POND | {"param1": math.nan}], "item 0 has a wrong radius"),
+        ([POND | {"param1": 9e8}], "item 0 has a wrong radius"),
         ([POND, POND | {"x": 950_000_000}], "item 1 is out of range"),
         ([POND | {"command": 16}], "item 0 has command 16"),
         ([POND] * (wire.MAX_FENCE_ITEMS + 1), "over 48 items"),
@@ -81,6 +83,22 @@ def test_a_bad_one_is_refused_and_the_old_one_kept(bench, items, reason):
     result, said = upload(bench, items)
     assert result != mavlink.MAV_MISSION_ACCEPTED
     assert (said, fence(bench)) == ([f"Fence refused: {reason}"], [POND])
+
+
+@pytest.mark.seeds(10)
+def test_no_fence_that_is_taken_stops_the_firmware_in_flight(bench, seed):
+    """Corners that coincide or lie in line, shapes of no size, and some on the far side."""
+    rng, items = random.Random(seed), []
+    places = [(LAT + north, LON + east) for north in (0, 1, 90_000) for east in (0, -90_000)]
+    places += [(-LAT, -308_400_000), (890_000_000, 1_800_000_000)]
+    for command in rng.choices(range(5000, 5005), k=rng.randint(1, 3)):
+        count = rng.randint(3, 5) if command in (5001, 5002) else 1
+        size = count if count > 1 else rng.choice((1e-30, 1, 700, 1e6))
+        some = rng.choices(places[: rng.choice((1, 6, 8))], k=count)
+        items += [{"command": command, "param1": size, "x": x, "y": y} for x, y in some]
+    bench.fly()
+    assert upload(bench, items) == (0, [])
+    assert of_kind(bench.run(8)[-200:], "ATTITUDE")
 
 
 def test_a_plane_without_the_part_takes_none_and_will_not_arm_on_a_stored_one(
