@@ -107,15 +107,21 @@ def _radius_m(controls: Controls, state: State) -> float:
 
 
 def _slow_down(task: Task) -> None:
-    """That task then flies slowly, and so turns tighter, unless the wind is too strong for it."""
+    """That task then flies slower downwind, where its turns are widest.
+
+    With no pitot, a tailwind that is not yet learnt slows it already. Giving up only half of the
+    known one never leaves it slower than that.
+    """
     fly, speeds, param = task.update, task.controls.speeds, task.param
     least_mps = param[air.SPEED_MIN] * _OVER_STALL / sqrt(cos(task.cascade.heading.high))
     slow_mps = clamp(least_mps, param[air.SPEED_CRUISE] * _SLOW, param[air.SPEED_CRUISE])
 
     def update(state: State, dt: float) -> int:
         ordered = speeds.level_mps, speeds.is_over_ground
-        if abs(state.wind_north_mps) + abs(state.wind_east_mps) < slow_mps * 0.9:
-            speeds.level_mps, speeds.is_over_ground = slow_mps, False
+        wind = complex(state.wind_north_mps, state.wind_east_mps) / direction(state.course)
+        cruise_mps = param[air.SPEED_CRUISE]
+        speeds.level_mps = clamp(cruise_mps - wind.real / 2, slow_mps, cruise_mps)
+        speeds.is_over_ground = False
         outcome = fly(state, dt)
         speeds.level_mps, speeds.is_over_ground = ordered
         return outcome
