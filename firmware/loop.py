@@ -23,6 +23,9 @@ class Collector:
 
     is_pressed = False  # it needs a short tick soon
 
+    def collect(self) -> None:
+        """Now."""
+
     def end_flight(self) -> None:
         """The vehicle has been dropped, and its memory is needed for the next."""
 

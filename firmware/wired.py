@@ -116,7 +116,7 @@ class WiredLoop(Loop):
                 if stream != wire.TUNNEL_SETUP:
                     autopilot.telemetry.set_interval(stream, interval_ms * 1000)
         self.direct.mixer = authority.mixer
-        self.chores = Chores(self, autopilot, authority)
+        self.chores = Chores(self, autopilot, authority, self._collector.collect)
 
     def _reset(self) -> None:
         self.chores = None

@@ -11,6 +11,8 @@ from boards.onboard.early import started
 from boards.onboard.housekeeping import Housekeeping
 from boards.onboard.wiring import parts
 from firmware.io.board import Board
+from firmware.link import wire
+from firmware.link.ftp import FileProtocol
 from firmware.loop import Collector
 from firmware.wired import WiredLoop
 
@@ -34,6 +36,8 @@ def new_loop(vehicle_class: "type[Vehicle]", folder: str, line: "Line") -> Wired
     board, direct, _ = started
     housekeeping = Housekeeping(_GARBAGE_PER_TICK)
     gc.threshold(_BUILDING_BYTES)  # so that what it builds fills the gaps among the code
+    # In flight the heap seldom has the gap of 1 KB that opening it takes.
+    FileProtocol.kept = open(folder + "/" + wire.DESCRIPTION_FILE + wire.PACKED, "rb")  # noqa: SIM115
     loop = WiredLoop(vehicle_class, folder, board, line, housekeeping, _new_hil_io, direct)
     gc.threshold(-1)
     return loop

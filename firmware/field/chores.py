@@ -12,6 +12,7 @@ from firmware.link.parameters import ParamProtocol
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from firmware.autopilot import Autopilot
@@ -21,14 +22,22 @@ if TYPE_CHECKING:
 _NONE = float("nan")
 _SETUP_EVERY_S = 0.09
 _SETTLE_S = 0.5  # a burst of changes costs one write
-_REST_S = 2.0
+_REST_S = 0.25  # in which every slow task has renewed its numbers
+_MOST_FAILURES = 3
 _STILL_RATE = 0.15  # rad/s
 _STILL_S = 0.5
 _BLIND_SHARE = 0.1  # with no gyro, the sticks must rest ten times as long
 
 
 class Chores:
-    def __init__(self, loop: "WiredLoop", autopilot: "Autopilot", authority: "Authority") -> None:
+    def __init__(
+        self,
+        loop: "WiredLoop",
+        autopilot: "Autopilot",
+        authority: "Authority",
+        collect: "Callable[[], None]",
+    ) -> None:
+        self._collect = collect
         link, folder = loop.link, loop.folder
         self._loop, self._autopilot, self._authority = loop, autopilot, authority
         self._params = AllParams(autopilot.params, loop.direct.setup, authority)
@@ -39,7 +48,7 @@ class Chores:
         files.path += wire.PACKED
         self._revision = -1
         self._unsaved_s = self._unsent_s = self._still_s = 0.0
-        self._rest_s = 0.0
+        self._rest_s, self._failures = 0.0, 0
         link.chores[0] = self._run  # in place of the list of the plane's parameters alone
         link.chores.pop()  # and of its storing, which costs an armed tick a call
 
@@ -70,12 +79,17 @@ class Chores:
             self._serve_setup(dt)
         if self._rest_s > 0:
             self._rest_s -= dt
+            if dt:
+                self._collect()
             return
         try:
             self._store(dt)
-        except MemoryError:  # an open file needs a gap in the heap, which may yet come
+            self._failures *= self.recorder.is_due
+        except MemoryError:  # collecting in every tick gathers what is live, and so opens a gap
             self._rest_s = _REST_S
-            loop.link.say(mav.SEVERITY_ERROR, "Parameters not stored: no memory")
+            self._failures += 1
+            if self._failures == _MOST_FAILURES:
+                loop.link.say(mav.SEVERITY_ERROR, "Parameters not stored: no memory")
 
     def _store(self, dt: float) -> None:
         loop, storage = self._loop, self._autopilot.storage

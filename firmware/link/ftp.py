@@ -10,6 +10,8 @@ from firmware.link.link import Link
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from firmware.link.framing import Fields
 
 _HEADER = "<HBBBBBBI"  # sequence, session, opcode, size, answered opcode, burst done, pad, offset
@@ -21,6 +23,8 @@ _END_OF_FILE, _NOT_FOUND = b"\x06", b"\x0a"
 
 
 class FileProtocol:
+    kept: "Any" = None  # the description, if it is kept open
+
     def __init__(self, link: Link, folder: str, blackbox: "Blackbox | None" = None) -> None:
         self._link = link
         self._blackbox = blackbox
@@ -56,15 +60,18 @@ class FileProtocol:
             return _ACK, b""
         name = text_of(data[:size]).lstrip("/") if opcode == _OPEN else ""
         if name == wire.DESCRIPTION_FILE:
-            with open(self.path, "rb") as file:
-                return _ACK, pack("<I", file.seek(0, 2))
+            self._read(0, 0)
+            return _ACK, pack("<I", self._size)
         if name == wire.BLACKBOX_FILE and self._blackbox:
             self._ring_reader = reader
             return _ACK, pack("<I", self._blackbox.open())
         return _NAK, _NOT_FOUND
 
     def _read(self, offset: int, size: int) -> bytes:
-        with open(self.path, "rb") as file:
-            file.seek(offset)
-            data: bytes = file.read(size)
+        file = self.kept or open(self.path, "rb")  # noqa: SIM115
+        self._size = file.seek(0, 2)
+        file.seek(offset)
+        data: bytes = file.read(size)
+        if not self.kept:
+            file.close()
         return data

@@ -157,7 +157,9 @@ def test_one_breakdown_after_another(tmp_path, record_property):
             )
             transmitter.pitch = transmitter.roll = 0.0
 
-        flight.run(0.5)
+        download = flight.vehicle.fetch_description()
+        flight.run_until(lambda: download.progress, 0.5)
+        download.finish("the first piece is enough")
         plane.fail("receiver")
         note("from the loss of the signal to return", lambda: flight.vehicle.mode == 11, 0.8)
         assert any(watch(flight, 2, lambda: servos(flight)[THROTTLE]))
@@ -177,6 +179,7 @@ def test_one_breakdown_after_another(tmp_path, record_property):
         flight.run_until(lambda: "Armed for manual only" in " ".join(said(flight)), 6)
         flight.run(0.5)
         assert motor_runs(flight) and flight.vehicle.armed
+        assert not any("not stored" in text for text in said(flight))
 
         record_property("in one flight: from a hang to the reset (s)", hang_until_reset(flight))
         flight.abandon("broken", "nothing is left to secure")
@@ -219,7 +222,7 @@ def test_a_heap_with_no_gap_for_a_file_only_delays_what_needs_one(tmp_path, monk
         flight.run(0.5)
         assert motor_runs(flight) and not download.done
         flight.rig.transmitter.is_armed = False
-        flight.run_until(lambda: "Parameters not stored: no memory" in said(flight), 1)
+        flight.run_until(lambda: "Parameters not stored: no memory" in said(flight), 2)
         monkeypatch.undo()
         flight.run_until(lambda: "Blackbox stored" in said(flight), 4)
         assert download.error == "" and not flight.rig.board.loop.autopilot.params.unsaved
@@ -239,11 +242,14 @@ def test_the_blackbox_and_the_messages_outlast_a_power_cut(tmp_path):
     with wired(tmp_path) as flight:
         flight.run(4)
         cycle_arm_switch(flight, STABILISED)
+        accepted(flight, flight.vehicle.set_param("ROLL_P", 0.625))
         flight.run(1)
         flight.rig.transmitter.is_armed = False
         flight.run_until(lambda: "Blackbox stored" in said(flight), 2)
         flight.fleet[0].fail("reset")
-        flight.run(4)
+        flight.run(3)
+        assert flight.wait(flight.vehicle.fetch_params()).error == ""
+        assert flight.vehicle.params["ROLL_P"] == 0.625
         recording = flight.blackbox()
         t_s, modes = recording.trace("status.mode")
         assert len(t_s) > 10 and set(modes) == {5}
