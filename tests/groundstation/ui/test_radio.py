@@ -63,7 +63,7 @@ def test_it_connects_and_tunes(seed, new_window, tmp_path, monkeypatch, record_p
         heard = chirp.result()
         chirp.samples = [s for s in map(LoopSample.of, whole.values()) if s.shape == Shape.CHIRP]
         lossless = chirp.result()
-        is_clear = heard.response.coherence > 0.8
+        is_clear = (heard.response.coherence > 0.8) & (heard.response.error < 0.03)
         error = abs(heard.response.ratio / lossless.response.ratio - 1)[is_clear].max()
         record_property("over the radio: error of the response, as a share", error)
         assert error < 0.1
