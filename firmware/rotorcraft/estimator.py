@@ -39,7 +39,7 @@ class Estimator(Core):
         state, readings = self._state, self._readings
         state.attitude_dt = state.motion_dt = 0.0
         if state.fitted & WOW:
-            state.on_ground = bool(readings.weight_on_wheels)
+            state.on_ground = readings.weight_on_wheels is True
         if readings.ideal_state or not self._is_aided:
             if not self._start(state, readings):
                 return

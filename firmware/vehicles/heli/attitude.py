@@ -78,9 +78,10 @@ class Attitude:
         state = self._state
         p, q, r = state.body_rates
         x, y, z = state.down
-        level = y * y + z * z
-        self._grip = min(level / _STEEP, 1.0)
-        self._turn_rate = turn_rate = (q * y + r * z) / max(level, _STEEP)
+        level, self._grip = y * y + z * z, 1.0
+        if level < _STEEP:
+            level, self._grip = _STEEP, level / _STEEP
+        self._turn_rate = turn_rate = (q * y + r * z) / level
         self.roll_rate = p - turn_rate * x
         self.pitch_rate = q - turn_rate * y
         flying = not state.on_ground

@@ -36,7 +36,7 @@ class Estimator(Core):
         state, readings = self._state, self._readings
         was_known = state.is_known
         if state.fitted & health.WOW:
-            state.on_ground = bool(readings.weight_on_wheels)
+            state.on_ground = readings.weight_on_wheels is True
         if readings.dynamic_pressure_hpa is not None:
             self._dynamic_hpa = readings.dynamic_pressure_hpa
         if readings.ideal_state or not self._is_aided:
