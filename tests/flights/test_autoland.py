@@ -10,6 +10,7 @@ from hil.campaign.validation import validated_job
 def test_the_campaign_asks_what_the_benchmark_does():
     campaign = Request("autoland").campaign
     assert (campaign.runs, campaign.sensors, campaign.turbulence) == (2000, "real", "scaled")
+    assert campaign.shear
     assert [each.ends for each in campaign.ranges().values()] == [
         *((-10, 30), (-20, 20), (-15, 15), (-5, 5))
     ]
@@ -45,7 +46,7 @@ def test_a_heavier_aircraft_flies_a_faster_approach():
         with hilpilot.start("final-approach", plant={"mass_pct": mass_pct}) as flight:
             flight.run_until("height_m < 25")
             speeds.append(flight.truth.airspeed_mps)
-    assert speeds[0] == pytest.approx(76, abs=2)
+    assert speeds[0] == pytest.approx(80, abs=2)
     assert speeds[1] > speeds[0] + 3
 
 
@@ -63,7 +64,7 @@ def test_loading_moves_the_mass_and_the_centre_of_gravity_and_nothing_else():
 def test_a_start_on_the_approach_is_on_the_slope_and_crabbed_into_the_wind():
     with hilpilot.start("final-approach", wind=(35, 30)) as flight:
         assert flight.read("course_deg") == pytest.approx(350, abs=0.1)
-        assert flight.read("heading_deg") == pytest.approx(357.9, abs=0.2)
+        assert flight.read("heading_deg") == pytest.approx(357.5, abs=0.2)
         assert flight.read("sideslip_deg") == pytest.approx(0, abs=0.1)
         gradient = -flight.read("climb_mps") / (flight.read("ground_speed_kt") * 0.5144)
         assert gradient == pytest.approx(0.0524, rel=0.01)

@@ -63,7 +63,7 @@ class Approach:
             excess = state.angle_of_attack - radians(param[LAND_ALPHA])
             wanted_mps = state.airspeed_mps * (1 + excess * _SPEED_PER_ALPHA)
         if param[LAND_ALPHA] or param[LAND_BELLY]:
-            wanted_mps += headwind_mps * param[LAND_HEADWIND]
+            wanted_mps += max(headwind_mps, 0.0) * param[LAND_HEADWIND]
         gusty_mps = least_mps * (1 - _HARMLESS_GUST) + _GUST_RESERVE * self._gust_mps
         self.gusty_mps = gusty_mps = clamp(gusty_mps, least_mps, least_mps * _MOST_IN_GUSTS)
         wanted_mps = max(min(wanted_mps, least_mps * _MOST_SPEED), gusty_mps)
