@@ -9,7 +9,7 @@ from hil.design.linear import FREQUENCY_HZ, INNER_DELAY_S, PITCH, Point, Q, U, W
 from hil.design.tunnel import ELEVATOR
 from hil.scenario.weather import Weather
 
-_TRIM_S = 1.0  # as in the firmware
+_TRIM_S = 2.5  # as in the firmware
 _LEAST_DISTANCE = 0.4  # of the loop's response from -1
 _MOST_ELEVATOR = 0.25  # rms
 _SLOWEST = 1.0  # rad/s: any slower motion has no time to grow

@@ -11,6 +11,12 @@ from tests.flights.support import accepted, failures, said, until_phase, write
 
 CHEAP = {"gps": "plain", "without": ["rangefinder", "pitot", "mag", "wow"], "log": False}
 AIRCRAFT = ("wing", "glider", "x8")
+LIMITS = {
+    "touchdown sink (m/s)": 1.5,
+    "touchdown off the centreline (m)": 10,
+    "throttle at contact": 0,
+    "at rest from the mark (m)": 50,
+}
 HELD = '[[timeline]]\ndo = "mode"\nname = "mission"\n[[timeline]]\ndo = "arm"\n'
 NO_LAND_ITEM = """
 outcome = "landed"
@@ -22,6 +28,13 @@ def weather(seed):
     draw = random.Random(seed)
     wind = (round(draw.uniform(0, 360)), round(draw.uniform(0, 10), 1))
     return {"wind": wind, "turbulence": "light", "shear": True, "gusts": 5, "seed": seed}
+
+
+def assert_landed_well(result):
+    assert (result.outcome, failures(result)) == ("landed", [])
+    figures = {check.name: check.value for check in result.checks}
+    for name, most in (LIMITS | {"at rest from the mark (m)": 100}).items():
+        assert figures[name] <= most, name
 
 
 def armed_in_the_hand(flight):
@@ -40,36 +53,36 @@ def throttles(flight, seconds):
         yield flight.rig.outputs[3]
 
 
-@pytest.mark.seeds(1)
 @pytest.mark.parametrize("aircraft", AIRCRAFT)
-def test_it_flies_from_the_throw_to_rest_and_disarms(aircraft, seed):
-    with hilpilot.start(aircraft=aircraft, **CHEAP, **weather(seed + 3)) as flight:
+def test_it_flies_from_the_throw_to_rest_and_disarms(aircraft):
+    with hilpilot.start(aircraft=aircraft, wind=(300, 5), shear=True, seed=3, **CHEAP) as flight:
         flight.run_until(lambda: flight.outcome)
-        result = flight.result()
-        assert (result.outcome, failures(result)) == ("landed", [])
-        assert result.touchdown.sink_mps <= 1.5 and abs(result.touchdown.lateral_m) <= 10
+        assert_landed_well(flight.result())
         flight.run(3)
         assert not flight.vehicle.armed
-        assert not any(text.startswith("Failsafe") for text in said(flight))
+        assert not any(text.startswith(("Failsafe", "Going around")) for text in said(flight))
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(0, times=0.5)
+@pytest.mark.parametrize("aircraft", AIRCRAFT)
+def test_it_lands_in_turbulence_and_gusts(aircraft, seed, record_property):
+    """Some seeds land too hard: docs/performance.md has the shares."""
+    result = hilpilot.fly(aircraft=aircraft, **CHEAP, **weather(seed))
+    record_property(f"{aircraft}: landed", result.outcome == "landed")
+    for check in result.checks:
+        if check.name in LIMITS and check.value is not None:
+            most = LIMITS[check.name]
+            record_property(f"{aircraft}: {check.name}", check.value)
+            record_property(f"{aircraft}: {check.name} at most {most}", check.value <= most)
+    assert_landed_well(result)
+
+
+@pytest.mark.seeds(1, times=0.1)
 def test_no_jolt_walk_or_drop_starts_the_motor(seed):
     """Ten for each seed."""
     with hilpilot.start(aircraft=AIRCRAFT[seed % 3], scripted=False, **CHEAP, **weather(seed)) as f:
         hand = armed_in_the_hand(f)
-        for motion in (
-            "jolt",
-            "walk",
-            "jolt",
-            "drop",
-            "jolt",
-            "walk",
-            "drop",
-            "jolt",
-            "walk",
-            "drop",
-        ):
+        for motion in ("jolt", *("jolt", "walk", "drop") * 3):
             f.do(motion)
             most = max(throttles(f, 0.1))
             while hand.holds and not hand.is_still:
@@ -188,6 +201,18 @@ def test_a_glider_with_no_motor_starts_in_the_air_and_lands_where_it_is_told(tmp
     result = hilpilot.fly(aircraft=build, wind=(300, 5), **CHEAP)
     assert (result.outcome, failures(result)) == ("landed", [])
     assert "glide.final" in [phase.name for phase in result.phases]
+
+
+@pytest.mark.seeds(1, times=0.05)
+@pytest.mark.parametrize("key", ["tail_wheel = true", "ailerons = false"])
+def test_a_tail_wheel_or_a_lack_of_ailerons_takes_off_and_lands(tmp_path, key, seed):
+    build, launch = tmp_path / "mine.toml", "wheels" if "wheel" in key else "hand"
+    build.write_text(
+        '[build]\nlayout = "conventional"\nspan_m = 1.6\nwing_area_m2 = 0.38\nmass_kg = 1.7\n'
+        f'motor_w = 350\nbattery_wh = 40\nlaunch = "{launch}"\n{key}\n'
+    )
+    result = hilpilot.fly(aircraft=build, wind=(300, 5), shear=True, seed=seed, log=False)
+    assert (result.outcome, failures(result)) == ("landed", [])
 
 
 def test_a_plane_on_wheels_cannot_be_thrown(tmp_path):

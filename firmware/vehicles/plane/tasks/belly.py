@@ -18,13 +18,14 @@ BELLY_SINK_D = declare.param("BELLY_SINK_D", 0, 0, 1, "s²/m", "Elevator for fal
 BELLY_PITCH_P = declare.param("BELLY_PITCH_P", 0, 0, 20, "", "Elevator against a change of pitch.")
 BELLY_PITCH_D = declare.param("BELLY_PITCH_D", 0, 0, 5, "s", "Elevator against the pitch rate.")
 
-_TRIM_S = 1.0  # in which the integrator adds as much as BELLY_SINK_P
-_LOWEST_PITCH = -0.2  # rad
+_TRIM_S = 2.5  # in which the integrator adds as much as BELLY_SINK_P
+_LOWEST_PITCH = -0.06  # rad
+_STEEPEST_MPS = 1.2  # a faster sink is no reason to lower the nose further, so near the ground
 
 
 def hold_sink(cascade: Cascade, sink_mps: float, state: State, dt: float) -> None:
     """The pitch loop's integrator is the trim, and its gain guards the stall and the nose."""
-    param, loop, scale = cascade.param, cascade.pitch, cascade.surface_scale
+    param, loop, scale = cascade.param, cascade.pitch, min(cascade.surface_scale, 1.0)
     if not param[BELLY_SINK_P]:
         cascade.force_climb_rate(-sink_mps, state, dt)
         return
@@ -34,7 +35,8 @@ def hold_sink(cascade: Cascade, sink_mps: float, state: State, dt: float) -> Non
     wanted = lift - rising_mps2 * param[BELLY_SINK_D]
     wanted += (loop.target - state.pitch) * param[BELLY_PITCH_P]
     loop.target += (state.pitch - loop.target) * dt / _TRIM_S
-    highest = min(cascade.pitch_ceiling, state.climb_angle + radians(param[air.ALPHA_MAX]))
+    path = max(state.climb_angle, -_STEEPEST_MPS / param[air.SPEED_MIN])
+    highest = min(cascade.pitch_ceiling, path + radians(param[air.ALPHA_MAX]))
     gain = param[PITCH] * 2
     pull = clamp(wanted, (_LOWEST_PITCH - state.pitch) * gain, (highest - state.pitch) * gain)
     loop.i = clamp(loop.i + (lift if pull == wanted else pull) * scale * dt / _TRIM_S, -1.0, 1.0)

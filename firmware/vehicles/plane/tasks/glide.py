@@ -133,7 +133,7 @@ class Glide(Landing):
         headwind_mps = max(state.true_airspeed_mps - state.ground_speed_mps, 0.0)
         speed_mps = self.param[GLIDE_SPEED] * (1 + haste)
         if self.param[air.LAND_BELLY] and self.phase == GLIDE_FINAL:  # for its long flare
-            speed_mps = max(speed_mps, self.param[LAND_SPEED])
+            speed_mps = clamp(self.param[LAND_SPEED], speed_mps, self.param[GLIDE_SPEED] * 1.3)
         speed_mps += headwind_mps * 0.4 * self.param[air.GLIDER]
         steepest = -speed_mps / self.param[GLIDE_RATIO] * _DIVE_SHARE - self.height_m / _DIVE_S
         cascade.force_climb_rate(max(cascade.climb_at(speed_mps, state), steepest), state, dt)

@@ -17,7 +17,7 @@ THROWN = declare.phase("takeoff.thrown", "Full power and level wings, at TKOFF_P
 _MEMORY_S = 1.0  # a runner gains speed too slowly to count
 _KEPT = 0.8  # of TKOFF_THROW: any slower, and the hand has stopped it again
 _CLEAR_M = 1.5
-_HAND_M = 1.9  # above the ground, where a throw ends
+_HAND_M = 2.2  # above the ground, once it is clear of the thrower
 _STRAIGHT_S = 1.5
 _STRUCK_AHEAD, _STRUCK_BELOW = -1.5 * GRAVITY, -4.5 * GRAVITY
 
