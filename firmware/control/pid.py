@@ -34,7 +34,7 @@ class Pid:
         self.high = high
         self.largest_step = largest_step  # that a test may make in the target
         self._circular = circular
-        self._gains: "tuple[float, ...]" = (0.0, 0.0, 0.0, 0.0)
+        self._gains: "tuple[float, ...]" = (0.0, 0.0, 0.0, 0.0)  # D is negated, ready for use
         self._own_gains: "tuple[float, ...]" = self._gains
         self.trial: "tuple[float, ...]" = ()  # P, I and D that stand in for the parameters'
         self.target = self.measured = self.output = 0.0
@@ -56,11 +56,12 @@ class Pid:
     def try_gains(self, trial: "tuple[float, ...]") -> None:
         """Fly on this P, I and D, or with none on the parameters' again."""
         self.trial = trial
-        gains = trial + self._own_gains[len(trial) :]
+        kp, ki, kd, kff = trial + self._own_gains[len(trial) :]
+        gains = (kp, ki, -kd, kff)
         if gains != self._gains:
             self._gains = gains
             self.d = self.ff = 0.0
-            if not gains[1]:
+            if not ki:
                 self.i = 0.0  # nothing could ever correct it
             self.smooth_next()
 
@@ -117,7 +118,7 @@ class Pid:
         self.p = p = kp * error
         output = p + self.i
         if kd:
-            self.d = d = -kd * rate * scale
+            self.d = d = kd * rate * scale
             output += d
         if kff:
             self.ff = ff = kff * ahead
@@ -148,7 +149,7 @@ class Pid:
         self.measured = measured
         self.is_unrecorded = True
         self.p = p = kp * (self.target - measured) * scale
-        self.d = d = -kd * rate * scale
+        self.d = d = kd * rate * scale
         self.output = output = clamp(p + self.i + d + self.ff + self._offset, self.low, self.high)
         return output
 
