@@ -9,6 +9,7 @@ from groundstation.tuning.design import Aim
 from groundstation.tuning.report import LoopReport, Outcome
 from hil.flight.flight import Flight
 from hil.flight.plan import Plan
+from hil.scenario.aircraft import Aircraft
 from hil.scenario.options import Options
 from hil.scenario.scenario import Scenario, Start, load_scenario
 from hil.scenario.weather import Weather
@@ -54,6 +55,8 @@ def tune_in_simulation(
             reports[name].result = ""
     for name in [name for name, report in reports.items() if report.is_left_out]:
         with flight_from(None) as flight:
+            if getattr(flight.plan.aircraft, "launch", "wheels") != "wheels":
+                break
             if arm(flight):
                 tune = _fly(flight, Autotune(flight.vehicle, aim, [name], RUNWAY_M), on_second)
                 if tune.error:
@@ -68,7 +71,10 @@ def on_test_site(scenario: Scenario, start: Start | None, options: Options) -> F
     runway = scenario.runway.model_copy(update={"length_m": RUNWAY_M + 1000})
     site = {"start": start or Start(), "runway": runway, "airfield": None, "weather": Weather()}
     alone = scenario.model_copy(update=site | {"others": [], "timeline": [], "checks": []})
-    return Flight(Plan(alone, options.model_copy(update={"scripted": False, "log": False})))
+    plan = Plan(alone, options.model_copy(update={"scripted": False, "log": False}))
+    if isinstance(plan.aircraft, Aircraft):  # one cascade may take a plane beyond a battery's range
+        plan.vehicle_type.aircraft = plan.aircraft.model_copy(update={"battery": None})
+    return Flight(plan)
 
 
 def arm(flight: Flight) -> bool:

@@ -13,6 +13,9 @@ from groundstation.tuning.experiment import Excitation, Experiment, Shape
 from hil.design.gains import assess_gains
 from hil.design.sources import design_from
 from hil.flight.plan import own_params
+from hil.scenario.options import Options
+from hil.scenario.scenario import load_scenario
+from hil.tuning.flights import ALOFT, on_test_site
 from hil.vehicles.lookup import load_aircraft
 from tests.hil.design.support import write_build
 from tools.random_builds import random_build
@@ -73,6 +76,13 @@ def test_what_the_file_says_stands_over_what_is_worked_out(tmp_path):
 def test_the_circuit_is_flown_on_the_aircrafts_own_gps(aircraft, grade):
     with hilpilot.start("circuit", aircraft=aircraft) as flight:
         assert flight.plan.sensors.gps == grade
+
+
+def test_a_small_battery_does_not_cut_tuning_short(tmp_path):
+    options = Options(aircraft=str(write_build(tmp_path, battery_wh=0.2)))
+    with on_test_site(load_scenario("circuit"), ALOFT, options) as flight:
+        flight.run(30)
+        assert flight.vehicle.mode_name == "navigate" and flight.read("height_m") > 395
 
 
 def test_an_edited_model_is_worked_out_anew(tmp_path):
