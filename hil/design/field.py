@@ -21,7 +21,8 @@ class Field(NamedTuple):
 
 def lay_out_field(survey: Survey, params: Mapping[str, float]) -> Field:
     speed_mps, stance, is_model = survey.approach_mps, survey.stance, survey.is_model
-    touchdown_m = _round(max(params["LAND_AIM"] + 3 * speed_mps, 100 if is_model else 250))
+    short_s = 9 if is_model and survey.launch == "wheels" else 3  # for a height that is metres out
+    touchdown_m = _round(max(params["LAND_AIM"] + short_s * speed_mps, 100 if is_model else 250))
     slowing_mps2 = stance.rolling_mps2
     slowing_mps2 += (stance.braking_mps2 - slowing_mps2) * params.get("BRAKE_MAX", 0) / 0.5
     longest_m = _round(touchdown_m + params["LAND_LONG_MAX"])

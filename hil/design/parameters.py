@@ -39,6 +39,8 @@ def derive_parameters(survey: Survey) -> Derived:
     params |= _steering(survey, params) | _takeoff(survey) | _landing(survey, params)
     if params["LAND_BELLY"]:
         params |= _belly(survey)
+    elif survey.is_model:
+        params |= _light_on_wheels(survey)
     field = lay_out_field(survey, params)
     params |= _route(survey, field, params)
     return Derived(
@@ -113,12 +115,16 @@ def _steering(survey: Survey, params: dict[str, float]) -> dict[str, float]:
     if survey.launch != "wheels" and survey.is_model:
         return found
     p, curvature = _within(3.5 / pace, 3, 7), max(abs(stance.curvature), 0.01)
+    full_mps = _within(400 / point.speed_mps / (p * curvature), 3, 100)
+    if survey.layout == "wing":  # it may be rolling before it knows, with only its wheel to steer
+        found["NOSE_P"] = 2 * p * min(full_mps / point.speed_mps, 1)
+        found["NOSE_D"] = 0.2 * found["NOSE_P"]
     return found | {
         "STEER_P": p,
         "STEER_I": 1,
         "STEER_D": p * _within(0.2 / pace, 0.2, 0.8),
         "STEER_AHEAD": _within(1.2 / pace, 1.2, 4),
-        "STEER_SPEED": _within(400 / point.speed_mps / (p * curvature), 3, 100),
+        "STEER_SPEED": full_mps,
         "BRAKE_MAX": 0.2 if stance.has_tail_wheel else 0.5,
         "TAXI_SPEED": 4 if survey.is_model else 8,
         "TAXI_LOCK": _within(1 / curvature, 0.1, 100),
@@ -220,6 +226,23 @@ def _belly(survey: Survey) -> dict[str, float]:
         "FLARE_HEIGHT": _BELLY_FLARE_M,
         "FLARE_UNSURE": _BELLY_UNSURE_M,
         "FLARE_SINK": _BELLY_SINK_MPS,
+    }
+
+
+def _light_on_wheels(survey: Survey) -> dict[str, float]:
+    """It rides every gust and is unsure of its height, so it comes in flat and sinks slowly."""
+    speed_mps = survey.approach_mps
+    slope = min(0.06, _SLOPE_SHARE * survey.idle_descent(speed_mps, survey.landing))
+    found = belly_gains(survey.points)
+    if survey.layout == "wing":  # its nose loop only turns the wheel
+        found |= {"FLARE_CRAB": 0, "FLARE_DECRAB": 2, "FLARE_SLIP_BANK": 0}
+    return found | {
+        "LAND_SLOPE": degrees(slope),
+        "LAND_AIM": speed_mps,
+        "LAND_LONG_MAX": 15 * speed_mps,
+        "FLARE_HEIGHT": 2.5,
+        "FLARE_UNSURE": 3,
+        "FLARE_SINK": 0.22,
     }
 
 

@@ -9,7 +9,8 @@ from firmware.estimation.estimator import Estimator as Core
 from firmware.estimation.kalman import HEADING, YAW_BIAS
 from firmware.records import GRAVITY, Readings, State
 from firmware.vehicles.plane import declare
-from firmware.vehicles.plane.airframe import GEAR_HEIGHT, LAND_BELLY, SPEED_MIN
+from firmware.vehicles.plane.airframe import GEAR_HEIGHT, SPEED_MIN
+from firmware.vehicles.plane.tasks.belly import BELLY_SINK_P
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Estimator(Core):
         if force:
             x, y, z, count = self._force_sums
             self._force_sums = (x + force[0], y + force[1], z + force[2], count + 1)
-            if state.expects_ground and self._param[LAND_BELLY]:  # that flare steers by the sink
+            if state.expects_ground and self._param[BELLY_SINK_P]:  # that flare steers by the sink
                 Core.renew_motion(self, dt)
         (p, q, r), (ahead, right, down), level = state.body_rates, state.down, state.cos_pitch
         if level < 0.1:  # near the vertical, roll and heading are one

@@ -10,7 +10,7 @@ from firmware.records import GRAVITY, Refused, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.tasks.approach import LAND_SPEED, Approach
-from firmware.vehicles.plane.tasks.belly import hold_sink
+from firmware.vehicles.plane.tasks.belly import BELLY_SINK_P, hold_sink
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND, ClimbOut
 from firmware.vehicles.plane.tasks.task import STOPPED, Controls, Task
 
@@ -324,7 +324,11 @@ class Landing(Task):
         above = max((self.height_m - self.unsure_m) / param[FLARE_HEIGHT] - _GENTLE_SHARE, 0.0)
         cascade.pitch_floor = self._floor - above * _FLOOR_SLOPE
         cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
-        cascade.force_climb_rate(-sink_mps, state, dt)
+        if param[BELLY_SINK_P]:
+            hold_sink(cascade, sink_mps, state, dt)
+            cascade.climb.target, cascade.climb.output = -sink_mps, state.pitch
+        else:
+            cascade.force_climb_rate(-sink_mps, state, dt)
         self._work_flaps(state)
         is_held_off = cascade.climb.output < cascade.pitch_floor
         if self.unsure_m:
@@ -387,7 +391,8 @@ class Landing(Task):
                 self.controls.ground_error_m += min(self.height_m, 0.0)
             return self.go_around("floated too far")
         self._lowest_m = min(self._lowest_m, self.height_m)
-        if self.height_m - self._lowest_m > min(param[FLARE_HEIGHT], _RISE_M):
+        # A barometer seems to rise when the propeller's wash stops.
+        if self.height_m - self._lowest_m > min(param[FLARE_HEIGHT], _RISE_M) + self.unsure_m * 0.6:
             return self.go_around(rise)
         return self.phase
 
