@@ -23,8 +23,9 @@ _COLLECTIONS_PER_SURVEY = 16
 class Housekeeping(Collector):
     """Collects in the tick that the schedule leaves light, or the first after it with the time."""
 
-    def __init__(self, garbage_per_tick: int = GARBAGE_PER_TICK) -> None:
-        self._garbage = garbage_per_tick
+    garbage_per_tick = GARBAGE_PER_TICK
+
+    def __init__(self) -> None:
         self._ticks = self._unsurveyed = self._collection_us = self._usual_us = 0
 
     def collect(self) -> None:
@@ -61,7 +62,8 @@ class Housekeeping(Collector):
         ):
             return self._survey()
         is_wanted = load.collection_is_due or self.is_pressed
-        if left <= 0 or (is_wanted and self._collection_us < spare_us) or (left == 1 and is_light):
+        is_last_chance = left == 1 and is_light and self._ticks > 1
+        if left <= 0 or (is_wanted and self._collection_us < spare_us) or is_last_chance:
             self.collect()
             load.record_collection(self._collection_us)
             return self._collection_us
@@ -77,7 +79,7 @@ class Housekeeping(Collector):
 
     def _ticks_left(self) -> int:
         period_us = self._load.deadline_us
-        garbage = self._garbage if period_us == DEADLINE_US else _GARBAGE_PER_FAST_TICK
+        garbage = self.garbage_per_tick if period_us == DEADLINE_US else _GARBAGE_PER_FAST_TICK
         room = self._free_bytes // garbage + self._surveyed_ticks
         return min(room, _LONGEST_WAIT_US // period_us) - self._ticks
 

@@ -24,21 +24,23 @@ if TYPE_CHECKING:
     from boards.onboard.watch import Watch
     from firmware.vehicles.interface import Vehicle
 
-_GARBAGE_PER_TICK = 12_000  # bytes, with the drivers' and the radio's
+# Bytes in a tick, with the drivers' and the radio's; and while a loop is watched.
+_GARBAGE, _WATCHED_GARBAGE = 12_000, 18_000
 _BUILDING_BYTES = 8000
 _REPORT_MS = 1000
 _RP2040_WATCHDOG, _RP2350_WATCHDOG = 0x40058000, 0x400D8000
 _CLEARING = 0x3000  # added to a register's address
 _ENABLE = 1 << 30
 
+_housekeeping = Housekeeping()
+
 
 def new_loop(vehicle_class: "type[Vehicle]", folder: str, line: "Line") -> WiredLoop:
     board, direct, _ = started
-    housekeeping = Housekeeping(_GARBAGE_PER_TICK)
     gc.threshold(_BUILDING_BYTES)  # so that what it builds fills the gaps among the code
     # In flight the heap seldom has the gap of 1 KB that opening it takes.
     FileProtocol.kept = open(folder + "/" + wire.DESCRIPTION_FILE + wire.PACKED, "rb")  # noqa: SIM115
-    loop = WiredLoop(vehicle_class, folder, board, line, housekeeping, _new_hil_io, direct)
+    loop = WiredLoop(vehicle_class, folder, board, line, _housekeeping, _new_hil_io, direct)
     gc.threshold(-1)
     return loop
 
@@ -58,6 +60,8 @@ def serve(loop: WiredLoop, line: "Line", watch: "Watch") -> None:
     started[2].deinit()
     reported_ms = ticks_ms()
     while not line.is_wanted:
+        is_watched = loop.autopilot.tuner.watched is not None
+        _housekeeping.garbage_per_tick = _WATCHED_GARBAGE if is_watched else _GARBAGE
         loop.turn()
         line.takes_batches, line.heeds_knock = loop.is_in_hil, not loop.is_armed
         watch.pattern = patterns.ARMED if loop.is_armed else patterns.READY

@@ -95,11 +95,12 @@ def test_with_no_chips_an_emulated_board_runs_on_its_own_clock_and_then_in_hil(
     kind, wiring, tmp_path
 ):
     need_image(kind)
+    flags = ["--wiring", wiring, "--target", kind, "--storage", str(tmp_path)]
+    done = CliRunner().invoke(main, ["flash", *flags])
+    assert done.exit_code == 0, done.output
     board = Rack(kind, tmp_path)
     board.power_on()
     try:
-        code, output = run(board, "flash", "--wiring", wiring)
-        assert code == 0, output
         with board.connected() as target:
             talk = Talk(target)
             first, later = (
