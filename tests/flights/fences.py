@@ -128,7 +128,8 @@ def where(flight):
 
 def fly_until(flight, is_over, timeout_s, track=None):
     """The least true room on the way."""
-    room, least_m = FenceRoom(flight.plan.fence), math.inf
+    room = FenceRoom(flight.plan.fence)
+    least_m = room.at((flight.truth.lat_deg, flight.truth.lon_deg))
     end_s = flight.t_s + timeout_s
     while not is_over():
         assert flight.t_s < end_s, (flight.vehicle.mode_name, flight.vehicle.phase, said(flight))
