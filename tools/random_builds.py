@@ -1,6 +1,6 @@
 """Flies the circuit on random builds, each with the parameters that are worked out for it.
 
-python -m tools.random_builds [--builds 60] [--first 0] [--calm]
+python -m tools.random_builds [--builds 60] [--first 0] [--turbulence light]
 """
 
 import math
@@ -15,6 +15,7 @@ import hilpilot
 from groundstation.errors import InputError
 from hil.airfield import Runway
 from hil.flight.flight import Flight
+from hil.scenario.weather import TURBULENCE
 
 LAYOUTS = ("conventional", "vtail", "wing")
 _MOST_BY_HAND_KG, _MOST_BY_HAND_LOADING = 4.0, 55.0
@@ -39,19 +40,19 @@ def random_build(number: int) -> str:
     )
 
 
-def random_weather(number: int) -> dict[str, Any]:
-    """Up to 10 kt from anywhere ahead, with shear, light turbulence, and gusts of half the wind."""
+def random_weather(number: int, turbulence: str = "light") -> dict[str, Any]:
+    """Up to 10 kt from anywhere ahead, with shear, and gusts of half the wind."""
     draw = random.Random(f"weather {number}")
     source_deg, wind_kt = Runway().heading_deg + draw.uniform(-90, 90), draw.uniform(0, 10)
     wind = (source_deg % 360, wind_kt)
-    return {"wind": wind, "turbulence": "light", "shear": True, "gusts": wind_kt / 2}
+    return {"wind": wind, "turbulence": turbulence, "shear": True, "gusts": wind_kt / 2}
 
 
-def why_it_fails(number: int, folder: Path, is_calm: bool) -> str:
+def why_it_fails(number: int, folder: Path, turbulence: str) -> str:
     """Nothing if it lands within its limits at the first try."""
     path = folder / f"build{number}.toml"
     path.write_text(random_build(number), encoding="utf-8")
-    weather = {} if is_calm else random_weather(number)
+    weather = random_weather(number, turbulence)
     try:
         with hilpilot.start("circuit", aircraft=str(path), seed=number, **weather) as flight:
             result = flight.finish(_end_at_a_go_around)
@@ -71,12 +72,12 @@ def _end_at_a_go_around(flight: Flight) -> None:
 @click.command()
 @click.option("--builds", default=60, help="How many.")
 @click.option("--first", default=0, help="The number of the first.")
-@click.option("--calm", is_flag=True, help="In place of random weather.")
-def main(builds: int, first: int, calm: bool) -> None:
+@click.option("--turbulence", type=click.Choice(TURBULENCE), default="light")
+def main(builds: int, first: int, turbulence: str) -> None:
     landed = 0
     with tempfile.TemporaryDirectory() as folder:
         for number in range(first, first + builds):
-            if why := why_it_fails(number, Path(folder), calm):
+            if why := why_it_fails(number, Path(folder), turbulence):
                 click.echo(f"{number}: {', '.join(random_build(number).splitlines()[1:])}\n  {why}")
             landed += not why
     click.echo(f"{landed} of {builds} landed at the first try")

@@ -8,6 +8,7 @@ from firmware.link import mavlink as mav
 from firmware.records import GRAVITY, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
+from firmware.vehicles.plane.control.guidance import TRACK
 from firmware.vehicles.plane.tasks.approach import LAND_SPEED
 from firmware.vehicles.plane.tasks.landing import FLARE, FLARE_HEIGHT, LAND_AIM, Landing
 from firmware.vehicles.plane.tasks.runway import beside_final
@@ -24,6 +25,7 @@ GLIDE_RATIO = declare.param(
 _RADIUS_RESERVE = 1.3
 _FINALS = (4.0, 2.0)  # lengths, in radii
 _STRAIGHT_RADII = 2.0  # the last of a final
+_SETTLING = 2.4  # time constants of the TRACK loop, from the last weave to the ground
 _LAP_RADII = 7.0
 _RESERVE_RADII = 20.0
 _PLANNED = 0.9  # of the reach, which leaves the final something to spend
@@ -104,7 +106,8 @@ class Glide(Landing):
         spare_m *= self.param[air.GLIDER]  # with an engine out, drag alone is the safer way
         haste = clamp(spare_m / to_aim_m, 0.0, _MOST_HASTE) if to_aim_m > radius_m else 0.0
         self._glide(haste, state, dt)
-        room_m = (to_aim_m - _STRAIGHT_RADII * radius_m) * 0.7
+        settling_m = _SETTLING * state.ground_speed_mps / (self.param[TRACK] + 0.01)
+        room_m = (to_aim_m - max(_STRAIGHT_RADII * radius_m, settling_m)) * 0.7
         aside_m = max(min(spare_m, room_m, 3 * radius_m), 0.0)
         if runway.cross_track_m * self._side > aside_m * 0.4:
             self._side = -self._side

@@ -1,0 +1,57 @@
+"""Aircraft that land at the first try on the parameters that are worked out for them."""
+
+import pytest
+
+import hilpilot
+from groundstation.client.files.params import write_params
+from hil.vehicles.lookup import load_aircraft
+from tests.hil.design.support import X8_DIMENSIONS, write_build
+from tests.hilpilot.test_commands import run
+from tools.random_builds import random_weather, why_it_fails
+
+
+def assert_lands_at_once(result):
+    assert [check for check in result.checks if not check.passed] == []
+    assert [each.text for each in result.messages if "around" in each.text] == []
+
+
+@pytest.mark.parametrize("number", [1, 4, 5])
+def test_a_random_build_lands_in_random_weather(number, tmp_path):
+    assert why_it_fails(number, tmp_path, "light") == ""
+
+
+@pytest.mark.parametrize(
+    "keys", [{"ailerons": False}, {"launch": "wheels", "tail_wheel": True}], ids=str
+)
+def test_a_trainer_with_no_ailerons_or_with_a_tail_wheel_lands(keys, tmp_path):
+    path = write_build(tmp_path, layout="conventional", **keys)
+    assert_lands_at_once(hilpilot.fly("circuit", aircraft=str(path), wind=(20, 6)))
+
+
+@pytest.mark.seeds(1)
+def test_parameters_from_the_x8s_dimensions_land_the_published_x8(seed, tmp_path, record_property):
+    guessed = load_aircraft(str(write_build(tmp_path, **X8_DIMENSIONS))).derived_params
+    assert guessed.keys() == load_aircraft("x8").derived_params.keys()
+    write_params(path := tmp_path / "guessed.parm", guessed)
+    result = hilpilot.fly("circuit", aircraft="x8", params=path, seed=seed, **random_weather(seed))
+    assert_lands_at_once(result)
+    record_property("x8 on guessed parameters: sink (m/s)", result.touchdown.sink_mps)
+    record_property("x8 on guessed parameters: off the line (m)", abs(result.touchdown.lateral_m))
+
+
+def assert_lands_on_written_files(model, folder, seed):
+    assert run("aircraft", model, "--out", folder).exit_code == 0
+    result = hilpilot.fly("circuit", aircraft=str(folder / f"{model}.toml"), seed=seed)
+    assert_lands_at_once(result)
+    return result.touchdown.sink_mps
+
+
+@pytest.mark.seeds(1)
+@pytest.mark.parametrize("model", ["c182", "pa28", "sgs233"])
+def test_a_stock_model_lands(model, seed, tmp_path, record_property):
+    record_property(f"{model}: sink (m/s)", assert_lands_on_written_files(model, tmp_path, seed))
+
+
+@pytest.mark.seeds(0)
+def test_a_stock_airliner_lands(seed, tmp_path, record_property):
+    record_property("A320: sink (m/s)", assert_lands_on_written_files("A320", tmp_path, seed))
