@@ -31,6 +31,11 @@ def test_the_trainer_lands_and_disarms(without, seed, record_property):
     assert failures(result) == []
 
 
+def test_a_barometer_that_recovers_from_strong_wash_on_the_runway_is_no_balloon():
+    result = fly("circuit", "rangefinder,wow", 7, aircraft="trainer")
+    assert "Going around: ballooned" not in said(result)
+
+
 @pytest.mark.seeds(1)
 def test_the_quad_flies_its_mission_and_lands(seed, record_property):
     result = fly("quad-mission", "rangefinder,wow", seed)
