@@ -77,21 +77,20 @@ def test_it_lands_in_turbulence_and_gusts(aircraft, seed, record_property):
     assert_landed_well(result)
 
 
-@pytest.mark.seeds(1, times=0.1)
+@pytest.mark.seeds(3, times=0.2)
 def test_no_jolt_walk_or_drop_starts_the_motor(seed):
-    """Ten for each seed."""
+    """Five for each seed. The drop is the last, since it ends a flight."""
     with hilpilot.start(aircraft=AIRCRAFT[seed % 3], scripted=False, **CHEAP, **weather(seed)) as f:
         hand = armed_in_the_hand(f)
-        for motion in ("jolt", *("jolt", "walk", "drop") * 3):
+        for motion in ("jolt", "walk", "jolt", ("jolt", "walk")[seed % 2], "drop"):
+            assert (f.vehicle.phase, hand.is_still) == ("takeoff.hand", True)
             f.do(motion)
             most = max(throttles(f, 0.1))
             while hand.holds and not hand.is_still:
-                most = max(most, *throttles(f, 0.5))
-            if not hand.holds:
-                most = max(most, *throttles(f, 3))
-                f.do("pick_up")
-                most = max(most, *throttles(f, 3.5))
-            assert (most, f.vehicle.phase, hand.is_still) == (0, "takeoff.hand", True), motion
+                most = max(most, *throttles(f, 0.1))
+            assert most == 0, motion
+        assert not hand.holds and max(throttles(f, 1.0)) == 0
+        assert f.read("height_m") < 1
 
 
 @pytest.mark.seeds(3)
