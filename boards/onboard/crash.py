@@ -28,7 +28,7 @@ def _place(module: str, line: int, short_name: str) -> str:
             first, second, name = row.rstrip().split(None, 2)
             if not second.isdigit():
                 if first == module and second == short_name:
-                    return "  File " + name
+                    return f"  File {name}"
             elif not first.isdigit():
                 if first == module and int(second) < line:
                     place, true_line, function = name, line - int(second), "<module>"

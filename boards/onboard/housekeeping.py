@@ -6,7 +6,8 @@ That takes half of a Pico's tick, and counting the free heap a quarter.
 from gc import mem_free
 from time import ticks_diff, ticks_us
 
-from boards.onboard.collector import collect, drop_flight, hold_flight
+from boards.onboard.collector import collect
+from boards.onboard.holding import drop_flight, hold_flight
 from firmware.load import DEADLINE_US
 from firmware.loop import Collector, Loop
 

@@ -27,4 +27,5 @@ class StoredTable:
         if row.start >= self._size:
             return self._tail[row.start - self._size : row.stop - self._size]
         _file.seek(self._offset + row.start)
-        return _file.read(row.stop - row.start)
+        data: bytes = _file.read(row.stop - row.start)
+        return data

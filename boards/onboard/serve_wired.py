@@ -5,9 +5,9 @@ import sys
 from time import ticks_diff, ticks_ms
 
 from boards.onboard import watch as patterns
-from boards.onboard.collector import load_later
 from boards.onboard.crash import print_crash
 from boards.onboard.early import started
+from boards.onboard.holding import load_later
 from boards.onboard.housekeeping import Housekeeping
 from boards.onboard.wiring import parts
 from firmware.io.board import Board

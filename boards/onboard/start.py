@@ -4,7 +4,7 @@ from time import ticks_diff, ticks_ms
 
 from micropython import kbd_intr
 
-from boards.onboard import collector
+from boards.onboard import holding
 from boards.onboard import watch as patterns
 from boards.onboard.clock import clock_mhz, set_clock
 from boards.onboard.crash import print_crash
@@ -69,11 +69,11 @@ def run(
     try:
         loaded: list[Any] = []
         for name in modules:
-            loaded.append(collector.load(name))
+            loaded.append(holding.load(name))
             if hasattr(loaded[-1], "begin_early"):
                 loaded[-1].begin_early(folder)
             watch.beats = 0
-        collector.hold_modules(loaded)
+        holding.hold_modules(loaded)
         serving = loaded[-1]
         loop = serving.new_loop(loaded[-2].Vehicle, folder, line)
         loop.load.clock_mhz = mhz

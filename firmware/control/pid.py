@@ -114,11 +114,14 @@ class Pid:
         self.measured = measured
         self.ran = self.is_unrecorded = True
         kp, ki, kd, kff = self._gains
-        error = (wrap(target - measured) if self._circular else target - measured) * scale
+        error = wrap(target - measured) if self._circular else target - measured
+        is_scaled = scale != 1.0  # a board takes longer over a product, and makes garbage
+        if is_scaled:
+            error *= scale
         self.p = p = kp * error
         output = p + self.i
         if kd:
-            self.d = d = kd * rate * scale
+            self.d = d = kd * rate * scale if is_scaled else kd * rate
             output += d
         if kff:
             self.ff = ff = kff * ahead

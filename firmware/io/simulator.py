@@ -1,6 +1,6 @@
 """The simulator as an `Io`: its sensor frames are the readings and the clock."""
 
-from struct import pack
+from struct import pack, pack_into
 
 from firmware.io import NOTHING, RESET, TICK
 from firmware.link import mavlink as mav
@@ -12,6 +12,7 @@ from firmware.speed import native
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
+    from typing import Any
 
     from firmware.link.framing import Fields
     from firmware.link.link import Link
@@ -34,6 +35,7 @@ class Simulator:
         self._range: "Fields | None" = None
         self._pose: "Fields | None" = None
         self._flags = self._elapsed_us = self._component = 0
+        self._answer: "tuple[int, Any]" = (mav.HIL_ACTUATOR_CONTROLS, bytearray(81))
 
     def connect(self, link: "Link") -> None:
         self._link = link
@@ -89,8 +91,8 @@ class Simulator:
         readings, outbox, controls = self.readings, self._link.outbox, bytes(outputs)
         readings.ideal_state, readings.ideal_sideslip_deg = None, 0.0
         mode = ARMED_MODE if armed else DISARMED_MODE
-        payload = pack("<QQ64sB", readings.time_us, self._flags, controls, mode)
-        outbox.insert(0, (mav.HIL_ACTUATOR_CONTROLS, payload))
+        pack_into("<QQ64sB", self._answer[1], 0, readings.time_us, self._flags, controls, mode)
+        outbox.insert(0, self._answer)
         if len(outputs) > 16:
             payload = pack("<QI", readings.time_us, (1 << len(outputs)) - 1) + controls
             outbox.insert(0, (mav.ACTUATOR_OUTPUT_STATUS, payload))

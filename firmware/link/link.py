@@ -153,7 +153,10 @@ class Link:
             if message == mav.HEARTBEAT:
                 self._silent_s = 0.0
             framed = frame(message, payload, tag, self._sequence, self.system)
-            frames = frames + framed if frames else framed
+            if frames:
+                frames += framed  # in place, on a board
+            else:
+                frames = framed
             self._sequence = (self._sequence + 1) & 0xFF
         self.outbox.clear()
         return frames

@@ -1,0 +1,68 @@
+"""Puts the modules and a flight's objects in the chains that collector.py describes."""
+
+import gc
+import sys
+
+from boards.onboard.collector import chains, gaps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LARGE = 12  # attributes
+
+
+def load(name: str) -> object:
+    gc.collect()  # so that each module fills the gaps that the last one left
+    return __import__(name)
+
+
+def hold_modules(modules: "list[object]") -> None:
+    """Move all modules from `sys.modules` to the chain. Each must stand after its imports.
+
+    A vehicle's `Fitting` leads to its parts, which come later, so it waits for the last.
+    """
+    fittings = [getattr(module, "Fitting", None) for module in modules]
+    chains[1] = fittings + [_chained(modules)]  # noqa: RUF005
+    sys.modules.clear()
+    gc.collect()
+    gaps[0] = id((None,) * 1000)
+
+
+def load_later(name: str) -> "Any":
+    """After `hold_modules`. It may import those."""
+    chain = chains[1] and chains[1][-1]
+    while chain:
+        chain, module = chain
+        sys.modules[module.__name__] = module
+    module = load(name)
+    sys.modules.clear()
+    return module
+
+
+def hold_flight(whole: object, hub: object) -> None:
+    """Nearly every part leads to `hub` and from there to all others, so it waits for the last."""
+    large: list[object] = []
+    _gather(whole, large, {id(hub)})
+    chains[0] = (hub, _chained(large))
+
+
+def drop_flight() -> None:
+    chains[0] = gaps[1] = None
+
+
+def _gather(thing: object, large: "list[object]", seen: "set[int]") -> None:
+    parts = getattr(thing, "__dict__", None)
+    if parts and id(thing) not in seen and not isinstance(thing, type):
+        seen.add(id(thing))
+        for part in parts.values():
+            _gather(part, large, seen)
+        if len(parts) >= _LARGE:
+            large.append(thing)
+
+
+def _chained(things: "list[object]") -> object:
+    chain: object = None
+    for thing in reversed(things):
+        chain = (chain, thing)
+    return chain
