@@ -9,6 +9,9 @@ from hil.chips.registers import RegisterChip, counts
 _GRAVITY = 9.80665
 # At full throttle, and in proportion below it. The sensor models have only its broad part.
 _SHAKE_MPS2, _SHAKE_RAD_S = 8.0, 0.3
+# Of each sample: 0.0028 degrees a second per root hertz, over 60 Hz. The sensor models give only a
+# tick's mean, which alone can round to the same counts for a second.
+_NOISE_RAD_S = 0.0004
 _IDLE_HZ, _FULL_HZ = 50.0, 190.0
 _MOST_AT_ONCE = 200  # samples, which overflow any FIFO
 _BUTTERWORTH_DELAY = {1: 1.0, 2: 1.414, 3: 2.0}  # in units of 1 / (2π × the corner)
@@ -57,8 +60,10 @@ class Imu(RegisterChip):
         wobble = _SHAKE_RAD_S * throttle * rates.gain(shake_hz)
         per_mps2, per_rad_s = force.counts_a_unit / _GRAVITY, math.degrees(rates.counts_a_unit)
         first_us, samples = self._sampled_us - rates.delay_us, []
+        noise, hiss = surroundings.gyro_noise, _NOISE_RAD_S * surroundings.gyro_is_live
         for back in range(min(due, _MOST_AT_ONCE) - 1, -1, -1):
             x, y, z, p, q, r = surroundings.motion(first_us - back * period_us)
+            p, q, r = p + hiss * noise(), q + hiss * noise(), r + hiss * noise()
             self._phase += math.tau * shake_hz * period_us * 1e-6
             sin, cos = math.sin(self._phase), math.cos(self._phase)
             a = self.in_chip_axes((x, y + shake * cos, z + shake * sin))

@@ -33,6 +33,7 @@ class Surroundings:
     def __init__(self, seed: int) -> None:
         self.seed = seed
         self.noise = white_noise(seed, _NOISE_STREAM)
+        self.gyro_noise = white_noise(seed, _NOISE_STREAM + 1)
         self.hard_iron_gauss: Vector = (0.0, 0.0, 0.0)
         self.force_offset: Vector = (0.0, 0.0, 0.0)
         self.force_scale: Vector = (1.0, 1.0, 1.0)
@@ -71,6 +72,11 @@ class Surroundings:
                 break
             later_us, later = earlier_us, earlier
         return later
+
+    @property
+    def gyro_is_live(self) -> bool:
+        """Not stuck, by the sensor model's last two readings."""
+        return len(self._motion) > 1 and self._motion[-1][1][3:] != self._motion[-2][1][3:]
 
     @property
     def field_gauss(self) -> Vector:

@@ -36,6 +36,12 @@ def test_a_wing_is_thrown_flies_the_circuit_and_lands(seed, record_property):
     record_touchdown(record_property, "wing on its drivers", result.touchdown)
 
 
+def test_a_quiet_gyro_in_a_still_hand_is_not_taken_for_a_stuck_one():
+    with hilpilot.start(aircraft="wing", wiring="pico", seed=47, log=False) as flight:
+        flight.run(5.5)
+        assert "Armed" in said(flight) and "Failsafe: gyro lost" not in said(flight)
+
+
 @pytest.mark.parametrize(
     "changes",
     [
