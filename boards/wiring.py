@@ -11,6 +11,7 @@ from typing import Any
 from boards.errors import SetupError
 
 WIRED_VEHICLE = "plane"
+WIRED_PARTS = ("fence",)  # which a wired board gets unasked, if it has the heap
 _PIO_UART = "firmware.io.pio_uart"
 
 

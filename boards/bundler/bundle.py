@@ -108,7 +108,7 @@ def build_bundle(
     parts: Iterable[str] = (),
     wiring: Wiring | None = None,
 ) -> Bundle:
-    chosen = tuple(sorted({*parts, *(wired.PARTS if wiring else ())}))
+    chosen = tuple(sorted(set(parts)))
     description = describe(vehicle, controller, bool(wiring))  # it has the controller's hash
 
     def make() -> Program:

@@ -8,7 +8,6 @@ from boards.bundler.folding import Folded, Sources, board_name
 from boards.wiring import Wiring
 
 SOURCE = "wiring.json"  # among the code, so that a board can be asked what it holds
-PARTS = ("fence",)  # of the vehicle, which a board that really flies always holds
 SERVE = "boards.onboard.serve_wired"
 _PARTS = "boards.onboard.wiring"
 FIRST = "boards.onboard.early"

@@ -74,7 +74,8 @@ def _examine(target: SerialTarget) -> Iterator[Finding]:
         if warning := interpreter.power_cut_warning:
             yield Finding(warning)
         parts, wiring = held_parts(repl, vehicle), held_wiring(repl, vehicle)
-        plan = plan_flash(repl, interpreter, vehicle, controller, (), parts, wiring)
+        needed = parts if wiring else ()
+        plan = plan_flash(repl, interpreter, vehicle, controller, needed, parts, wiring)
         yield Finding(f"the {plan.bundle.title} needs {kilobytes_needed(plan.bundle)} KB of heap")
     finally:
         start_firmware(target, wait=False)

@@ -31,7 +31,7 @@ from boards.flashing.repl import Interpreter, Repl
 from boards.image import OLDEST_MICROPYTHON, advice_for_image
 from boards.targets.console import start_firmware
 from boards.targets.serial_target import SerialTarget
-from boards.wiring import WIRED_VEHICLE, Wiring
+from boards.wiring import WIRED_PARTS, WIRED_VEHICLE, Wiring
 
 Progress = Callable[[int, int], None]
 """Takes the bytes copied so far, and the total."""
@@ -39,6 +39,7 @@ Progress = Callable[[int, int], None]
 _SCRIPTS = ("boot.py", "main.py")
 _PARTIAL = f"{HOME}/partial"
 _SPARE_BYTES = 24_000  # for folders, and for the parameters and the mission
+_WIRED_RESERVE = 20_000  # of heap, without which an optional part makes a wired board's ticks late
 
 
 @dataclass(frozen=True)
@@ -146,9 +147,10 @@ def plan_flash(
     arch = architecture(interpreter.mpy_flags)
     bundle = build_bundle(vehicle, arch, controller, parts, wiring)
     _check_heap(interpreter, bundle, controller)
-    for part in spare_parts:
+    room = interpreter.heap_bytes - (_WIRED_RESERVE if wiring else 0)
+    for part in WIRED_PARTS if wiring else spare_parts:
         larger = build_bundle(vehicle, arch, controller, (*bundle.parts, part), wiring)
-        if heap_needed(larger) <= interpreter.heap_bytes:
+        if heap_needed(larger) <= room:
             bundle = larger
     files = bundle.files_for(interpreter.board)
     repl.load_helpers()

@@ -1,6 +1,7 @@
 """A board holds the parts that a flight needs, if it has the heap for them."""
 
 import dataclasses
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,8 @@ from click.testing import CliRunner
 import hilpilot
 from boards.bundler.bundle import CODE, build_bundle, part_file
 from boards.bundler.heap import heap_needed, kilobytes_needed
+from boards.catalog import board_for_machine
+from boards.flashing.flash import plan_flash
 from boards.flashing.repl import Repl
 from hil.flight.plan import Plan
 from hil.scenario.options import Options
@@ -45,12 +48,27 @@ def test_a_scenario_needs_the_airfield_only_for_clearances_or_traffic(scenario, 
     assert Plan(scenario, Options()).vehicle_type.firmware_parts() == parts
 
 
-def test_a_fenced_flight_needs_the_fence_part_and_a_wired_board_always_holds_it(tmp_path):
+def test_a_fenced_flight_needs_the_fence_part(tmp_path):
     path = tmp_path / "fenced.toml"
     path.write_text("[[fence_shapes]]\npoints_m = [[0, 0]]\nradius_m = 5000\n")
     assert Plan(path, Options(scripted=False)).vehicle_type.firmware_parts() == ("fence",)
-    wired = build_bundle("plane", need_micropython()[1], wiring=load_wiring("pico")[1])
-    assert part_file("plane", "fence") in wired.code
+
+
+@pytest.mark.parametrize(
+    ("heap", "asked", "held"),
+    [(241_000, (), ()), (241_000, ("fence",), ("fence",)), (470_000, (), ("fence",))],
+)
+def test_a_wired_board_gets_the_fence_if_asked_or_with_heap_to_spare(heap, asked, held):
+    pico = SimpleNamespace(
+        version=(1, 28),
+        board=board_for_machine("Raspberry Pi Pico with RP2040"),
+        mpy_flags=4 << 10,
+        heap_bytes=heap,
+    )
+    helpers = {"sha256": str, "sizes": lambda folder: ()}
+    empty = SimpleNamespace(load_helpers=lambda: None, value=lambda code: eval(code, helpers))
+    plan = plan_flash(empty, pico, "plane", parts=asked, wiring=load_wiring("pico")[1])
+    assert plan.bundle.parts == held
 
 
 def test_a_flight_adds_the_part_and_a_plain_flash_takes_it_off(board):
