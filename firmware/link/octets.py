@@ -1,13 +1,14 @@
 """The byte-by-byte work of framing, for CPython. `octets_viper.py` is its twin for a board."""
 
 from binascii import crc_hqx
-from struct import pack
+from struct import Struct
 
 from firmware.link import wire
 
 # CPython has MAVLink's CRC-16/MCRF4XX built in, but with its bits in the other order.
 _MIRROR = bytes(int(f"{octet:08b}"[::-1], 2) for octet in range(256))
 _MIRRORED = [bytes([octet]) for octet in _MIRROR]
+_header = Struct("<BxBBBBHx").pack
 
 
 def _checksum(data: bytes, seed: int) -> bytes:
@@ -18,8 +19,7 @@ def _checksum(data: bytes, seed: int) -> bytes:
 def wrap(payload: bytes, message: int, seed: int, tag: int, sequence: int, system: int) -> bytes:
     """The frame around a payload, less the payload's trailing zeros."""
     payload = payload.rstrip(b"\0") or b"\0"
-    sender = (system, wire.AUTOPILOT_COMPONENT)
-    body = pack("<BBBBBBHB", len(payload), 0, tag, sequence, *sender, message, 0) + payload
+    body = _header(len(payload), tag, sequence, system, wire.AUTOPILOT_COMPONENT, message) + payload
     return b"\xfd" + body + _checksum(body, seed)
 
 

@@ -102,9 +102,10 @@ class JsbsimPlant(ABC):
             for servo in servos:
                 position, most = servo.position, servo.most
                 move = (actuators[servo.channel] - position) * servo.share
-                position += most if move > most else -most if move < -most else move
-                servo.position = position
-                servo.write(position * servo.gain + servo.offset)
+                if move or not substep:
+                    position += most if move > most else -most if move < -most else move
+                    servo.position = position
+                    servo.write(position * servo.gain + servo.offset)
             if near_ground and not self._on_wheels():
                 self._run_watching(substep)
             else:
@@ -175,11 +176,11 @@ class JsbsimPlant(ABC):
         (lat, lon, up, roll, pitch, heading, p, q, r, north, east, down, indicated, true, alpha,
          beta, x, y, z, mass, pressure, wow) = map(operator.call, self._readers)  # fmt: skip
         ft, per_mass = FOOT_M, FOOT_M / mass
-        return Truth(
+        return tuple.__new__(Truth, (  # three times as quick as Truth(...)
             lat, lon, self._ground_m + up * ft, roll, pitch, heading, p, q, r,
             north * ft, east * ft, down * ft, indicated * ft, true * ft, alpha, beta,
             x * per_mass, y * per_mass, z * per_mass, pressure * PSF_PA, wow != 0,
-        )  # fmt: skip
+        ))  # fmt: skip
 
     def _bind(self) -> None:
         """Look every property up once. A write to a misspelt one would succeed in silence."""

@@ -12,7 +12,7 @@ from boards.errors import TargetError
 from boards.targets.target import Target
 from firmware.link import wire
 from firmware.link.inbound import INBOUND
-from groundstation.client.protocol.framing import Packet, mavlink, peek
+from groundstation.client.protocol.framing import Packet, mavlink, new_packet, peek
 from hil.plants.plant import Plant
 from hil.rig.lockstep import Lockstep
 from hil.rig.world import World
@@ -148,7 +148,8 @@ class Rig:
     def publish_truth(self) -> None:
         payload = state_payload(self.plant.truth, self.world.time_us)
         kind = mavlink.MAVLINK_MSG_ID_HIL_STATE_QUATERNION
-        self.world.ground.publish_own(Packet(kind, wire.RIG_SYSTEM, self.vehicle_system, payload))
+        packet = new_packet((kind, wire.RIG_SYSTEM, self.vehicle_system, payload))
+        self.world.ground.publish_own(packet)
 
     def _sense(self, reset: bool) -> list[Packet]:
         """Their component is the aircraft's number, which a reset gives it as its system id."""

@@ -4,7 +4,7 @@ import math
 import struct
 
 from firmware.link import wire
-from groundstation.client.protocol.framing import Packet, mavlink
+from groundstation.client.protocol.framing import Packet, mavlink, new_packet
 from hil.plants.plant import Truth
 
 Vector = tuple[float, ...]
@@ -57,7 +57,7 @@ def state_payload(truth: Truth, time_us: int) -> bytes:
 
 
 def _packet(message: int, payload: bytes) -> Packet:
-    return Packet(message, wire.SENSOR_SYSTEM, 1, payload)
+    return new_packet((message, wire.SENSOR_SYSTEM, 1, payload))
 
 
 def ideal_state(truth: Truth, time_us: int) -> list[Packet]:

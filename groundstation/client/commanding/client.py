@@ -86,8 +86,9 @@ class Client(VehicleView):
         packet = peek(frame)
         if packet.system != self.vehicle or packet.component != self.component:
             return
-        for sample in unpacked_samples(packet):
-            self.receive(encode(sample, 0))
+        if packet.message == mavlink.MAVLINK_MSG_ID_TUNNEL:
+            for sample in unpacked_samples(packet):
+                self.receive(encode(sample, 0))
         message = self.take(packet, frame)
         if message is None or getattr(message, "target_system", 0) not in (0, self._system):
             return

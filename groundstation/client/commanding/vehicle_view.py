@@ -25,9 +25,11 @@ _STREAMS = frozenset(
     getattr(mavlink, f"MAVLINK_MSG_ID_{name}")
     for name in (
         "ATTITUDE",
+        "BATTERY_STATUS",
         "DEBUG_FLOAT_ARRAY",
         "EXTENDED_SYS_STATE",
         "GLOBAL_POSITION_INT",
+        "GPS_RAW_INT",
         "HIL_ACTUATOR_CONTROLS",
         "HIL_STATE_QUATERNION",
         "HOME_POSITION",

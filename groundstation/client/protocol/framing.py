@@ -6,6 +6,8 @@ the client pass most of them on without paying for a decode.
 
 import re
 import struct
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from pymavlink.dialects.v20 import all as mavlink
@@ -43,12 +45,17 @@ class Packet(NamedTuple):
         return Packet(kind, system, component, payload)
 
 
+new_packet: Callable[[tuple[int, int, int, bytes]], Packet] = partial(tuple.__new__, Packet)
+"""Several times as quick as `Packet(...)`, for what is made in every tick."""
+
+
 def encode(packet: Packet, sequence: int, tag: int = 0) -> bytes:
     """A MAVLink 2 frame. `tag` goes into the compat_flags byte."""
     message, system, component, payload = packet
     payload = payload.rstrip(b"\0") or b"\0"
-    header = (len(payload), 0, tag, sequence & 0xFF, system, component)
-    body = _HEADER.pack(*header, message & 0xFFFF, message >> 16) + payload
+    low, high = message & 0xFFFF, message >> 16
+    body = _HEADER.pack(len(payload), 0, tag, sequence & 0xFF, system, component, low, high)
+    body += payload
     crc: int = _checksum(body + _SEEDS[message])
     return b"\xfd" + body + crc.to_bytes(2, "little")
 
@@ -58,7 +65,7 @@ def peek(frame: bytes) -> Packet:
     if frame[0] == _V1:
         return Packet(frame[5], frame[3], frame[4], frame[6 : 6 + frame[1]])
     message = frame[7] | frame[8] << 8 | frame[9] << 16
-    return Packet(message, frame[5], frame[6], frame[10 : 10 + frame[1]])
+    return new_packet((message, frame[5], frame[6], frame[10 : 10 + frame[1]]))
 
 
 def decode(frame: bytes) -> Message:
