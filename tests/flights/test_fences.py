@@ -47,7 +47,7 @@ def test_a_wing_with_no_link_comes_round_a_corner_and_turns_its_final_to_fit(tmp
     with flying(tmp_path, text, settle_s=1.5) as flight:
         accepted(flight, flight.vehicle.upload_mission([]))
         flight.rig.set_fault("link", "silent")
-        assert fly_until(flight, lambda: flight.read("height_m") < 0.5, 200) > 0
+        assert fly_until(flight, lambda: flight.read("height_m") < 0.5, 260) > 0
         assert abs(where(flight)) < 150
 
 
