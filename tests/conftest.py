@@ -7,6 +7,7 @@ from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers already fill the processors
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,6 +21,12 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "seeds(usual, times): seeds without and with --seeds")
+    config.addinivalue_line("markers", "long: a slow relative of other cases, run with --seeds")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("long") and not item.config.getoption("seeds"):
+        pytest.skip("it is long, and runs with --seeds")
 
 
 def pytest_generate_tests(metafunc):

@@ -47,7 +47,7 @@ def assert_lands_on_written_files(model, folder, seed):
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.parametrize("model", ["c182", "pa28", "sgs233"])
+@pytest.mark.parametrize("model", ["c182", pytest.param("pa28", marks=pytest.mark.long), "sgs233"])
 def test_a_stock_model_lands(model, seed, tmp_path, record_property):
     record_property(f"{model}: sink (m/s)", assert_lands_on_written_files(model, tmp_path, seed))
 

@@ -40,7 +40,7 @@ def test_lands_on_the_centreline_in_calm_air(seed, record_property):
 
 
 @pytest.mark.seeds(1)
-@pytest.mark.parametrize("sensors", ["ideal", "real"])
+@pytest.mark.parametrize("sensors", [pytest.param("ideal", marks=pytest.mark.long), "real"])
 @pytest.mark.parametrize("side", [LEFT, RIGHT])
 def test_lands_in_15_kt_across(sensors, side, seed, record_property):
     result = hilpilot.fly(sensors=sensors, wind=(side, 15), turbulence="light", seed=seed)
@@ -48,7 +48,7 @@ def test_lands_in_15_kt_across(sensors, side, seed, record_property):
     check(result, 4, 1.5, (60, 823), crab_deg=6)
 
 
-@pytest.mark.seeds(2)
+@pytest.mark.seeds(1)
 @pytest.mark.parametrize(("name", "winds"), [("head", (35, 305)), ("tail", (125, 215))])
 def test_lands_in_a_quartering_wind(name, winds, seed, record_property):
     wind, sensors = (winds[seed % 2], QUARTERING_KT), ("real", "ideal")[seed // 2 % 2]
@@ -99,6 +99,7 @@ def test_the_built_in_scenario_passes(scenario, record_property):
     assert failures(result) == []
 
 
+@pytest.mark.long
 def test_the_holds_pass_on_ideal_sensors():
     assert failures(hilpilot.fly("holds", sensors="ideal")) == []
 

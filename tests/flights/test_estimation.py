@@ -47,6 +47,7 @@ def test_the_horizon_is_right_over_a_circuit(seed, record_property):
 
 
 @pytest.mark.seeds(1)
+@pytest.mark.long
 def test_the_horizon_does_not_drift_in_a_five_minute_turn(tmp_path, seed, record_property):
     with flying(tmp_path, wind=(80, 15), turbulence="light", seed=seed) as flight:
         errors = attitude_errors(flight)

@@ -78,7 +78,8 @@ def test_an_engine_failure_never_ends_in_a_stall(seed, record_property):
 
 
 @pytest.mark.parametrize(
-    ("along_m", "right_m", "height_m"), [(-1500, 0, 330), (1000, -1300, 800), (-2000, 2000, 1100)]
+    ("along_m", "right_m", "height_m"),
+    [(-1500, 0, 330), pytest.param(1000, -1300, 800, marks=pytest.mark.long), (-2000, 2000, 1100)],
 )
 def test_without_an_engine_it_glides_to_a_runway_in_reach(tmp_path, along_m, right_m, height_m):
     place = f"[start]\nalong_m = {along_m}\nright_m = {right_m}\nheight_m = {height_m}"

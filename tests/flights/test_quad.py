@@ -96,7 +96,9 @@ def test_a_mission_bears_the_delays_of_a_pico_s_collections(tmp_path, seed, reco
 
 
 @needs_micropython
-@pytest.mark.parametrize("scenario", ["quad-acro", "quad-mission"])
+@pytest.mark.parametrize(
+    "scenario", ["quad-acro", pytest.param("quad-mission", marks=pytest.mark.long)]
+)
 def test_it_passes_on_micropython(scenario):
     assert failures(hilpilot.fly(scenario, target="micropython", log=False)) == []
 

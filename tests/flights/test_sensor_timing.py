@@ -35,7 +35,10 @@ def as_usual(patch, tick_us):
     pass
 
 
-@pytest.mark.parametrize(("scenario", "tick_us"), [("circuit", 20_000), ("quad-mission", 10_000)])
+@pytest.mark.parametrize(
+    ("scenario", "tick_us"),
+    [("circuit", 20_000), pytest.param("quad-mission", 10_000, marks=pytest.mark.long)],
+)
 def test_the_flight_is_as_good_whenever_the_sensors_report(scenario, tick_us, record_property):
     errors_deg = {}
     for timing in (as_usual, all_in_every_tick, slow_and_late):

@@ -64,6 +64,7 @@ def test_gate_to_gate(seed, record_property):
     assert failures(result) == []
 
 
+@pytest.mark.long
 @needs_micropython
 def test_gate_to_gate_with_one_aircraft_on_micropython(tmp_path):
     text = built_in("scenarios")["gate-to-gate"].read_text()
