@@ -13,7 +13,7 @@ from firmware.loop import Collector, Loop
 
 # Bytes in a tick of 20 ms, at most. A heap that filled up would be collected in mid-tick.
 GARBAGE_PER_TICK = 10_000
-_GARBAGE_PER_FAST_TICK = 5_000  # in any shorter one, where the slower loops take turns
+_GARBAGE_PER_FAST_TICK = 6_000  # in any shorter one, where the slower loops take turns
 
 _LONGEST_WAIT_US = 240_000
 _MARGIN_US = 500
