@@ -153,4 +153,4 @@ class Task:
         brake = self.param[air.BRAKE_MAX] if settled else 0.0
         outputs[air.WHEEL_BRAKE] = approach(outputs[air.WHEEL_BRAKE], brake, dt * 0.5)
         self.cascade.hold_roll(0.0, state, dt)
-        return state.on_ground and state.ground_speed_mps < 0.3
+        return state.on_ground and state.ground_speed_mps < 0.6  # the estimate is never quite still
