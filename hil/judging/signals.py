@@ -81,7 +81,10 @@ def probe(name: str, known: Mapping[str, Probe]) -> Probe:
 
 
 def condition(text: str, known: Mapping[str, Probe]) -> Callable[[RiggedAircraft], bool]:
-    """Comparisons joined by `and`, such as `height_m < 20 and climb_mps < 0`."""
+    """Comparisons joined by `and`, such as `height_m < 20 and climb_mps < 0`, or by `or`."""
+    if len(choices := re.split(r"\bor\b", text)) > 1:
+        each = [condition(choice, known) for choice in choices]
+        return lambda rigged: any(holds(rigged) for holds in each)
     tests = []
     for part in re.split(r"\band\b", text):
         match = _COMPARISON.fullmatch(part)

@@ -69,7 +69,7 @@ class Step(Table):
     at_s: float = Field(0, ge=0, description="Not before this time.")
     after_s: float = Field(0, ge=0, description="Not sooner than this after the step before.")
     after: str | None = Field(None, description="Not before this label, of any aircraft.")
-    when: str | None = Field(None, description="A condition, such as `height_m < 20`.")
+    when: str | None = Field(None, description="Such as `height_m < 20`; join by `and`, `or`.")
     do: str = Field("wait", description="An action; see below.")
     name: str | None = Field(None, description="The mode, parameter, fault or place it names.")
     value: float | None = Field(None, ge=-1e9, le=1e9, description="Its number.")
