@@ -8,8 +8,8 @@ from boards.wiring import WIRED_VEHICLE, Wiring
 
 # Fitted to the emulated Pico. tests/boards/bundler/test_heap.py flies each vehicle on this heap.
 _BYTES_A_CODE_BYTE = 1.3
-_BYTES_OF_DATA = 30_000
-_BYTES_FOR_A_WIRING = 20_000  # its buffers, and denser code, which has no line numbers
+_BYTES_OF_DATA = 35_000
+_BYTES_FOR_A_WIRING = 12_000  # its buffers, and denser code, which has no line numbers
 _BYTES_FOR_GARBAGE = 26_000  # what the ticks leave between two collections
 
 

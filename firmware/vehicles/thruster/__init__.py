@@ -6,4 +6,4 @@ from firmware.declarations import Declarations
 declare = Declarations(params.declare)
 
 # Bytes beyond what its code's size suggests, for the allocator's tables. Only the host reads this.
-EXTRA_HEAP = 14_000
+EXTRA_HEAP = 12_000
