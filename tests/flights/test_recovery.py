@@ -7,6 +7,7 @@ import math
 
 import pytest
 
+import hilpilot
 from hil.timeline.hand_back import HandBack, draw
 from tests.flights.support import flying, said
 
@@ -161,3 +162,13 @@ def test_a_hovering_craft_keeps_no_stick_as_trim(tmp_path, aircraft, by_hand, au
         found = {name: flight.vehicle.loop(name).i - trims[name] for name in loops}
         assert found == {name: pytest.approx(0, abs=most) for name, most in loops.items()}
         watch_hover(flight, LEVEL_WITHIN_S)
+
+
+@pytest.mark.parametrize(
+    ("aircraft", "seed", "wind"),
+    [("wing", 75, (180.621, 1.13347)), ("trainer", 177, (228.079, 3.11032))],
+    ids=["a stalled wing that rocks", "a vertical dive on its back"],
+)
+def test_it_comes_out_of(aircraft, seed, wind):
+    options = {"aircraft": aircraft, "seed": seed, "wind": wind, "turbulence": "light"}
+    assert hilpilot.fly("hand-back", log=False, **options).passed

@@ -27,6 +27,10 @@ _ROLL_S = 0.4  # and the wings
 _ALPHA_S = 1.0  # and the angle of attack comes to its limit; any quicker, and an airliner hunts
 _LOAD_GAIN = 1.0
 _SPEED_AHEAD_S = 3.0
+_STRAIGHT_DOWN = -1.35  # rad
+_STALLED = 1.6  # of ALPHA_MAX
+_UNLOAD_S = 1.0
+_ROCK_DAMPING = 0.5  # of the ailerons, for each rad/s
 _CLIMB = 0.03  # rad. It aims a little above level, so as to stop sinking.
 _LEVEL = 0.08  # rad of bank or flight path, and rad/s
 
@@ -36,6 +40,7 @@ class Recovery(Task):
         super().__init__(controls, RECOVER)
         self.steps[RECOVER] = self.recover
         self._pitch_lag = 0.0  # how far the nose is behind the rate that was asked of it
+        self._unloading_s = 0.0
         attitude = (degrees(state.roll), degrees(state.pitch))
         controls.say(mav.SEVERITY_WARNING, "Recovering from bank %d, pitch %d" % attitude)
 
@@ -45,6 +50,12 @@ class Recovery(Task):
         self._set_power(path, state, dt)
         self._level_the_wings(state, dt)
         self._hold_load(self._load_for(path, state), alpha, state, dt)
+        self._unloading_s -= dt
+        if alpha > radians(param[air.ALPHA_MAX]) * _STALLED:
+            self._unloading_s = _UNLOAD_S
+        if self._unloading_s > 0:  # a stalled wing rocks, and chasing its bank would keep that up
+            self._pitch_lag = self.outputs[air.ELEVATOR] = 0.0
+            self.outputs[air.AILERON] = clamp(state.body_rates[0] * -_ROCK_DAMPING, -1.0, 1.0)
         cascade.slip.integrating = False
         cascade.hold_sideslip(0.0, state, dt)
         p, q, _ = state.body_rates
@@ -84,7 +95,9 @@ class Recovery(Task):
         """The load factor that bends the path to level. A wing that points sideways gets none."""
         most = self.param[air.LOAD_MAX] * _PULL
         bend = (self._aim(state) - path) / _PATH_S * state.true_airspeed_mps / GRAVITY
-        load = clamp(cos(path) + bend, -most, most) * state.cos_roll * abs(state.cos_roll)
+        # Nearly straight down, rolling only turns the heading, so it pulls through at any bank.
+        upright = 1.0 if state.pitch < _STRAIGHT_DOWN else state.cos_roll * abs(state.cos_roll)
+        load = clamp(cos(path) + bend, -most, most) * upright
         return max(load, self.param[air.LOAD_MAX] * _PUSH)
 
     def _hold_load(self, load: float, alpha: float, state: State, dt: float) -> None:
