@@ -118,3 +118,12 @@ def test_modules_with_many_constants_stay_apart():
 def test_what_linking_would_alter_is_refused_with_its_place(use, complaint):
     with pytest.raises(SetupError, match=f"second.py, line 2: .*{complaint}"):
         bundled(first=FIRST, second=f"import first\n{use}")
+
+
+def test_names_that_never_meet_share_a_few_short_ones():
+    classes = (
+        f"class Kind{n}:\n    def act{n}(self):\n        self.own{n} = 1\n" for n in range(3)
+    )
+    (text,) = bundled(only="".join(classes)).values()
+    assert not re.search(r"Kind|act|own", text)
+    assert len(set(re.findall(r"\b_[a-zA-Z]\b", text))) < 6  # for nine names
