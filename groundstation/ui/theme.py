@@ -132,8 +132,12 @@ def colour(name: str, alpha: int = 255) -> QColor:
     return made
 
 
+@functools.lru_cache(256)
 def pen(name: str, width: float = 1.0, alpha: int = 255, dashed: bool = False) -> QPen:
-    """Its width is in pixels at any scale. Long curves draw several times faster at width 1."""
+    """Its width is in pixels at any scale. Long curves draw several times faster at width 1.
+
+    It is shared, so copy it to change it.
+    """
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     made = QPen(colour(name, alpha), width, style, Qt.PenCapStyle.FlatCap)
     made.setCosmetic(True)

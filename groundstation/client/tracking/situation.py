@@ -82,16 +82,14 @@ def _sane(value: float) -> float:
     return value if abs(value) < _LARGEST else _NAN
 
 
-def situation(view: VehicleView) -> Situation:
-    now = Situation(readouts={k: v for k, v in view.readouts.items() if abs(v) < _LARGEST})
+def whereabouts(view: VehicleView) -> Situation:
+    """Only its attitude, place and velocity, which is all that is drawn of other vehicles."""
+    now = Situation()
     attitude, place = view.latest("ATTITUDE"), view.latest("GLOBAL_POSITION_INT")
     if attitude:
         angles = (attitude.roll, attitude.pitch, attitude.yaw)
         now.roll_deg, now.pitch_deg, heading = (wrap_deg(math.degrees(_sane(a))) for a in angles)
         now.heading_deg = heading % 360
-    if hud := view.latest("VFR_HUD"):
-        now.airspeed_mps, now.altitude_m = _sane(hud.airspeed), _sane(hud.alt)
-        now.climb_mps, now.throttle = _sane(hud.climb), hud.throttle / 100
     if place and (place.lat or place.lon) and abs(place.lat) < 90e7:
         # The position is older than the attitude; carry it on to the same moment.
         age_s = (
@@ -104,6 +102,16 @@ def situation(view: VehicleView) -> Situation:
         now.height_m = place.relative_alt / 1000 + now.climb_mps * age_s
     elif place and place.relative_alt:  # with no fix, ArduPilot still has its barometer's height
         now.height_m = place.relative_alt / 1000
+    return now
+
+
+def situation(view: VehicleView) -> Situation:
+    now = whereabouts(view)
+    now.readouts = {name: value for name, value in view.readouts.items() if abs(value) < _LARGEST}
+    if hud := view.latest("VFR_HUD"):
+        now.airspeed_mps, now.throttle = _sane(hud.airspeed), hud.throttle / 100
+        if not now.is_placed:
+            now.altitude_m, now.climb_mps = _sane(hud.alt), _sane(hud.climb)
     from_deg, speed_mps = now.readout("WIND_FROM"), now.readout("WIND_SPEED")
     if wind := view.latest("WIND"):
         from_deg, speed_mps = _sane(wind.direction), _sane(wind.speed)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 
 from groundstation.client.airfield import Airfield, LatLon
 from groundstation.client.airfield.layout import Hold
@@ -44,7 +44,7 @@ def paint_airfield(
         for each in (*airfield.taxiways, *airfield.stands)
     ]
     for width_m, lines in lanes:
-        pen = theme.pen(_TAXIWAY, max(width_m / metres_per_px, 1))
+        pen = QPen(theme.pen(_TAXIWAY, max(width_m / metres_per_px, 1)))
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         painter.setPen(pen)
         painter.drawLines(lines)

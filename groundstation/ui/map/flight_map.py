@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QMenu
 
-from groundstation.client.tracking.situation import Situation, situation
+from groundstation.client.tracking.situation import Situation, whereabouts
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.ui.map.map_view import MapView, Place
 from groundstation.ui.session import Session
@@ -29,7 +29,7 @@ class FlightMap(MapView):
         self.update()
 
     def situation_of(self, vehicle: Vehicle) -> Situation:
-        return self.now if vehicle is self.session.vehicle else situation(vehicle)
+        return self.now if vehicle is self.session.vehicle else whereabouts(vehicle)
 
     def pan(self, by: QPointF) -> None:
         self.follow.setChecked(False)

@@ -21,7 +21,7 @@ from groundstation.client.geo import from_mercator, metres_per_degree, to_mercat
 from groundstation.client.protocol.fence import Fence
 from groundstation.client.protocol.mission_item import MissionItem
 from groundstation.client.protocol.runway import Runway
-from groundstation.client.tracking.situation import Situation, is_placed, situation
+from groundstation.client.tracking.situation import Situation, is_placed, situation, whereabouts
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.client.units import round_step
 from groundstation.ui import theme
@@ -185,7 +185,7 @@ class MapView(QWidget):
         self.update()
 
     def situation_of(self, vehicle: Vehicle) -> Situation:
-        return situation(vehicle)
+        return situation(vehicle) if vehicle is self.session.vehicle else whereabouts(vehicle)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         station, mission = self.session.station, self.mission()

@@ -1,11 +1,14 @@
 """Perspective for QPainter. The world is in metres: north, east and down."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QLineF, QPointF, QSize
+from PySide6.QtGui import QPolygonF
 
 from groundstation.client.attitude import body_to_world
 
@@ -51,8 +54,11 @@ class Camera:
         ahead, right, down = self.view(place).tolist()
         return self._point(ahead, right, down) if ahead > _NEAR_M else None
 
-    def polygons(self, shapes: ArrayLike) -> list[tuple[int, list[QPointF]]]:
-        """Of shapes with equally many corners, the index and outline of each that is in view."""
+    def polygons(self, shapes: ArrayLike) -> Iterator[tuple[int, QPolygonF]]:
+        """Of shapes with equally many corners, the index and outline of each that is in view.
+
+        An outline holds only until the next, since making each anew takes longer than drawing it.
+        """
         seen = self.view(shapes)
         ahead, centre = seen[..., 0], self.centre
         right, down = seen[..., 1] * self.focal, seen[..., 2] * self.focal
@@ -62,13 +68,12 @@ class Camera:
             hidden |= (reach > ahead * edge).all(1)
         shown = np.flatnonzero(~hidden)
         depth = np.maximum(ahead[shown], _NEAR_M)
-        xs, ys = centre.x() + right[shown] / depth, centre.y() + down[shown] / depth
-        return [
-            (index, list(map(QPointF, x, y)) if is_whole else self._cut(seen[index].tolist()))
-            for index, x, y, is_whole in zip(
-                shown.tolist(), xs.tolist(), ys.tolist(), depth.min(1) > _NEAR_M, strict=True
-            )
-        ]
+        points = np.stack([right[shown] / depth, down[shown] / depth], -1) + centre.toTuple()
+        outline = pg.functions.create_qpolygonf(seen.shape[1])
+        corners = pg.functions.ndarray_from_qpolygonf(outline)
+        for index, each, is_whole in zip(shown, points, depth.min(1) > _NEAR_M, strict=True):
+            corners[:] = each
+            yield int(index), outline if is_whole else self._cut(seen[index].tolist())
 
     def lines(self, path: Floats) -> list[QLineF]:
         """Through these points in turn."""
@@ -76,13 +81,13 @@ class Camera:
 
     def segments(self, ends: ArrayLike) -> list[QLineF]:
         """Between each pair of points."""
-        return [QLineF(*cut) if len(cut) == 2 else _longest(cut) for _, cut in self.polygons(ends)]
+        return [_longest(cut) for _, cut in self.polygons(ends)]
 
     def _point(self, ahead: float, right: float, down: float) -> QPointF:
         scale = self.focal / ahead
         return self.centre + QPointF(right * scale, down * scale)
 
-    def _cut(self, corners: list[list[float]]) -> list[QPointF]:
+    def _cut(self, corners: list[list[float]]) -> QPolygonF:
         """The part of a polygon that lies ahead of the camera."""
         kept = []
         for a, b in zip(corners, corners[1:] + corners[:1], strict=True):
@@ -91,9 +96,9 @@ class Camera:
             if (a[0] > _NEAR_M) != (b[0] > _NEAR_M):
                 share = (_NEAR_M - a[0]) / (b[0] - a[0])
                 kept.append([p + (q - p) * share for p, q in zip(a, b, strict=True)])
-        return [self._point(*corner) for corner in kept]
+        return QPolygonF([self._point(*corner) for corner in kept])
 
 
-def _longest(ends: list[QPointF]) -> QLineF:
+def _longest(ends: QPolygonF) -> QLineF:
     """A line that was cut has its new end twice."""
-    return max((QLineF(ends[0], end) for end in ends[1:]), key=QLineF.length)
+    return max((QLineF(ends.at(0), ends.at(n)) for n in range(1, ends.size())), key=QLineF.length)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 from groundstation.client.airfield import Airfield
 from groundstation.client.attitude import body_to_world
 from groundstation.client.geo import offset_m
-from groundstation.client.tracking.situation import Situation, height_of, is_placed, situation
+from groundstation.client.tracking.situation import Situation, height_of, is_placed, whereabouts
 from groundstation.client.tracking.vehicle import Vehicle
 from groundstation.ui import theme
 from groundstation.ui.models import ANY_OTHER
@@ -109,7 +109,7 @@ class Scene:
     def _paint_others(self) -> None:
         seen = []
         for other in self.session.station.vehicles.values():
-            now = situation(other)
+            now = whereabouts(other)
             if other is not self._vehicle and now.is_placed and now.has_attitude:
                 at = self.place(now.lat_deg, now.lon_deg, now.height_m)
                 ahead_m, right_m, _ = self.camera.view(at).tolist()
