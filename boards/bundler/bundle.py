@@ -17,13 +17,14 @@ from boards.bundler.build_code import BUILD_MODULE, find_builders, set_apart
 from boards.bundler.cache import Program, kept_program
 from boards.bundler.controller_file import ControllerFile, Fitting
 from boards.bundler.description import describe, files_from, vehicle_class
-from boards.bundler.folding import Folded, Sources, board_name, on_true_lines
+from boards.bundler.folding import Folded, Sources, board_name
 from boards.bundler.function_places import function_places, places_by_line, places_by_name
 from boards.bundler.keyword_calls import pass_by_position
 from boards.bundler.lean_classes import drop_own_names, name_bases
 from boards.bundler.linking import link
 from boards.bundler.sentences import READER, move_sentences
 from boards.bundler.shared_names import put_commonest_first, share_names
+from boards.bundler.true_lines import on_true_lines
 from boards.bundler.vehicles import part_module
 from boards.catalog import LINK_BAUD, Board
 from boards.errors import SetupError
@@ -216,6 +217,7 @@ def compile_program(
     last_at_start = list(modules)[-1]
     if is_wired:
         sources = Sources(machine_code=arch is not None)
+        sources.keep_as_bytecode(_LEAST_SPED_UP)
         later = {board_name(m): sources.fold(m) for m in load_order(sources, [wired.LATER])}
         modules = modules | {name: later[name] for name in later if name not in modules}
     trees = {name: ast.parse(module.text) for name, module in modules.items()}

@@ -9,12 +9,13 @@ import importlib
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeGuard
+from typing import Any
 
+from boards.bundler.plain_statements import make_plain
+from boards.bundler.true_lines import on_true_lines
 from boards.errors import SetupError
 
 ROOT = Path(__file__).parents[2]
@@ -22,7 +23,8 @@ ROOT = Path(__file__).parents[2]
 _PACKAGES = ("firmware", "boards")
 _MACHINE_CODE = ("micropython.native", "micropython.viper")
 _POINTER_CASTS = ("ptr8", "ptr16", "ptr32")
-_COMMON_BUILTINS = {"abs", "bytearray", "bytes", "float", "int", "len", "max", "min", "round"}
+_COMMON_BUILTINS = {"bytearray", "bytes", "complex", "float", "int"}
+_COMMON_BUILTINS |= {"abs", "len", "max", "min", "next", "round"}
 _SYS = SimpleNamespace(implementation=SimpleNamespace(name="micropython"))
 _UNKNOWN = object()
 _LARGEST_WHOLE = 1 << 24  # that a float holds exactly on every board
@@ -96,6 +98,7 @@ class Sources:
             raise SetupError(f"{shown}, line {error.lineno}: {error.msg}") from None
         folder = _Folder(self, module, shown, tree)
         folder.visit(tree)
+        make_plain(tree)
         imports = folder.settle_imports()
         return Folded(shown, on_true_lines(tree), imports, folder.constants, folder.declarers)
 
@@ -346,33 +349,3 @@ def _live(module: str, name: str) -> Any:
 def _literal(value: Any) -> ast.expr:
     # Parsed back, so that a negative number gets the brackets that it needs.
     return ast.parse(repr(value), mode="eval").body
-
-
-def on_true_lines(tree: ast.Module) -> str:
-    """The tree's text, with blank lines to put each statement where the source has it."""
-    text = ast.unparse(tree)
-    written = list(_statements(ast.parse(text)))
-    pairs = zip(written, _statements(tree), strict=True)
-    true_line = {new.lineno: old.lineno for new, old in pairs}
-    parallel = {node.lineno: node.value for node in written if _is_parallel(node)}
-    lines: list[str] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if number in parallel:  # with these brackets, MicroPython would build the tuple
-            line = line.removesuffix(value := ast.unparse(parallel[number])) + value[1:-1]
-        if line:
-            lines += [""] * (true_line.get(number, 0) - 1 - len(lines)) + [line]
-    return "\n".join(lines) + "\n"
-
-
-def _is_parallel(node: ast.stmt) -> TypeGuard[ast.Assign]:
-    """As in `a, b = c, d`."""
-    sides = [*node.targets, node.value] if isinstance(node, ast.Assign) else [node]
-    return all(isinstance(side, ast.Tuple) and side.elts for side in sides)
-
-
-def _statements(node: ast.AST) -> Iterator[ast.stmt]:
-    if isinstance(node, ast.stmt):
-        yield node
-    for child in ast.iter_child_nodes(node):
-        if not isinstance(child, ast.expr):
-            yield from _statements(child)

@@ -7,11 +7,11 @@ from types import ModuleType
 import pytest
 
 from boards.bundler.build_code import BUILD_MODULE, find_builders, set_apart
-from boards.bundler.folding import on_true_lines
 from boards.bundler.function_places import function_places
 from boards.bundler.lean_classes import name_bases
 from boards.bundler.linking import link
 from boards.bundler.shared_names import share_names
+from boards.bundler.true_lines import on_true_lines
 
 PARTS = """
 SCALE = [10]

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from boards.bundler.bundle import compile_program, load_order
 from boards.bundler.description import declared
-from boards.bundler.folding import Sources, on_true_lines
+from boards.bundler.folding import Sources
+from boards.bundler.true_lines import on_true_lines
 from boards.errors import SetupError
 
 
@@ -131,3 +132,46 @@ def test_source_that_cannot_be_bundled_is_refused_with_its_place(tmp_path, text,
 @pytest.mark.parametrize("line", ["a, b = b, a", "a, b = ('é', 1), (2, 3)", "a, = b,"])
 def test_a_parallel_assignment_gets_no_brackets_that_would_make_a_board_build_a_tuple(line):
     assert on_true_lines(ast.parse(line)) == f"{line}\n"
+
+
+places = st.sampled_from(["a", "b", "shared", "self.x", "self.y", "rows[0]", "rows[a % 2]"])
+values = places | st.sampled_from(
+    ["7", "self.twice", "self.bump()", "peek()", "0 < a < self.bump()", "b < self.bump() < 9"]
+)
+STATEMENTS = """
+class Thing:
+    x, y = 3, 4
+    twice = property(lambda self: 2 * self.x)
+    def bump(self):
+        self.y += self.x
+        return self.y
+    def f(self, a, b, shared, rows):
+        peek = lambda: shared
+        {targets} = {values}
+        if a is not b and 7 not in rows:
+            b = 0
+            return a, b, shared, rows, self.x, self.y
+        if a:
+            self.x = 1
+            a = b
+        return a, b, shared, rows, self.x, self.y
+"""
+
+
+@given(pairs=st.lists(st.tuples(places, values), min_size=2, max_size=4))
+def test_an_assignment_that_is_taken_apart_does_the_same(tmp_path_factory, pairs):
+    targets, given_values = map(", ".join, zip(*pairs, strict=True))
+    text = STATEMENTS.format(targets=targets, values=given_values)
+    folded = sources_of(tmp_path_factory.getbasetemp(), main=text).fold("boards.main").text
+    before, after = (run(each)["Thing"]().f(1, 2, 5, [6, 8]) for each in (text, folded))
+    assert after == before
+
+
+def test_only_what_cannot_fail_leaves_its_line(tmp_path):
+    text = "def f(self, a):\n a.x, b = 0, 1\n self.y = b\n c = a.z\n if 0 < c < 2:\n  return b\n"
+    assert sources_of(tmp_path, main=text).fold("boards.main").text.splitlines()[1:] == [
+        "    a.x = 0; b = 1; self.y = b",
+        "",
+        "    c = a.z",
+        "    if 0 < c and c < 2: return b",
+    ]

@@ -2,8 +2,8 @@ import ast
 
 import pytest
 
-from boards.bundler.folding import on_true_lines
 from boards.bundler.keyword_calls import pass_by_position
+from boards.bundler.true_lines import on_true_lines
 
 SOURCE = """
 class Loop:

@@ -7,9 +7,9 @@ from types import ModuleType
 
 import pytest
 
-from boards.bundler.folding import on_true_lines
 from boards.bundler.linking import link
 from boards.bundler.shared_names import share_names
+from boards.bundler.true_lines import on_true_lines
 from boards.errors import SetupError
 
 FIRST = """
