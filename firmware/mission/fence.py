@@ -14,6 +14,7 @@ from firmware.link import wire
 from firmware.mission.fence_rows import STEP_MS, FenceRows
 from firmware.mission.item import ITEM_LAYOUT, ITEM_SIZE, Item
 from firmware.records import State
+from firmware.speed import host_only
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,14 +24,16 @@ if TYPE_CHECKING:
     Way = tuple[complex, ...]
 
 _EDGES_A_STEP = 4
+_LEARNING = 0.05  # in a step, of how long a look takes
 _FAR_M = 1e9
 _LARGEST_RADIUS_M = 1e6
 _ARC = 1.1  # rad. A way round a corner turns by no more than this at a time.
 _ENOUGH = 0.8  # of the margin that a way is laid out with
 
 
+@host_only
 def sweep_s(count: int) -> float:
-    """How long one look at a fence of so many items takes."""
+    """How long one look at a fence of so many items takes, on a board that has the time."""
     return count * (STEP_MS / 1000 / _EDGES_A_STEP)
 
 
@@ -48,7 +51,9 @@ class Fence:
         self.begin(rows.data)
 
     def begin(self, data: bytes) -> None:
-        self.sweep_s = sweep_s(len(data) // ITEM_SIZE)
+        self._sweep_steps = len(data) // ITEM_SIZE / _EDGES_A_STEP
+        self.sweep_s = self._sweep_steps * (STEP_MS / 1000)
+        self.idle_until_s = 0.0  # by `clock_s`. The guard may set it.
         # Each is 1 to stay outside or -1 inside, a radius, and corners. A circle has one.
         self.shapes: "list[tuple[int, float, array[float]]]" = []
         self._job = self._run(data) if data else None
@@ -72,9 +77,10 @@ class Fence:
         return "" if item.is_placeable() and item.has_position() else "is out of range"
 
     def step(self, dt: float) -> None:
-        """A task for the schedule."""
+        """A task for the schedule. A busy board runs it less often, and its looks take longer."""
         self.clock_s += dt
-        if self._job:
+        if self._job and self.clock_s > self.idle_until_s:
+            self.sweep_s += (self._sweep_steps * dt - self.sweep_s) * _LEARNING
             next(self._job)
 
     def point(self, place: "Any") -> complex:

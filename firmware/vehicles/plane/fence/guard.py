@@ -35,6 +35,7 @@ _UNKNOWN_WIND = 1.35  # on the radius: with no pitot, the wind is learnt only in
 _PILOTS_S = 5.0  # for which one who took over must have had room to turn, to be guarded again
 _BULGE = 2.8  # how far, by the wind's share of the airspeed and the radius that a circle lacks
 _SHARPEST = -0.5  # the cosine of a turn that can be cut. A sharper one swings wide.
+_IDLE_S = 1.0
 _SLOW, _OVER_STALL = 0.8, 1.2  # of SPEED_CRUISE, and of SPEED_MIN in a turn
 _FLOWN = 0.65  # of the radius that is clear. The rest is for being blown wide.
 
@@ -138,6 +139,8 @@ def _refuge(
     lead_m, swing = state.ground_speed_mps * lead_s, direction(state.heading_rate * lead_s / 2)
     ahead = direction(state.course)
     homeward_m = radius_m if ((fence.point(state.home) - here) / ahead).imag > 0 else -radius_m
+    # With this room it will find a refuge after idling, even if its speed has grown by 40%.
+    far_m = 4 * radius_m + 2 * (lead_m + state.ground_speed_mps * _IDLE_S) if task else 1e9
     yield
     if isinstance(task, Leg):
         end = fence.point(task.line.place)
@@ -150,12 +153,15 @@ def _refuge(
                 room_m, gap_m, _ = yield from fence.sweep(point, other)
                 is_clear = room_m > radius_m and gap_m > radius_m / 2
         if is_clear:
+            yield from _idle_if_far(fence, here, room_m, far_m)
             return end, homeward_m
     start = here + ahead * swing * lead_m  # where a turn would begin
     ahead *= swing * swing
     for turn_m in (homeward_m, -homeward_m):
         centre = start + ahead * complex(0, turn_m)
-        if (yield from fence.sweep(centre, start))[0] > radius_m:
+        room_m = (yield from fence.sweep(centre, start))[0]
+        if room_m > radius_m:
+            yield from _idle_if_far(fence, here, room_m, far_m)
             return centre, turn_m
     # A circle ahead is joined by a swerve to one side and a turn to the other.
     centre, room_m = yield from fence.slide(start + ahead * (2 * radius_m), radius_m * 1.08, 3)
@@ -166,6 +172,12 @@ def _refuge(
         return None
     gap_m = (yield from fence.sweep(start + ahead * offset.real, here))[1]
     return (centre, _turn_m(offset, radius_m, state)) if gap_m > spare_m / 2 else None
+
+
+def _idle_if_far(fence: Fence, here: complex, refuges_m: float, far_m: float) -> "Iterator[None]":
+    """Only a refuge with as much room leaves the time for this look."""
+    if refuges_m > far_m and (yield from fence.sweep(here, here))[0] > far_m:
+        fence.idle_until_s = fence.clock_s + _IDLE_S
 
 
 def _turn_m(offset: complex, radius_m: float, state: State) -> float:
