@@ -16,15 +16,19 @@ if TYPE_CHECKING:
     Task = Callable[[float], None]
     Table = tuple[tuple[Task, float, float], ...]
 
-WRAP_US = 600_000_000  # a board's larger integers take heap
+CLOCK_MASK = (1 << 29) - 1  # a board's larger integers take heap
+_WRAP_US = 600_000_000
 
 
 class Schedule:
     """Its times count whole periods, so a tick that comes early or late has the same tasks."""
 
+    defers = False  # then a due row does not run, but joins `_waiting`
+
     def __init__(self) -> None:
         self.period_us = self._planned_us = self._now_us = 0
         self._ran_us = array("i")
+        self._waiting: "list[int]" = []
 
     def adopt(self, table: "Table", period_us: int) -> None:
         """A later table must have the same tasks in the same order, but for its last rows."""
@@ -37,36 +41,31 @@ class Schedule:
             self._every_us.append(every_us)
             self._due_us.append(planned_us + 1 + (round(at_ms * 1000) - planned_us - 1) % every_us)
 
+    @fixed_point
     def run(self, elapsed_us: int) -> None:
         """If ticks were missed, each of their tasks runs once now."""
-        if elapsed_us:
-            self._run_rows(self._advance(elapsed_us))
-
-    @fixed_point
-    def _advance(self, elapsed_us: int) -> int:
-        """Returns a bit for each row that has fallen due."""
+        if not elapsed_us:
+            return
         period_us = int(self.period_us)
         step_us = (elapsed_us + (period_us >> 1)) // period_us * period_us
-        planned_us = int(self._planned_us) + (step_us or period_us)
-        wrap_us = WRAP_US if planned_us >= WRAP_US else 0
-        self._planned_us = planned_us - wrap_us
-        self._now_us = (int(self._now_us) + elapsed_us) % WRAP_US
-        due_us, every_us, rows = ptr32(self._due_us), ptr32(self._every_us), 0
+        self._planned_us = planned_us = int(self._planned_us) + (step_us or period_us)
+        self._now_us = now_us = int(self._now_us) + elapsed_us & CLOCK_MASK
+        due_us, every_us, ran_us = ptr32(self._due_us), ptr32(self._every_us), ptr32(self._ran_us)
+        defers, waiting = self.defers, self._waiting
         for row in range(int(len(self._tasks))):  # noqa: RUF046
-            while due_us[row] <= planned_us:
-                due_us[row] += every_us[row]
-                rows |= 1 << row
-            if wrap_us:
-                due_us[row] -= wrap_us
-        return rows
+            if due_us[row] <= planned_us:
+                while due_us[row] <= planned_us:
+                    due_us[row] += every_us[row]
+                if not defers:
+                    since_us = now_us - ran_us[row] & CLOCK_MASK
+                    ran_us[row] = now_us
+                    self._tasks[row](float(since_us) * 1e-6)
+                elif not waiting.count(row):
+                    waiting.append(row)
+        if planned_us >= _WRAP_US:
+            self._wrap()
 
-    @fixed_point
-    def _run_rows(self, rows: int) -> None:
-        ran_us, now_us, row = ptr32(self._ran_us), int(self._now_us), 0
-        while rows:
-            if rows & 1:
-                since_us = now_us - ran_us[row]
-                ran_us[row] = now_us
-                self._tasks[row](float(since_us + WRAP_US if since_us < 0 else since_us) * 1e-6)
-            rows >>= 1
-            row += 1
+    def _wrap(self) -> None:
+        self._planned_us -= _WRAP_US
+        for row in range(len(self._due_us)):
+            self._due_us[row] -= _WRAP_US

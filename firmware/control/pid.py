@@ -146,8 +146,7 @@ class Pid:
         if ki and self.integrating and not winds_up:
             self.i = i = i + ki * error * dt
         if self._smooth or self._offset or injection:
-            output += injection.output if injection else 0.0
-            output = clamp(output + self._fade(output, dt), self.low, self.high)
+            output = self._shifted(output, dt)
         terms[INTEGRAL] = i
         self.output = terms[OUTPUT] = output
         return output
@@ -155,19 +154,22 @@ class Pid:
     def refresh(self, measured: float, rate: float, scale: float) -> float:
         """Between two updates: answer a new measurement with P and D, and hold the rest.
 
-        Not for a circular loop.
+        Not for a circular loop. One more variable would put its frame on a board's heap.
         """
-        gains, terms = self._gains, self.terms
+        terms = self.terms
         terms[MEASURED], terms[IS_UNRECORDED] = measured, 1.0
-        terms[P] = p = gains[0] * (self.target - measured) * scale
-        terms[D] = d = gains[2] * rate * scale
-        output = p + self.i + d + terms[FF] + self._offset
+        terms[P] = output = self._gains[0] * (self.target - measured) * scale
+        terms[D] = rate = self._gains[2] * rate * scale
+        output = output + self.i + rate + terms[FF] + self._offset
         if not self.low < output < self.high:
             output = clamp(output, self.low, self.high)
         self.output = terms[OUTPUT] = output
         return output
 
-    def _fade(self, output: float, dt: float) -> float:
+    def _shifted(self, output: float, dt: float) -> float:
+        """By any injection, and by the offset, which fades."""
+        if self.injection:
+            output += self.injection.output
         if self._smooth:
             self._smooth = False
             self._offset = self.output - output
@@ -175,4 +177,4 @@ class Pid:
             self._offset = 0
         else:
             self._offset *= _FADE_S / (_FADE_S + dt)
-        return self._offset
+        return clamp(output + self._offset, self.low, self.high)

@@ -38,9 +38,9 @@ class Chores:
         loop: "WiredLoop",
         autopilot: "Autopilot",
         authority: "Authority",
-        collect: "Callable[[], None]",
+        collect_garbage: "Callable[[], None]",
     ) -> None:
-        self._collect = collect
+        self._collect = collect_garbage
         link, folder = loop.link, loop.folder
         self._loop, self._autopilot, self._authority = loop, autopilot, authority
         self._params = AllParams(autopilot.params, loop.direct.setup, authority)

@@ -8,18 +8,19 @@ if TYPE_CHECKING:
     from firmware.io.board import Board
 
 _PULSES_HZ = 50  # which every servo takes
+_SHORTEST_NS, _LONGEST_NS = 1_000_000, 2_000_000
 
 
 class Servos:
     def __init__(self, board: "Board") -> None:
         machine = board.machine
-        # Each one's channel, its microseconds for 1 and at 0, its last command, and its setter.
+        # Each one's channel, its last command, its nanoseconds for 1 and at 0, and its setter.
         self._servos: "list[list[Any]]" = [
             [
                 output,
-                500.0 if low else 1000.0,
-                1500 if low else 1000,
                 None,
+                500_000.0 if low else 1_000_000.0,
+                1_500_000 if low else _SHORTEST_NS,
                 machine.PWM(machine.Pin(pin), freq=_PULSES_HZ, duty_ns=0).duty_ns,
             ]
             for output, low, pin in board.wiring["servos"]
@@ -28,11 +29,10 @@ class Servos:
     def write(self, outputs: "array[float]") -> None:
         """Each channel's range becomes 1000 to 2000 microseconds."""
         for servo in self._servos:
-            if outputs[servo[0]] != servo[3]:
-                _move(servo, outputs)
-
-
-def _move(servo: "list[Any]", outputs: "array[float]") -> None:
-    servo[3] = command = outputs[servo[0]]
-    width_us = round(command * servo[1]) + servo[2]
-    servo[4](1000 * (1000 if width_us < 1000 else 2000 if width_us > 2000 else width_us))
+            value = outputs[servo[0]]
+            if value != servo[1]:
+                servo[1] = value
+                value = int(value * servo[2]) + servo[3]
+                if not _SHORTEST_NS <= value <= _LONGEST_NS:
+                    value = _SHORTEST_NS if value < _SHORTEST_NS else _LONGEST_NS
+                servo[4](value)

@@ -16,6 +16,7 @@ BATT_LOW = declare.param(
 )
 
 _LANDING_GATES = 20.0  # the way flown from over home to the ground, in LAND_GATE distances
+_EVERY_S = 0.95
 _FIRST_S = 60.0  # the climb after takeoff is no guide to the drain
 
 
@@ -25,7 +26,7 @@ class Battery:
     def __init__(self, state: State, param: "array[float]") -> None:
         self._state = state
         self._param = param
-        self._flown_s = self._first = 0.0
+        self._flown_s = self._next_s = self._first = 0.0
         self.is_answered = False
 
     def is_low_at_rest(self) -> bool:
@@ -33,13 +34,16 @@ class Battery:
         return battery is not None and 0 <= battery[2] * 100 < self._param[BATT_LOW]
 
     def is_low(self, dt: float) -> bool:
-        """After `dt` more of flight."""
+        """After `dt` more of flight. It works that out only once a second."""
         state, param, home = self._state, self._param, self._state.home
         if not (state.battery and home and param[BATT_LOW]) or state.battery[2] < 0:
             return False
         share, speed_mps = state.battery[2], param[air.SPEED_CRUISE]
         self._first = max(self._first, share)
         self._flown_s += dt
+        if self._flown_s < self._next_s:
+            return False
+        self._next_s = self._flown_s + _EVERY_S
         bearing, distance_m = home.approach_from(state.lat, state.lon)
         wind = complex(state.wind_north_mps, state.wind_east_mps)
         wind /= complex(cos(bearing), sin(bearing))
