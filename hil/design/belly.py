@@ -5,12 +5,12 @@ import math
 
 import numpy as np
 
+from firmware.control.sink_terms import LEAD, MOST_SCALE, PITCH_MEMORY_S, RATE_LEAD, TRIM_S
 from hil.design.linear import FREQUENCY_HZ, INNER_DELAY_S, PITCH, Point, Q, U, W
 from hil.design.tunnel import ELEVATOR
 from hil.scenario.weather import Weather
 
-_TRIM_S, _PITCH_MEMORY_S, _TICK_S = 3.0, 15.0, 0.02  # as in the firmware
-_LEAD, _RATE_LEAD, _MOST_SCALE = 0.5, 0.9, 0.9  # likewise
+_TICK_S = 0.02
 _TWISTING = 0.6  # rad/s rms: the gusts differ from nose to tail, which pitches a model
 _LEAST_DISTANCE = 0.55  # of the loop's response from -1: a servo at its top speed lags further
 _MOST_ELEVATOR, _MOST_RATE = 0.4, 7.0  # rms, and a second: a servo that falls behind makes it hunt
@@ -29,7 +29,7 @@ def belly_gains(points: list[Point]) -> dict[str, float]:
         np.geomspace(6, 40, 9),
     )
     gains = np.array(list(itertools.product(*ranges))) / max(power, 1e-3)
-    scales = [min((points[0].speed_mps / each.speed_mps) ** 2, _MOST_SCALE) for each in points]
+    scales = [min((points[0].speed_mps / each.speed_mps) ** 2, MOST_SCALE) for each in points]
     nearby = np.array(list(itertools.product((-1, 0, 1), (-3, 0, 3), (-1, 0, 1), (-1, 0, 1))))
     for step in _FINER_STEPS:
         sinks = sum(_rms_sink_mps(p, gains * s) for p, s in zip(points, scales, strict=True))
@@ -52,10 +52,10 @@ def _rms_sink_mps(point: Point, gains: np.ndarray) -> np.ndarray:
     climb = u * math.sin(point.alpha) - w * math.cos(point.alpha) + speed_mps * pitch
     servo = np.exp(-INNER_DELAY_S * s) / (1 + point.servo_lag_s * s)
     late = np.exp(-_TICK_S * s)
-    servo *= (1 + _LEAD) / (1 + _LEAD * late)
-    q = q * (1 + _RATE_LEAD * (1 - late))
+    servo *= (1 + LEAD) / (1 + LEAD * late)
+    q = q * (1 + RATE_LEAD * (1 - late))
     rising = climb * s * np.exp(-_TICK_S / 2 * s)  # the mean of a tick
-    terms = [climb * (1 + 1 / (_TRIM_S * s)), rising, pitch * s / (s + 1 / _PITCH_MEMORY_S), q]
+    terms = [climb * (1 + 1 / (TRIM_S * s)), rising, pitch * s / (s + 1 / PITCH_MEMORY_S), q]
     fed_back = np.tensordot(gains, np.array(terms) * servo, 1)
     distance = 1 + fed_back[:, 0]
     elevator = -fed_back[:, 1:] / distance[:, None]

@@ -257,6 +257,23 @@ def test_with_its_motor_stopped_far_too_high_it_does_not_stall(tmp_path):
         assert flight.finish().touchdown.sink_mps < 1.5
 
 
+def test_the_motor_stops_where_the_ground_is_higher_than_it_seemed(tmp_path):
+    options = {"aircraft": "wing", "fail": ["baro:drift@0.5"], "seed": 2, **CHEAP}
+    with hilpilot.start(write(tmp_path, ON_FINAL), **options) as flight:
+        flight.run_until(lambda: flight.truth.on_ground, 30)
+        assert flight.rig.outputs[3] > 0.1
+        flight.run(0.3)
+        assert max(throttles(flight, 8)) == 0
+        assert not flight.vehicle.armed
+
+
+def test_it_may_swing_onto_the_centreline_far_out():
+    with hilpilot.start(aircraft="x8", **CHEAP, **weather(3155)) as flight:
+        until_phase(flight, "landing.approach", 120)
+        flight.run(6)
+        assert flight.vehicle.phase == "landing.approach"
+
+
 def test_a_slide_that_ends_slowly_is_no_crash(tmp_path):
     with on_final(tmp_path, "wing") as flight:
         until_phase(flight, "landing.touchdown", 30)

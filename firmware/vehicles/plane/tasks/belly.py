@@ -6,6 +6,7 @@ A light aircraft rides every gust. So the elevator answers the sink itself, more
 from math import radians
 
 from firmware.control.maths import clamp
+from firmware.control.sink_terms import LEAD, MOST_SCALE, PITCH_MEMORY_S, RATE_LEAD, TRIM_S
 from firmware.records import GRAVITY, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
@@ -18,21 +19,16 @@ BELLY_SINK_D = declare.param("BELLY_SINK_D", 0, 0, 1, "s²/m", "Elevator for fal
 BELLY_PITCH_P = declare.param("BELLY_PITCH_P", 0, 0, 20, "", "Elevator against a change of pitch.")
 BELLY_PITCH_D = declare.param("BELLY_PITCH_D", 0, 0, 5, "s", "Elevator against the pitch rate.")
 
-_TRIM_S = 3.0  # in which the integrator adds as much as BELLY_SINK_P
-_PITCH_MEMORY_S = 15.0
-_LEAD = 0.5  # of each step of the elevator is added to it, to hurry the servo
-_RATE_LEAD = 0.9  # likewise of the pitch rate: else the elevator's own lift would seem a gust
-_MOST_SCALE = 0.9  # of the gains: in slower flight, more would outrun the servo
 _STEEPEST_MPS = 0.8  # a faster sink is no reason to lower the nose further, so near the ground
 _SLIDING_MPS2, _MOST_DRAG = 3.0, 0.008  # and the air's share, for each square of the airspeed
 _PRESSED = 0.25  # rad less pitch in a slide, or a gust would lift it off again
-_GRASS_MPS2 = 5.0  # on the whole of a slide
-_PATH_GRADIENT, _PATH_LEAD_M = 1 / 21.5, 10.0
-_PATH_RATE = 0.75  # 1/s
+_GRASS_MPS2 = 6.2  # on the whole of a slide, with what it loses in the air before
+_PATH_GRADIENT, _PATH_LEAD_M = 1 / 26, 7.5
+_PATH_RATE = 0.7  # 1/s
 _OFF_PATH_M = 3.5  # any further, and the mark is out of reach, or there is none
-_SLOW, _SLOW_SINK_MPS = 1.65, 1.3  # times SPEED_MIN, and the sink added for each that it lacks
+_SLOW, _SLOW_SINK_MPS = 1.65, 1.8  # times SPEED_MIN, and the sink added for each that it lacks
 _DIVE_PER_M, _MOST_DIVE_MPS = 0.7, 2.5  # likewise
-_LEAST_SINK_MPS, _MOST_SINK_MPS = 0.05, 1.1
+_LEAST_SINK_MPS, _MOST_SINK_MPS = -0.1, 1.35
 
 
 def is_sliding(state: State) -> bool:
@@ -56,7 +52,7 @@ def aim_sink(
 
 def hold_sink(cascade: Cascade, sink_mps: float, lowest: float, state: State, dt: float) -> None:
     """The pitch loop's integrator is the trim, and the pitch stays from `lowest` to the stall."""
-    param, loop, scale = cascade.param, cascade.pitch, min(cascade.surface_scale, _MOST_SCALE)
+    param, loop, scale = cascade.param, cascade.pitch, min(cascade.surface_scale, MOST_SCALE)
     if not param[BELLY_SINK_P]:
         cascade.force_climb_rate(-sink_mps, state, dt)
         return
@@ -68,14 +64,14 @@ def hold_sink(cascade: Cascade, sink_mps: float, lowest: float, state: State, dt
         lift, rising_mps2 = max(lift, 0.0), 0.0
         nose_low -= _PRESSED * param[air.LAND_BELLY]
     wanted = lift - rising_mps2 * param[BELLY_SINK_D] + nose_low * param[BELLY_PITCH_P]
-    loop.target += (state.pitch - loop.target) * dt / _PITCH_MEMORY_S
+    loop.target += (state.pitch - loop.target) * dt / PITCH_MEMORY_S
     path = max(state.climb_angle, -_STEEPEST_MPS / param[air.SPEED_MIN])
     highest = min(cascade.pitch_ceiling, path + radians(param[air.ALPHA_MAX]))
     gain = param[PITCH] * 2 + param[BELLY_PITCH_P]
     pull = clamp(wanted, (lowest - state.pitch) * gain, (highest - state.pitch) * gain)
-    loop.i = clamp(loop.i + (lift if pull == wanted else pull) * scale * dt / _TRIM_S, -1.0, 1.0)
-    rate = state.pitch_rate + (state.pitch_rate - cascade.last_pitch_rate) * _RATE_LEAD
+    loop.i = clamp(loop.i + (lift if pull == wanted else pull) * scale * dt / TRIM_S, -1.0, 1.0)
+    rate = state.pitch_rate + (state.pitch_rate - cascade.last_pitch_rate) * RATE_LEAD
     cascade.last_pitch_rate = state.pitch_rate
     elevator = loop.i + (pull - rate * param[BELLY_PITCH_D]) * scale
-    elevator += (elevator - cascade.outputs[air.ELEVATOR]) * _LEAD
+    elevator += (elevator - cascade.outputs[air.ELEVATOR]) * LEAD
     cascade.outputs[air.ELEVATOR] = clamp(elevator, -1.0, 1.0)

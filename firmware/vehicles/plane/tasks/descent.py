@@ -86,6 +86,7 @@ RWY_ANGLE = declare.readout("RWY_ANGLE", "deg", "Course, right of the runway's h
 _FUNNEL_SIDEWAYS = 0.05
 _FUNNEL_VERTICAL = 0.025
 _FUNNEL_COURSE = 0.35  # rad
+_FAR_GATES = 2.0  # times LAND_GATE: further out, it may still be swinging onto the centreline
 _STEEPEST = 1.55  # times the slope's sink: a steeper return to it would not be stabilised
 _BLIND_LEAD = 0.8  # seconds of flight by which it aims shorter, for each metre of doubt
 _CORRECTED_SHARE = 0.4  # of FLARE_UNSURE
@@ -229,7 +230,8 @@ class Descent(Task):
         room_m = self.param[LAND_CROSS_MAX] + max(runway.to_go_m, 0.0) * _FUNNEL_SIDEWAYS
         if abs(runway.cross_track_m) > room_m * share:
             return "off the centreline"
-        if abs(wrap(state.course - runway.course)) > _FUNNEL_COURSE * share:
+        may_swing = self.phase == APPROACH and runway.to_go_m > self.param[LAND_GATE] * _FAR_GATES
+        if abs(wrap(state.course - runway.course)) > _FUNNEL_COURSE * share and not may_swing:
             return "not lined up"
         if abs(self.above_slope_m) > self._vertical_room_m() * share:
             return "too high" if self.above_slope_m > 0 else "too low"

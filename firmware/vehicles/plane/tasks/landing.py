@@ -130,6 +130,9 @@ class Landing(Descent):
             raise Refused("No go-around: no engine")
 
     def approach(self, state: State, dt: float) -> int:
+        if self.param[air.LAND_BELLY] and is_sliding(state):  # the ground is higher than it seemed
+            state.on_ground = True
+            return TOUCHDOWN
         clear_m = self.height_m - self.unsure_m
         self.cascade.is_low = clear_m < self.param[FLARE_HEIGHT] * _LOW_FLARES
         state.expects_ground = self.cascade.is_low and not self.param[air.LAND_BELLY]
@@ -211,7 +214,8 @@ class Landing(Descent):
         cascade.pitch_ceiling = radians(param[FLARE_PITCH_MAX])
         cascade.bank_ceiling = radians(param[FLARE_BANK_MAX])
         # A slide may end slowly, and must be over before it seems a crash.
-        is_still = state.ground_speed_mps + abs(state.climb_mps) < (2 if state.on_ground else 1)
+        is_down = state.on_ground or state.airspeed_mps < param[air.SPEED_MIN]
+        is_still = state.ground_speed_mps + abs(state.climb_mps) < (2 if is_down else 1)
         self._still_s = self._still_s + dt if is_still else 0.0
         if is_still or is_sliding(state):
             state.on_ground = True
