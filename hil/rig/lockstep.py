@@ -87,9 +87,7 @@ class Lockstep:
             now = time.perf_counter()
             if not self.waiting:
                 self.round_trip_s = now - self._sent_at
-                has_no_news = self._first_wait_s == _SHORTEST_WAIT_S > 4.0 * self.round_trip_s
-                # After a resend it is unknown which sending was answered.
-                if not (has_no_news or self._resent):
+                if not self._resent:  # else it is unknown which sending was answered
                     self._learn_the_wait()
                 return self._answer
             if now - self._sent_at > self._target.patience_s and self._resent:
