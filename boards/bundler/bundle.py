@@ -42,10 +42,10 @@ _SERVE = "boards.onboard.serve"
 _ENTRIES = "on_board, on_unix"  # what an entry script calls
 _CONTROLLER_API = ["firmware.controller.api", "firmware.controller.craft", "firmware.records"]
 _CONTROLLER = ["firmware.controller.fitted", "boards.onboard.controller"]
+_INERTIAL = "firmware.estimation.inertial"  # a wired board is shorter still of time
 _LEAST_SPED_UP = (  # by machine code, which takes 10 KB of heap
     "firmware.autopilot",
     "firmware.blackbox",
-    "firmware.estimation.inertial",
     "firmware.io.simulator",
     "firmware.link.link",
     "firmware.loop",
@@ -194,7 +194,7 @@ def folded_modules(
         wired.drop_viper_parser(sources)
         first.append(wired.FIRST)
     if getattr(importlib.import_module(f"firmware.vehicles.{vehicle}"), "IS_SHORT_OF_HEAP", 0):
-        sources.keep_as_bytecode(_LEAST_SPED_UP)
+        sources.keep_as_bytecode(_LEAST_SPED_UP if wiring else (*_LEAST_SPED_UP, _INERTIAL))
     # Loading leaves a gap in the heap for each function, which a later module's floats can fill.
     roots = [*first, *reversed(last), *(part_module(vehicle, part) for part in parts)]
     modules = [module for module in load_order(sources, roots) if module not in last] + last

@@ -49,7 +49,7 @@ class Flying(Hardware):
 
     def spent_us(self) -> int:
         """Since the last tick began, with any message that came with it."""
-        spent_us: int = self._time.ticks_diff(self._time.ticks_us(), self._link.began_us)
+        spent_us: int = self._ticks_diff(self._ticks_us(), self._link.began_us)
         return spent_us
 
     def latest_task_us(self) -> int:

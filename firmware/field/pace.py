@@ -5,6 +5,7 @@ for a resting tick, which reads the IMU and the sticks, flies, moves the servos,
 """
 
 from firmware.schedule import CLOCK_MASK, Schedule
+from firmware.speed import fixed_point, ptr32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,12 +35,14 @@ class PacedSchedule(Schedule):
             self._run_waiting(0 if self._is_new else self._io.latest_task_us())
             self._is_new = False
 
+    @fixed_point
     def _run_waiting(self, latest_us: int) -> None:
-        waiting, spent_us = self._waiting, self._io.spent_us
+        waiting, spent_us, now_us = self._waiting, self._io.spent_us, int(self._now_us)
+        ran_us, every_us = ptr32(self._ran_us), ptr32(self._every_us)
         while waiting:
-            row = waiting[0]
-            since_us = self._now_us - self._ran_us[row] & CLOCK_MASK
-            if spent_us() > latest_us and since_us < self._every_us[row] + _OVERDUE_US:
+            row = int(waiting[0])
+            since_us = now_us - ran_us[row] & CLOCK_MASK
+            if int(spent_us()) > latest_us and since_us < every_us[row] + _OVERDUE_US:
                 break
-            self._ran_us[row] = self._now_us
-            self._tasks[waiting.pop(0)](since_us * 1e-6)
+            ran_us[row] = now_us
+            self._tasks[waiting.pop(0)](float(since_us) * 1e-6)

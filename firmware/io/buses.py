@@ -1,5 +1,7 @@
 """A chip's registers, over SPI or I2C. A transfer that fails raises `OSError`, within 2 ms."""
 
+from array import array
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -17,7 +19,7 @@ class Chip:
     is_spi = False
 
     def __init__(self, part: "dict[str, Any]") -> None:
-        self.axes: "tuple[int, ...]" = part.get("axes", ())
+        self.axes = array("i", part.get("axes", ()))
 
     def read(self, register: int, count: int) -> bytes:
         raise NotImplementedError

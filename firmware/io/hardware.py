@@ -29,7 +29,8 @@ class Hardware:
         self.is_resting = False  # the tick must be short
         self._board = board
         self._port = port
-        self._time = board.time
+        self._ticks_us, self._ticks_diff = board.time.ticks_us, board.time.ticks_diff
+        self._ticks_add = board.time.ticks_add
         self._planned_us: "int | None" = None
         self._ticked_us = 0
         self._tick = 0
@@ -46,24 +47,23 @@ class Hardware:
 
     def left_us(self) -> int:
         """Until the next tick. There must have been one before."""
-        since_us: int = self._time.ticks_diff(self._time.ticks_us(), self._planned_us)
+        since_us: int = self._ticks_diff(self._ticks_us(), self._planned_us)
         return _PERIOD_US - since_us
 
     def read(self) -> int:
         """Ticks keep to their grid. After a stall, those that were missed are not made up."""
-        time = self._time
-        now_us = time.ticks_us()
+        now_us = self._ticks_us()
         since_us = -1
         if self._planned_us is not None:
-            since_us = time.ticks_diff(now_us, self._planned_us) + _EARLIEST_US
+            since_us = self._ticks_diff(now_us, self._planned_us) + _EARLIEST_US
         if since_us < 0:  # the first tick, or the first since the clock wrapped
             self._planned_us = now_us
         elif since_us < _PERIOD_US:
             return NOTHING
         else:
             periods = since_us // _PERIOD_US
-            self._planned_us = time.ticks_add(self._planned_us, periods * _PERIOD_US)
-            since_us = time.ticks_diff(now_us, self._ticked_us)
+            self._planned_us = self._ticks_add(self._planned_us, periods * _PERIOD_US)
+            since_us = self._ticks_diff(now_us, self._ticked_us)
             self.readings.time_us += since_us
             # Counted as the schedule does, so that a sensor is read just before it is used.
             periods = (since_us + _PERIOD_US // 2) // _PERIOD_US or 1

@@ -18,27 +18,28 @@ PATIENCE = 5  # turns without a sample
 
 _FORCE_SCALE = 9.80665 / 2048  # at 16 g
 _RATE_SCALE = 0.017453293 / 16.384  # at 2000 degrees a second
-_force, _rates = array("i", (0, 0, 0)), array("i", (0, 0, 0))
+_totals = array("i", [0] * 6)
 
 
 def take_mean(chip: "Chip", readings: "Readings", data: bytes, first: int, size: int) -> None:
     """Each sample has `size` bytes. At `first` come three forces and three rates, big-endian."""
-    _add_up(data, first, size, _force)
-    _add_up(data, first + 6, size, _rates)
+    _add_up(data, first, size, chip.axes)
     count = len(data) // size
-    readings.force = chip.to_body(_force, _FORCE_SCALE / count)
-    readings.gyro = chip.to_body(_rates, _RATE_SCALE / count)
+    scale = _FORCE_SCALE / count
+    readings.force = _totals[0] * scale, _totals[1] * scale, _totals[2] * scale
+    scale = _RATE_SCALE / count
+    readings.gyro = _totals[3] * scale, _totals[4] * scale, _totals[5] * scale
 
 
 @fixed_point
-def _add_up(data: bytes, first: int, size: int, totals: "array[int]") -> None:
-    octets = ptr8(data)
-    sums = ptr32(totals)
+def _add_up(data: bytes, first: int, size: int, chip_axes: "array[int]") -> None:
+    """Into the body's axes, as `Chip.to_body` would turn them."""
+    octets, axes, totals = ptr8(data), ptr32(chip_axes), ptr32(_totals)
     end = int(len(data))  # noqa: RUF046
-    for axis in range(3):
-        total = 0
-        at = first + 2 * axis
+    for index in range(6):
+        axis = index if index < 3 else index - 3
+        total, at = 0, first + 2 * (index - axis + axes[axis])
         while at < end:
             total += ((octets[at] << 8 | octets[at + 1]) ^ 0x8000) - 0x8000
             at += size
-        sums[axis] = total
+        totals[index] = total * axes[axis + 3]
