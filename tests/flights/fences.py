@@ -141,7 +141,10 @@ def fly_until(flight, is_over, timeout_s, track=None):
 
 
 def send_across(folder, aircraft, seed, track=None, **options):
-    """Sends it to a place far outside. Returns the least room on the way out, and home."""
+    """Sends it to a place far outside. Returns the least room on the way out, and home.
+
+    A plane's way out includes its turn back: the way home begins as it leaves that circle.
+    """
     rng, radius_m = random.Random(seed), turn_radius_m(aircraft)
     field = random_field(rng, seed, radius_m)
     text = scenario(aircraft, field, rng.uniform(0, 360))
@@ -153,6 +156,14 @@ def send_across(folder, aircraft, seed, track=None, **options):
         flight.run(0.1)
         out_m = fly_until(flight, lambda: vehicle.mode_name == "return", 120, track)
         assert "Failsafe: fence ahead" in said(flight)
+        phases = set()
+
+        def has_left_its_turn():
+            phases.add(vehicle.phase)
+            return "loiter.circle" in phases - {vehicle.phase} or "route.leg" in phases
+
+        if aircraft in PLANES:
+            out_m = min(out_m, fly_until(flight, has_left_its_turn, 60, track))
         reach_m = 4.5 * radius_m if aircraft in PLANES else 2.0
         times_s = []
 

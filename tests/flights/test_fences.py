@@ -15,9 +15,9 @@ ELL = Field([(CORNERS, 0, "inside")], 600 + 500j, -1j)
 @pytest.mark.seeds(2)
 def test_a_wing_sent_across_turns_in_time_and_comes_home_inside(tmp_path, seed, record_property):
     out_m, home_m = send_across(tmp_path, "wing", seed + 33)  # the first has the narrowest lane
-    record_property("wing: least room on the way out (m)", out_m)
+    record_property("wing: least room on the way out and in the turn back (m)", out_m)
     record_property("wing: least room on the way home (m)", home_m)
-    assert min(out_m, home_m) > -MOST_OUTSIDE_M
+    assert out_m > -MOST_OUTSIDE_M and home_m > 0
 
 
 @pytest.mark.seeds(1)
