@@ -229,6 +229,18 @@ def test_the_pilot_can_take_over_in_a_launch(phase):
         assert flight.rig.outputs[:4] == pytest.approx([0.1, 0.3, 0.0, 0.4])
 
 
+def test_armed_in_manual_and_then_thrown_its_climb_is_no_upset():
+    with hilpilot.start(aircraft="wing", scripted=False, **CHEAP) as flight:
+        flight.world.ground.console.knobs["SIM_HAND"].write(1)
+        flight.do("arm")
+        flight.run_until(lambda: flight.vehicle.phase == "manual", 5)
+        flight.do("mode", "mission")
+        until_phase(flight, "takeoff.hand", 2)
+        flight.do("throw")
+        flight.run_until("height_m > 10", 20)
+        assert [text for text in said(flight) if "Recover" in text] == []
+
+
 @pytest.mark.parametrize("setting", [{"MIXER": 0}, {"SERVO2_REVERSE": 1}])
 def test_a_wrong_mix_crashes_in_the_simulator(setting):
     with hilpilot.start(aircraft="wing", set=setting, **CHEAP) as flight:

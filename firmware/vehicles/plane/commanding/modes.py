@@ -65,13 +65,12 @@ class TaskQueue:
         self.task: "Task | None" = None  # None while disarmed
         self.waiting: "tuple[Task, ...]" = ()
         self.recovery: "Recovery | None" = None
-        self._from_a_pilot = False  # the task has yet to fly its first tick after one
+        self._from_a_pilot = False  # the task has yet to fly its first tick after one in the air
 
     def recover(self, task: Task, dt: float) -> bool:
         """Fly this tick in the task's place, if the aircraft is upset. True if so."""
         state, controls = self._state, self._controls
         if task.phase in (IN_HAND, THROWN):  # no power in the hand, however it is held
-            self._from_a_pilot = False
             return False
         if not self.recovery:
             if isinstance(task, Piloted) or not is_upset(state, controls, self._from_a_pilot):
@@ -89,7 +88,7 @@ class TaskQueue:
     def fly(self, task: "Task | None", *waiting: Task) -> None:
         """Change at once."""
         if isinstance(self.task, Piloted):
-            self._from_a_pilot = True
+            self._from_a_pilot = not self._state.on_ground
             self._controls.cascade.let_go()
         if self.recovery and (not task or isinstance(task, Piloted)):
             self.recovery = None
