@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from firmware.control.wing import alpha_from_lift
 from firmware.records import GRAVITY
 from groundstation.tuning.loops import TERMS
 from hil.design.belly import belly_gains
@@ -26,7 +27,6 @@ _SLIDING_MPS2 = 4.0
 _LEAST_THRUST = 0.8  # of the least drag in level flight
 _UNLOADING_DEG = 4.0  # below the angle of attack of the approach
 _LEAST_CURVATURE = 0.01  # 1/m: a wheel that gives less hardly steers
-_USUAL_CAMBER = 0.25  # as in the firmware's `alpha_from_lift`
 _UNUSUAL_ALPHA, _SINKING_S = 0.03, 5.0  # rad; the whole wait is added at twice that
 
 
@@ -98,8 +98,7 @@ def _engine_wait_s(survey: Survey, params: dict[str, float]) -> float:
 
     A wing that cruises at much less than that must wait until the sinking air has passed.
     """
-    slowness = params["SPEED_MIN"] / survey.cruise_mps
-    usual = math.radians(params["ALPHA_MAX"]) * (slowness**2 - _USUAL_CAMBER)
+    usual = alpha_from_lift(GRAVITY, survey.cruise_mps, params["SPEED_MIN"], params["ALPHA_MAX"])
     below = usual - survey.clean.at(survey.cruise_mps).alpha
     sinking_s = _SINKING_S * _within(below / _UNUSUAL_ALPHA - 1, 0, 1)
     return _within(2.5 + 1.5 * survey.engines.lag_s, 2.5, 8) + sinking_s

@@ -1,13 +1,6 @@
 """The plane's outputs, and the limits that every phase of flight shares. Speeds are indicated."""
 
-from math import radians
-
-from firmware.records import GRAVITY, State
 from firmware.vehicles.plane import declare
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from array import array
 
 AILERON = declare.output("aileron", -1, 1, "Positive rolls right.")
 ELEVATOR = declare.output("elevator", -1, 1, "Positive raises the nose.")
@@ -56,11 +49,3 @@ LAND_BELLY = declare.param(
     "LAND_BELLY", 0, 0, 1, "", "1 lands with the motor off, and with no land item at home."
 )
 GLIDER = declare.param("GLIDER", 0, 0, 1, "", "1 if it has no motor.")
-
-_CAMBER = 0.25  # the share of the lift at SPEED_MIN that needs no angle of attack
-
-
-def alpha_from_lift(state: State, param: "array[float]") -> float:
-    """The angle of attack that a usual wing needs for this lift, to a few degrees."""
-    slowness = param[SPEED_MIN] / max(state.airspeed_mps, param[SPEED_MIN] * 0.8)
-    return radians(param[ALPHA_MAX]) * (state.force[2] / -GRAVITY * slowness * slowness - _CAMBER)

@@ -3,6 +3,7 @@
 from math import asin, atan2, log, radians
 
 from firmware.control.maths import clamp, wrap
+from firmware.control.wing import alpha_from_lift
 from firmware.estimation import health
 from firmware.estimation.air import AirData
 from firmware.estimation.compass import ROLLING_MPS
@@ -16,7 +17,6 @@ from firmware.vehicles.plane.airframe import (
     SPEED_CRUISE,
     SPEED_MIN,
     TKOFF_THROW,
-    alpha_from_lift,
 )
 from firmware.vehicles.plane.control.cascade import SPEED
 from firmware.vehicles.plane.tasks.belly import BELLY_SINK_P
@@ -215,9 +215,10 @@ class Estimator(Core):
 
     def _spare_pitch(self) -> float:
         """How much further the nose is above the path than the lift needs at this airspeed."""
-        state = self._state
-        alpha = alpha_from_lift(state, self._param) + self._alpha_offset
-        return state.pitch - state.climb_angle - alpha * state.down[2]
+        state, param = self._state, self._param
+        lift, speed = -state.force[2], state.airspeed_mps
+        alpha = alpha_from_lift(lift, speed, param[SPEED_MIN], param[ALPHA_MAX])
+        return state.pitch - state.climb_angle - (alpha + self._alpha_offset) * state.down[2]
 
     def _spare_throttle(self) -> float:
         """The share by which it is above what this airspeed and climb take, as on a propeller."""

@@ -3,6 +3,8 @@
 import json
 import math
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -36,6 +38,11 @@ def test_a_random_builds_parameters_are_in_range_and_keep_their_margins(tmp_path
         assert known[name]["min"] <= value <= known[name]["max"], name
     for loop, margins in derived.tuning.margins.items():
         assert margins.phase_deg > 44 and margins.gain_db > 6, loop
+
+
+def test_the_design_declares_no_parameter_and_so_cannot_reorder_them():
+    code = "import sys, hil.design.sources; sys.exit('firmware.vehicles.plane' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_too_much_gain_is_seen_to_be_unstable():

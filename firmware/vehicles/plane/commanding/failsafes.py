@@ -1,5 +1,6 @@
 """What a plane does about each failure. docs/plane.md has the table."""
 
+from firmware.control.wing import alpha_from_lift
 from firmware.link import mavlink as mav
 from firmware.records import Refused, State, Sticks
 from firmware.supervisor import FENCE_BREACHED, LINK_LOST
@@ -124,8 +125,9 @@ class Failsafes:
         state, cascade, task = self._state, self._cascade, self._modes.task
         losing = cascade.energy_climb_mps < _LOSING * state.true_airspeed_mps
         if losing:  # so it does in sinking air, but then more pulls it on than its wing explains
-            most = air.alpha_from_lift(state, cascade.param) + _ALPHA_DOUBT
-            losing = state.force[0] < -state.force[2] * most
+            lift, speed, param = -state.force[2], state.airspeed_mps, cascade.param
+            alpha = alpha_from_lift(lift, speed, param[air.SPEED_MIN], param[air.ALPHA_MAX])
+            losing = state.force[0] < lift * (alpha + _ALPHA_DOUBT)
         automatic = not (
             state.on_ground or self._modes.recovery or isinstance(task, (Piloted, Glide))
         )
