@@ -70,6 +70,16 @@ def test_handed_back_at_600_m_it_levels_its_wings_and_then_pulls_out(
         assert "Recovered" in said(flight)
 
 
+def test_a_stiff_wing_handed_back_in_a_quickening_climb_pushes_over_at_once(tmp_path):
+    with aloft(tmp_path, "wing", 300) as flight:
+        flight.do("sticks", throttle=0.6)
+        flight.do("mode", "manual")
+        flight.run_until("pitch_deg > 22", 5)
+        flight.do("mode", "navigate")
+        pitches_deg = flight.record("pitch_deg", 4)
+        assert max(pitches_deg) < 26 and abs(pitches_deg[-1]) < 5
+
+
 @pytest.mark.parametrize("loop", ["ROLL", "PITCH"])
 def test_a_planes_integrator_keeps_its_trim_and_not_the_stick(tmp_path, loop):
     with aloft(tmp_path, "c172p", 900) as flight:

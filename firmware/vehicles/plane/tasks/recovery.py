@@ -11,6 +11,7 @@ from firmware.link import mavlink as mav
 from firmware.records import GRAVITY, State
 from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
+from firmware.vehicles.plane.control.cascade import PITCH
 from firmware.vehicles.plane.tasks.task import DONE, Controls, Task
 
 RECOVER = declare.phase("recover", "Levelling the wings and the flight path after an upset.")
@@ -25,6 +26,7 @@ _PUSH = -0.2
 _PATH_S = 1.0  # the time constant with which the path comes level
 _ROLL_S = 0.4  # and the wings
 _ALPHA_S = 1.0  # and the angle of attack comes to its limit; any quicker, and an airliner hunts
+_USUAL_I, _STIFFEST = 0.36, 4.0  # of PITCH_P, and the most times that
 _LOAD_GAIN = 1.0
 _SPEED_AHEAD_S = 3.0
 _STRAIGHT_DOWN = -1.35  # rad
@@ -108,8 +110,11 @@ class Recovery(Task):
         path_rate = (felt - state.cos_roll * cos(state.pitch)) * rate_per_g
         alpha_max = radians(self.param[air.ALPHA_MAX])
         alpha_rate = (load - felt) * rate_per_g * (1 + _LOAD_GAIN)
+        # A stiff aircraft, whose I is large beside its P, yields little to P: ask it sooner.
+        haste = clamp(self.param[PITCH + 1] / (self.param[PITCH] * _USUAL_I + 1e-3), 1.0, _STIFFEST)
+        lag_s = _ALPHA_S / haste
         alpha_rate = clamp(
-            alpha_rate, (-alpha_max / 2 - alpha) / _ALPHA_S, (alpha_max - alpha) / _ALPHA_S
+            alpha_rate, (-alpha_max / 2 - alpha) / lag_s, (alpha_max - alpha) / lag_s
         )
         excess = state.body_rates[1] - path_rate - alpha_rate
         if abs(loop.output) < 1 or excess * loop.output > 0:
