@@ -10,7 +10,7 @@ from hil.design.geometry import Unflyable
 from hil.design.model import BuiltModel
 from hil.design.parameters import Derived, derive_parameters
 from hil.design.survey import Survey
-from hil.design.tunnel import FLAPS, GEAR, SPEED_BRAKE, STEERING, THROTTLE
+from hil.design.tunnel import FLAPS, GEAR, SPEED_BRAKE, STEERING, THROTTLE, WHEEL_BRAKE
 from hil.plants.jsbsim_model import load_model, model_folder
 from hil.scenario.aircraft import Aircraft, Circuit, LandingLimits
 from hil.scenario.build import Build
@@ -26,6 +26,7 @@ _STAND_INS = {
 }
 _MADE_BY_A_BUILD = ("model", "layout", "launch")
 _MOST_KEPT = 16
+_BRAKE_STEERING = 0.5
 
 
 class Design(NamedTuple):
@@ -138,7 +139,14 @@ def _those_that_work(actuators: list[dict[str, Any]], survey: Survey) -> list[di
     idle = {FLAPS, GEAR, SPEED_BRAKE} - survey.channels
     turned = {"gain": -1} if survey.stance.curvature < 0 else {}
     kept = (each for each in actuators if each["channel"] not in idle)
-    return [each | turned if each["channel"] == STEERING else each for each in kept]
+    found = []
+    for each in kept:
+        if each["channel"] == WHEEL_BRAKE and survey.stance.castors:  # so its brakes must steer
+            sides = zip(each["properties"], (-_BRAKE_STEERING, _BRAKE_STEERING), strict=True)
+            found += [each | {"properties": [name], "steering": share} for name, share in sides]
+        else:
+            found.append(each | turned if each["channel"] == STEERING else each)
+    return found
 
 
 def _worked_out(draft: Aircraft) -> tuple[Survey, Derived]:

@@ -27,6 +27,8 @@ _SLIDING_MPS2 = 4.0
 _LEAST_THRUST = 0.8  # of the least drag in level flight
 _UNLOADING_DEG = 4.0  # below the angle of attack of the approach
 _LEAST_CURVATURE = 0.01  # 1/m: a wheel that gives less hardly steers
+_TIGHT_DEG, _GENTLER = 2.0, 0.75
+_LEAN_SHARE = 0.62  # of the bank at which a tip touches
 _UNUSUAL_ALPHA, _SINKING_S = 0.03, 5.0  # rad; the whole wait is added at twice that
 
 
@@ -48,6 +50,8 @@ def derive_parameters(survey: Survey) -> Derived:
         params |= _belly(survey)
     elif survey.is_model:
         params |= _light_on_wheels(survey)
+    if not params["LAND_BELLY"]:
+        params |= _landing_run(survey, params)
     field = lay_out_field(survey, params)
     params |= _route(survey, field, params)
     return Derived(
@@ -187,7 +191,12 @@ def _landing(survey: Survey, params: dict[str, float]) -> dict[str, float]:
     highest_deg = min(params["ALPHA_MAX"], degrees(stance.strike_pitch) - 2.5 if on_wheels else 25)
     has_nose_wheel = on_wheels and not stance.has_tail_wheel
     has_rudder, side = bool(params["SLIP_P"]), params["SLIP_FORCE"] * speed_mps**2 / GRAVITY
-    power, float_m = _hold_off(survey, level_deg + 1) if has_nose_wheel else (0.0, 0.0)
+    # If its elevator barely clears the nose wheel, only a flat path leaves it the pitch for that.
+    spare_deg = degrees(survey.landing.at(survey.landing.stall_mps).alpha) - level_deg
+    is_tight = has_nose_wheel and not survey.is_model and spare_deg < _TIGHT_DEG
+    gentle, least_deg = (_GENTLER, 1.5) if is_tight else (1.0, 1.0)
+    power, float_m = _hold_off(survey, level_deg + 1, gentle) if has_nose_wheel else (0.0, 0.0)
+    clear_deg = _within(alpha_deg - level_deg - 1, least_deg, 3)
     run_deg = degrees(stance.pitch)
     if on_wheels and stance.has_tail_wheel:  # with its tail down, it would fly again
         run_deg = min(run_deg, alpha_deg - _UNLOADING_DEG)
@@ -202,11 +211,9 @@ def _landing(survey: Survey, params: dict[str, float]) -> dict[str, float]:
         "LAND_LONG_MAX": _within(10 * speed_mps, 100, 500),
         "LAND_RETRIES": 5 if survey.is_model else 2,
         "LAND_RUN_PITCH": _within(run_deg, -10, 10),
-        "FLARE_HEIGHT": max(flare_s * speed_mps * math.radians(slope_deg), 1.5),
-        "FLARE_SINK": _within(speed_mps / 90, 0.3, 0.9),
-        "FLARE_PITCH_MIN": _within(level_deg + _within(alpha_deg - level_deg - 1, 1, 3), -10, 15)
-        if has_nose_wheel
-        else -2,
+        "FLARE_HEIGHT": max(gentle * flare_s * speed_mps * math.radians(slope_deg), 1.5),
+        "FLARE_SINK": _within(gentle * speed_mps / 90, 0.3, 0.9),
+        "FLARE_PITCH_MIN": _within(level_deg + clear_deg, -10, 15) if has_nose_wheel else -2,
         "FLARE_PITCH_MAX": _within(highest_deg, 4, 25),
         "FLARE_BANK_MAX": _within(degrees(stance.strike_bank) / 3, 2.5, 45) if on_wheels else 10,
         "FLARE_RETARD": 0 if survey.is_model else 0.03 if speed_mps < 55 else 0.15,
@@ -217,14 +224,14 @@ def _landing(survey: Survey, params: dict[str, float]) -> dict[str, float]:
     }
 
 
-def _hold_off(survey: Survey, pitch_deg: float) -> tuple[float, float]:
+def _hold_off(survey: Survey, pitch_deg: float, gentle: float) -> tuple[float, float]:
     """The throttle to keep and the distance that it floats, until it can land at this pitch."""
     polar, speed_mps = survey.landing, survey.approach_mps
     speeds = np.linspace(speed_mps, polar.stall_mps, 20)
     slow_mps = next((s for s in speeds if degrees(polar.at(s).alpha) >= pitch_deg), speeds[-1])
     if survey.is_model or slow_mps == speed_mps:
         return 0.0, 0.0
-    slowing = min(survey.idle_descent(speed_mps, polar), _FLOAT_SLOWING)
+    slowing = min(survey.idle_descent(speed_mps, polar), gentle * _FLOAT_SLOWING)
     throttle = survey.engines.throttle_for(speed_mps, polar.at(speed_mps).drag - slowing)
     return throttle, 0.7 * slow_mps * (speed_mps - slow_mps) / (max(slowing, 0.03) * GRAVITY)
 
@@ -273,6 +280,23 @@ def _light_on_wheels(survey: Survey) -> dict[str, float]:
         "FLARE_UNSURE": 3,
         "FLARE_SINK": 0.22,
     }
+
+
+def _landing_run(survey: Survey, params: dict[str, float]) -> dict[str, float]:
+    """For an undercarriage that does not keep it upright and straight by itself."""
+    stance = survey.stance
+    if stance.on_one_wheel:  # it leans into the wind, and steers more for balance than for the line
+        p = params["STEER_P"]
+        found = {
+            "LAND_RUN_LEAN": min(_LEAN_SHARE * degrees(stance.strike_bank), 10),
+            "STEER_D": 1.6 * p,
+            "STEER_FF": min(5.5 * p, 50),
+            "STEER_AHEAD": 3 * params["STEER_AHEAD"],
+        }
+        if not stance.has_tail_wheel:  # a nose skid is its brake, and steers only under load
+            found |= {"LAND_RUN_PITCH": -25, "LAND_RUN_SPEED": 0.82 * survey.landing.stall_mps}
+        return found
+    return {"LAND_RUN_YIELD": 4} if stance.castors and stance.has_tail_wheel else {}
 
 
 def _route(survey: Survey, field: Field, params: dict[str, float]) -> dict[str, float]:

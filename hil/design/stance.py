@@ -27,6 +27,8 @@ class Stance(NamedTuple):
     has_tail_wheel: bool
     on_one_wheel: bool
     """Or on so narrow a track that only its ailerons keep it upright."""
+    castors: bool
+    """A wheel swivels freely, and holds no course."""
     strike_pitch: float
     strike_bank: float
     rolling_mps2: float
@@ -67,6 +69,7 @@ def find_stance(aircraft: Modelled, rolling_mps: float) -> Stance:
         speed_mps = fdm["velocities/vg-fps"] * FOOT_M
         return (from_mps - speed_mps) / 0.5, fdm["velocities/r-rad_sec"] / max(speed_mps, 0.5)
 
+    nodes = fdm.get_property_manager()
     floor_m = -height_m if not has_tail_wheel else main[2]
     track_m = max(abs(right) for _, right, _ in wheels)
     behind = [math.atan2(up - floor_m, main[0] - ahead) for ahead, _, up in others]
@@ -77,6 +80,7 @@ def find_stance(aircraft: Modelled, rolling_mps: float) -> Stance:
         level,
         has_tail_wheel,
         track_m < _NARROW * height_m,
+        any(nodes.hasNode(f"gear/unit[{n}]/castered") for n in range(int(fdm["gear/num-units"]))),
         min([*behind, math.pi / 2]),
         min([*beside, math.pi / 2]),
         roll(rolling_mps, 0.0, 0.0)[0],

@@ -94,7 +94,7 @@ class JsbsimPlant(ABC):
             self._dt, self._steps = dt, range(round(dt / STEP_S))
         steps = self._steps
         for servo in self._gated:
-            servo.gate(actuators[servo.channel], self.truth.on_ground)
+            servo.gate(actuators, self.truth.on_ground)
         for servo in self._direct:
             write = servo.write
             write(actuators[servo.channel] * servo.gain + servo.offset)
@@ -219,7 +219,7 @@ class JsbsimPlant(ABC):
                     where = ("actuators", index, "properties")
                     raise aircraft.file.error(where, f"the model has no property {name!r}")
                 servo = Servo(actuator, node.set_double_value)
-                if actuator.switch or actuator.ground_only:
+                if actuator.is_gated:
                     self._gated.append(servo)
                 else:
                     (self._servos if actuator.lag_s else self._direct).append(servo)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from hil.plants.jsbsim_model import STEP_S
 from hil.scenario.aircraft import Actuator
 
+STEERING = 8  # the plane's output
+
 Motion = tuple[Callable[[float], object], Sequence[float]]
 """How to write a servo's property, and what to write before each step."""
 
@@ -25,9 +27,11 @@ class Servo:
         self.most = actuator.rate * STEP_S
         self.position = 0.0
 
-    def gate(self, output: float, on_ground: bool) -> None:
-        """Pass the output on as the actuator's `switch` and `ground_only` allow."""
-        switch = self._actuator.switch
+    def gate(self, outputs: Sequence[float], on_ground: bool) -> None:
+        """Pass its output on, by the actuator's `steering`, `switch` and `ground_only`."""
+        output, switch = outputs[self.channel], self._actuator.switch
+        if self._actuator.steering:
+            output = min(max(output + outputs[STEERING] * self._actuator.steering, 0.0), 1.0)
         if self._actuator.ground_only and not on_ground:
             self.position = 0.0
         elif switch:

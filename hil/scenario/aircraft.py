@@ -25,14 +25,22 @@ class Actuator(Table):
         None, description="For a two-position control: off below the first, on above the second."
     )
     ground_only: bool = Field(False, description="It moves only with weight on the wheels.")
+    steering: float = Field(
+        0, description="For one wheel's brake: adds this times the steering, within 0 to 1."
+    )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if self.switch and self.switch[0] > self.switch[1]:
             raise ValueError("'switch' is [off below, on above], the smaller first")
-        if self.lag_s and (self.switch or self.ground_only):
-            raise ValueError("'switch' and 'ground_only' act at once, and take no 'lag_s'")
+        if self.lag_s and self.is_gated:
+            reason = "'switch', 'ground_only' and 'steering' act at once, and take no 'lag_s'"
+            raise ValueError(reason)
         return self
+
+    @property
+    def is_gated(self) -> bool:
+        return bool(self.switch or self.ground_only or self.steering)
 
 
 class StrikePoint(Table):

@@ -3,12 +3,22 @@
 import pytest
 
 import hilpilot
+from firmware.vehicles.plane import airframe as air
 from groundstation.client.files.params import write_params
+from hil.design.sources import design_from
 from hil.vehicles.lookup import load_aircraft
-from tests.flights.support import until_phase, watch
+from tests.flights.support import until_phase, watch, write
 from tests.hil.design.support import X8_DIMENSIONS, write_build
 from tests.hilpilot.test_commands import run
 from tools.random_builds import random_build, random_weather, why_it_fails
+
+GLIDING_IN = """
+outcome = "landed"
+mission = "circuit"
+start = {along_m = -1700, height_m = 240, airspeed_kt = 62}
+params = {CAPT_SLOPE_MAX = 20}
+timeline = [{do = "mode", name = "land"}]
+"""
 
 
 def assert_lands_at_once(result):
@@ -86,9 +96,38 @@ def test_a_stock_model_lands(model, seed, tmp_path, record_property):
     record_property(f"{model}: sink (m/s)", assert_lands_on_written_files(model, tmp_path, seed))
 
 
-def test_a_glider_on_one_wheel_keeps_its_wings_up_until_it_is_slow(tmp_path):
+@pytest.fixture(scope="module")
+def sgs233(tmp_path_factory):
+    return written("sgs233", tmp_path_factory.mktemp("hangar"))
+
+
+def test_a_glider_on_one_wheel_keeps_its_wings_up_until_it_is_slow(sgs233):
     weather = {"wind": (224.2, 7.4), "turbulence": "light", "seed": 5}
-    assert_lands_at_once(hilpilot.fly(aircraft=written("sgs233", tmp_path), **weather))
+    assert_lands_at_once(hilpilot.fly(aircraft=sgs233, **weather))
+
+
+@pytest.mark.parametrize(("from_deg", "side"), [(80, 1), (260, -1)])
+def test_a_glider_on_one_wheel_leans_into_a_crosswind(sgs233, from_deg, side, tmp_path):
+    scenario = write(tmp_path, GLIDING_IN)
+    with hilpilot.start(scenario, aircraft=sgs233, wind=(from_deg, 8), log=False) as flight:
+        until_phase(flight, "landing.touchdown")
+        assert watch(flight, 3, "bank_deg")[-1] * side > 2
+        assert_lands_at_once(flight.finish())
+
+
+def test_a_landing_run_may_let_go_of_the_steering_when_banked(sgs233, tmp_path):
+    options = {"aircraft": sgs233, "wind": (80, 8), "set": {"LAND_RUN_YIELD": 2}}
+    with hilpilot.start(write(tmp_path, GLIDING_IN), log=False, **options) as flight:
+        until_phase(flight, "landing.touchdown")
+        flight.run_until("bank_deg > 3", 5)
+        assert flight.rig.outputs[air.STEERING] == 0 != flight.rig.outputs[air.RUDDER]
+
+
+def test_an_aircraft_whose_wheels_castor_steers_its_takeoff_with_the_brakes(tmp_path):
+    weather = {"wind": (286, 8.9), "turbulence": "light", "seed": 6}
+    with hilpilot.start(aircraft=written("c182", tmp_path), log=False, **weather) as flight:
+        flight.run_until(lambda: flight.vehicle.phase in ("takeoff.rotate", "takeoff.reject"), 60)
+        assert flight.vehicle.phase == "takeoff.rotate"
 
 
 def test_an_airliner_whose_wheel_hardly_steers_takes_off_in_a_crosswind(tmp_path):
@@ -101,6 +140,12 @@ def test_an_airliner_whose_wheel_hardly_steers_takes_off_in_a_crosswind(tmp_path
 @pytest.fixture(scope="module")
 def pa28(tmp_path_factory):
     return written("pa28", tmp_path_factory.mktemp("hangar"))
+
+
+def test_an_elevator_that_barely_clears_the_nose_wheel_gets_a_gentler_flare():
+    """The `pa28`'s nose wheel touches first below 5.8 degrees. It is the faster of the two."""
+    tight, usual = (design_from(model).derived.params for model in ("pa28", "c182"))
+    assert tight["FLARE_PITCH_MIN"] > 7 and tight["FLARE_SINK"] < usual["FLARE_SINK"]
 
 
 def test_a_heavy_aircraft_keeps_its_height_as_it_slows_for_the_approach(pa28):

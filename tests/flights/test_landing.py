@@ -199,6 +199,12 @@ def test_a_second_flight_in_one_power_cycle_goes_like_the_first():
         assert flights[1][1:] == pytest.approx(flights[0][1:], abs=0.05)
 
 
+def test_armed_on_its_final_it_releases_the_parking_brake_before_it_touches():
+    with hilpilot.start("short-final", log=False) as flight:
+        until_phase(flight, "landing.flare")
+        assert flight.rig.outputs[air.WHEEL_BRAKE] == 0
+
+
 def test_no_integrator_from_the_takeoff_moves_the_rudder_on_landing():
     """The takeoff is in a crosswind, which needs rudder, and the landing in calm air."""
     with hilpilot.start(scripted=False, wind=(260, 15), sensors="ideal") as flight:

@@ -21,3 +21,14 @@ def test_a_servo_moves_alike_whatever_the_length_of_a_tick(output):
 
 def test_a_large_move_is_at_the_rate_limit():
     assert written(1.0, 1, 4) == pytest.approx([0.1 - 2 * 4 * STEP_S * n for n in (1, 2, 3, 4)])
+
+
+@pytest.mark.parametrize(
+    ("brake", "steering", "wanted"), [(0, 1, [0, 0.5]), (0.3, -0.2, [0.4, 0.2]), (1, 1, [0.5, 1])]
+)
+def test_steering_brakes_the_inner_wheel_and_frees_the_outer(brake, steering, wanted):
+    found = []
+    for share in (-0.5, 0.5):
+        servo = Servo(Actuator(channel=7, properties=["x"], steering=share), found.append)
+        servo.gate([0] * 7 + [brake, steering], on_ground=True)
+    assert found == pytest.approx(wanted)

@@ -16,8 +16,8 @@ TRACK = declare.loop(
     "TRACK", "Cross-track distance to course; scales with ground speed", (0.16, 0.0, 0.0, 0.0),
     ("m", "rad"), "HEADING", step=20.0, chirp=(0.04, 0.01, 0.8, 240))
 STEER = declare.loop(
-    "STEER", "Heading to rudder and nose wheel, on the ground", (7.0, 2.0, 2.0, 0.0),
-    ("rad", ""), "rudder", step=0.02, chirp=(0.08, 0.2, 12.0, 10))
+    "STEER", "Heading to rudder and nose wheel, on the ground; feeds a wing's fall forward",
+    (7.0, 2.0, 2.0, 0.0), ("rad", ""), "rudder", step=0.02, chirp=(0.08, 0.2, 12.0, 10))
 # fmt: on
 
 STEER_AHEAD = declare.param(
@@ -30,6 +30,7 @@ STEER_SPEED = declare.param(
 _HOVER_RADII = 4.0  # leaves room to turn into the wind
 _WITHOUT_GYRO = 0.3
 _SKID_LAG_S = 3.0
+_FALL_LEAD_S = 0.55
 _MOST_SKID = 0.45  # rad, from the course to the heading
 _STEEPEST_JOIN = 1.3  # rad, towards a line that is far away
 
@@ -77,8 +78,10 @@ class Guidance:
             self.skid += (skid - self.skid) * dt / _SKID_LAG_S
         heading = line.course + self.skid - self.back_to(line, state)
         scale = _WITHOUT_GYRO if state.gyro_gap_s else 1.0  # the compass's word comes late
+        # On one wheel it keeps its balance as a bicycle does, by steering under its fall.
+        fall = state.roll - self._cascade.roll.target + state.roll_rate * _FALL_LEAD_S
         outputs[air.RUDDER] = loop.update(
-            heading, state.heading, dt, rate=state.heading_rate, scale=scale
+            heading, state.heading, dt, rate=state.heading_rate, ahead=fall, scale=scale
         )
         outputs[air.STEERING] = loop.output * full_speed / speed
 

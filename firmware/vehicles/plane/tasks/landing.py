@@ -33,7 +33,26 @@ LAND_LONG_MAX = declare.param(
     "Go around if still flying this far past the touchdown point.",
 )
 LAND_RUN_PITCH = declare.param(
-    "LAND_RUN_PITCH", 0, -10, 10, "deg", "Pitch after touchdown; below 0 presses the wheels down."
+    "LAND_RUN_PITCH", 0, -30, 10, "deg", "Pitch after touchdown; below 0 presses the wheels down."
+)
+LAND_RUN_SPEED = declare.param(
+    "LAND_RUN_SPEED",
+    0,
+    0,
+    150,
+    "m/s",
+    "Keep the nose 2° up until slowed to this ground speed; 0 takes LAND_RUN_PITCH at once.",
+)
+LAND_RUN_LEAN = declare.param(
+    "LAND_RUN_LEAN", 0, 0, 20, "deg", "Most bank into a crosswind after touchdown, on one wheel."
+)
+LAND_RUN_YIELD = declare.param(
+    "LAND_RUN_YIELD",
+    0,
+    0,
+    45,
+    "deg",
+    "After touchdown, let go of the steering by this bank, to ride out a swing; 0 never does.",
 )
 FLARE_SINK = declare.param(
     "FLARE_SINK", 0.4, 0.05, 3, "m/s", "Sink rate to touch down at; twice that by LAND_LONG_MAX."
@@ -98,6 +117,7 @@ _SAG_RATE, _MOST_SAG = 3.0, 0.035  # 1/s, rad
 _WING_LOW, _WING_DOWN = 0.03, 0.1  # rad
 _BANK_PER_M = 0.01  # rad more than FLARE_BANK_MAX, for each metre of height
 _NOSE_SHARE = 0.5  # of that bank, by which the nose turns too, since the flare allows little bank
+_LEANING_MPS = 3.2  # of crosswind, for the whole of LAND_RUN_LEAN
 _SLID_S = 0.6
 _BELLY_FLOOR, _WHEELS_FLOOR = -0.17, -0.06  # rad: a model's lowest pitch, as it rides the gusts
 _RIDING = 0.035  # rad: on wheels, it may ride them this far below FLARE_PITCH_MIN
@@ -157,6 +177,7 @@ class Landing(Descent):
         self._flare_sink_mps = max(sink_mps, param[FLARE_SINK])
         self._flare_height_m = param[FLARE_HEIGHT] * stretch
         self._lowest_m, self._is_flaring = self.height_m, True
+        self.outputs[air.WHEEL_BRAKE] = 0.0  # still on, if it was armed on its final
         self._crab = self._crab or wrap(state.heading - state.course)
         slip = abs(self._crab) - radians(param[FLARE_CRAB])  # which the rudder will have to hold
         self._power = max(param[FLARE_POWER], blend(slip, _EASY_SLIP, _HARD_SLIP, 0.0, _BLOWING))
@@ -192,9 +213,12 @@ class Landing(Descent):
         ):
             self._lowest_m = self.height_m if self.unsure_m else 0.0
             self.guidance.roll_along(self.runway, state, dt)
-            self.cascade.hold_pitch(radians(self.param[LAND_RUN_PITCH]), state, dt)
+            pitch, slow_mps = radians(self.param[LAND_RUN_PITCH]), self.param[LAND_RUN_SPEED]
+            if slow_mps:  # a skid that bites while it is fast and crabbed would swing it round
+                pitch = blend(state.ground_speed_mps, slow_mps, slow_mps * 1.15, pitch, _NOSE_CLEAR)
+            self.cascade.hold_pitch(pitch, state, dt)
             self._spare_the_low_wing(state)
-            return STOPPED if self.brake_to_rest(state, dt) else TOUCHDOWN
+            return STOPPED if self.brake_to_rest(self._lean(state), state, dt) else TOUCHDOWN
         self.cascade.climb.active = True  # a bounce: fly it down on the trim that the flare found
         self._settle(self.param[FLARE_SINK], state, dt)
         self._decrab(state, dt)
@@ -280,9 +304,20 @@ class Landing(Descent):
             self._hold_speed(speed_mps, state, dt)
 
     def _spare_the_low_wing(self, state: State) -> None:
-        """On light wheels, rudder towards a low wing rolls it lower than the ailerons can lift."""
-        if self.outputs[air.RUDDER] * state.roll > 0:
+        """On light wheels, rudder towards a low wing rolls it lower than the ailerons can lift.
+
+        On one wheel, that turn is what rights it.
+        """
+        if self.outputs[air.RUDDER] * state.roll > 0 and not self.param[LAND_RUN_LEAN]:
             self.outputs[air.RUDDER] *= blend(abs(state.roll), _WING_LOW, _WING_DOWN, 1.0, 0.0)
+        most = radians(self.param[LAND_RUN_YIELD])
+        if most:  # a brake that steers would trip it over its low wheel
+            self.outputs[air.STEERING] *= blend(abs(state.roll), most / 3, most, 1.0, 0.0)
+
+    def _lean(self, state: State) -> float:
+        """Its weight then holds down the wing that the wind would lift."""
+        to_left_mps = self.runway.along(-state.wind_east_mps, state.wind_north_mps)
+        return radians(self.param[LAND_RUN_LEAN]) * clamp(to_left_mps / _LEANING_MPS, -1.0, 1.0)
 
     def _go_on_down(self, rise: str, further_m: float) -> int:
         """The same phase, unless it is out of room, or back up too far for the speed it has."""

@@ -51,6 +51,7 @@ _ALONG_THE_RUNWAY = 0.35  # rad: more than a working compass is out
 _ROTATION_RATE = 0.06  # rad/s
 _STALLED_S = 6.0  # a roll that gains no speed for this long has lost its engine
 _AIRBORNE_M = 0.5
+_TIPPING = 0.4  # rad
 
 
 class Takeoff(Task):
@@ -96,7 +97,7 @@ class Takeoff(Task):
         if self._has_no_power(state, dt):
             return REJECT
         if not self._committed:
-            self._check_the_run()
+            self._check_the_run(state)
         fast_enough = self._committed and state.airspeed_mps >= self.param[TKOFF_ROTATE]
         return ROTATE if fast_enough else self.phase
 
@@ -111,7 +112,7 @@ class Takeoff(Task):
     def stop(self, state: State, dt: float) -> int:
         self._steer(state, dt)
         self.cascade.hold_pitch(0.0, state, dt)
-        return STOPPED if self.brake_to_rest(state, dt) else REJECT
+        return STOPPED if self.brake_to_rest(0.0, state, dt) else REJECT
 
     def report(self, state: State, readouts: "array[float]") -> None:
         self.runway.locate(state.lat, state.lon)
@@ -160,8 +161,10 @@ class Takeoff(Task):
             self.reject("not accelerating")
         return self.phase == REJECT
 
-    def _check_the_run(self) -> None:
-        if abs(self.runway.cross_track_m) > self.param[TKOFF_CROSS_MAX]:
+    def _check_the_run(self, state: State) -> None:
+        if state.on_ground and abs(state.roll) > _TIPPING:  # more speed would only roll it over
+            self.reject("tipping over")
+        elif abs(self.runway.cross_track_m) > self.param[TKOFF_CROSS_MAX]:
             self.reject("off the centreline")
         elif -self.runway.to_go_m > self.param[TKOFF_RUN_MAX]:
             self.reject("the run is too long")

@@ -143,8 +143,8 @@ class Task:
     def report(self, state: State, readouts: "array[float]") -> None:
         """Fill in this task's readouts."""
 
-    def brake_to_rest(self, state: State, dt: float) -> bool:
-        """Throttle closed, wings level, brakes on. True once at rest."""
+    def brake_to_rest(self, bank: float, state: State, dt: float) -> bool:
+        """Throttle closed, wings at this bank, brakes on. True once at rest."""
         outputs = self.outputs
         outputs[air.THROTTLE] = outputs[air.FLAPS] = 0.0
         outputs[air.SPEED_BRAKE] = 1.0
@@ -152,5 +152,5 @@ class Task:
         settled = state.on_ground and (abs(state.roll) < _LEVEL or state.ground_speed_mps < 10)
         brake = self.param[air.BRAKE_MAX] if settled else 0.0
         outputs[air.WHEEL_BRAKE] = approach(outputs[air.WHEEL_BRAKE], brake, dt * 0.5)
-        self.cascade.hold_roll(0.0, state, dt)
+        self.cascade.hold_roll(bank, state, dt)
         return state.on_ground and state.ground_speed_mps < 0.6  # the estimate is never quite still
