@@ -94,7 +94,7 @@ class Autopilot:
 
     def _plan(self, period_us: int) -> None:
         self._revision = self.params.revision
-        tasks = self.estimator, self.supervisor.check, self._leave_for_collection
+        tasks = self.estimator, self.supervisor.check, self.leave_for_collection
         table, mission = self.vehicle.schedule(period_us / 1000, *tasks), self._mission
         if mission.fence.count and mission.fence.keeper:
             table += ((mission.fence.keeper.step, STEP_MS, 0),)
@@ -104,7 +104,7 @@ class Autopilot:
         self.blackbox.retune(self.params.values)
         mission.has_home_row = self.params.values[ACT_AS_ARDUPILOT] > 0
 
-    def _leave_for_collection(self, dt: float) -> None:
+    def leave_for_collection(self, dt: float) -> None:
         """At over 50 Hz, the other ticks are enough for the streams."""
         self._load.collection_is_due = True
         if self._schedule.period_us < DEADLINE_US:

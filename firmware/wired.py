@@ -116,7 +116,7 @@ class WiredLoop(Loop):
         authority.join(self.direct, autopilot.tuner, None if self.is_in_hil else self.calibration)
         autopilot.storage.before_write = self.watchdog.allow_a_stall
         if not self.is_in_hil:
-            autopilot._schedule = PacedSchedule(self._flying)
+            autopilot._schedule = PacedSchedule(self._flying, autopilot)
             self._flying.telemetry = autopilot.telemetry
             autopilot.telemetry.flags = mav.MODE_FLAG_CUSTOM_MODE_ENABLED
             for stream, interval_ms in INTERVALS_MS.items():  # only a radio listens in the air

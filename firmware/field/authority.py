@@ -97,8 +97,12 @@ class Authority(Supervisor):
 
     def watch(self) -> None:
         Supervisor.watch(self)
-        if self._pilot.has_signal:
-            self._take_sticks()
+        pilot = self._pilot
+        if pilot.has_signal:
+            self._set_sticks(pilot.roll, pilot.pitch, pilot.yaw, pilot.throttle)
+            self.sticks.buttons = wire.BUTTON_FLAPS if pilot.flaps else 0
+            if self._tuner.shape or self._tuner.trying:
+                self._let_sticks_end_a_test()
             self._take_mode_switch()
             self._take_arm_switch()
         elif self._has_pilot:
@@ -176,12 +180,9 @@ class Authority(Supervisor):
         self._is_unchecked = reason != ""
         return reason
 
-    def _take_sticks(self) -> None:
+    def _let_sticks_end_a_test(self) -> None:
         pilot, tuner = self._pilot, self._tuner
-        self._set_sticks(pilot.roll, pilot.pitch, pilot.yaw, pilot.throttle)
-        self.sticks.buttons = wire.BUTTON_FLAPS if pilot.flaps else 0
-        is_testing = tuner.shape or tuner.trying
-        if is_testing and max(abs(pilot.roll), abs(pilot.pitch), abs(pilot.yaw)) > _MOVED:
+        if max(abs(pilot.roll), abs(pilot.pitch), abs(pilot.yaw)) > _MOVED:
             tuner.stop("the pilot moved a stick")
             if tuner.trying:
                 tuner.try_gains(-1, ())

@@ -20,24 +20,25 @@ _UNSCALED = (1.0, 1.0, 1.0)
 def _correction(
     offset: "array[float]", scale: "array[float] | Vector", turn: "array[float]"
 ) -> "Correction":
-    """The offset, and then the matrix that scales and turns: two rows as one, and the third.
+    """The matrix that scales and turns, then what the offset becomes: two rows as one, and one.
 
     A board takes little longer over a complex product than over a real one.
     """
     roll, pitch, yaw = map(radians, turn)
-    columns = []
+    columns: "list[Any]" = []
     for axis in range(3):
         x, y, z = [(scale[axis] or 1.0) * (axis == each) for each in range(3)]
         y, z = y * cos(roll) - z * sin(roll), y * sin(roll) + z * cos(roll)
         z, x = z * cos(pitch) - x * sin(pitch), z * sin(pitch) + x * cos(pitch)
         columns.append((complex(x, y) * complex(cos(yaw), sin(yaw)), z))
-    return tuple(offset) + tuple([column[row] for row in range(2) for column in columns])
+    columns.append([sum([columns[n][row] * offset[n] for n in range(3)]) for row in range(2)])
+    return tuple([column[row] for row in range(2) for column in columns])
 
 
 def _corrected(raw: "Vector", c: "Correction") -> "Vector":
-    x, y, z = raw[0] - c[0], raw[1] - c[1], raw[2] - c[2]
-    level = c[3] * x + c[4] * y + c[5] * z
-    return level.real, level.imag, c[6] * x + c[7] * y + c[8] * z
+    x, y, z = raw
+    level = c[0] * x + c[1] * y + c[2] * z - c[3]
+    return level.real, level.imag, c[4] * x + c[5] * y + c[6] * z - c[7]
 
 
 class Calibration:

@@ -9,6 +9,9 @@ from firmware.speed import fixed_point, ptr32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
+    from firmware.autopilot import Autopilot
     from firmware.field.io import Flying
     from firmware.schedule import Table
 
@@ -20,11 +23,15 @@ class PacedSchedule(Schedule):
 
     defers = True
 
-    def __init__(self, io: "Flying") -> None:
+    def __init__(self, io: "Flying", autopilot: "Autopilot") -> None:
         Schedule.__init__(self)
-        self._io = io
+        self._io, self._autopilot = io, autopilot
 
     def adopt(self, table: "Table", period_us: int) -> None:
+        """No wiring has a rangefinder, and here the collector asks for its own ticks."""
+        autopilot: "Any" = self._autopilot
+        needless = autopilot.estimator.use_rangefinder, autopilot.leave_for_collection
+        table = tuple([row for row in table if row[0] not in needless])
         Schedule.adopt(self, table, period_us)
         self._is_new = True  # the rest of this tick goes to taking in the parameters
         self._waiting = [row for row in self._waiting if row < len(table)]

@@ -32,7 +32,8 @@ class Servos:
             value = outputs[servo[0]]
             if value != servo[1]:
                 servo[1] = value
-                value = int(value * servo[2]) + servo[3]
+                value *= servo[2]  # apart, which keeps its frame off a board's heap
+                value = int(value) + servo[3]
                 if not _SHORTEST_NS <= value <= _LONGEST_NS:
                     value = _SHORTEST_NS if value < _SHORTEST_NS else _LONGEST_NS
                 servo[4](value)

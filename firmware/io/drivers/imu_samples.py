@@ -24,10 +24,9 @@ _totals = array("i", [0] * 6)
 def take_mean(chip: "Chip", readings: "Readings", data: bytes, first: int, size: int) -> None:
     """Each sample has `size` bytes. At `first` come three forces and three rates, big-endian."""
     _add_up(data, first, size, chip.axes)
-    count = len(data) // size
-    scale = _FORCE_SCALE / count
+    scale = _FORCE_SCALE / (len(data) // size)
     readings.force = _totals[0] * scale, _totals[1] * scale, _totals[2] * scale
-    scale = _RATE_SCALE / count
+    scale *= _RATE_SCALE / _FORCE_SCALE
     readings.gyro = _totals[3] * scale, _totals[4] * scale, _totals[5] * scale
 
 

@@ -1,5 +1,7 @@
 """The schedule whose tasks wait when a tick has no time."""
 
+from types import SimpleNamespace
+
 from firmware.field.pace import PacedSchedule
 
 PERIOD_US = 20_000
@@ -10,8 +12,12 @@ class Ticks:
 
     def __init__(self, *rows):
         self.is_resting, self._spent_us, self._ran = False, 0, []
-        self.schedule = PacedSchedule(self)
+        ranging, marking = self._task("rangefinder"), self._task("light tick")
+        estimator = SimpleNamespace(use_rangefinder=ranging)
+        autopilot = SimpleNamespace(estimator=estimator, leave_for_collection=marking)
+        self.schedule = PacedSchedule(self, autopilot)
         self.table = tuple((self._task(name), every_ms, 0) for name, every_ms in rows)
+        self.table += ((ranging, 20, 0), (marking, 20, 0))  # which never run
         self.schedule.adopt(self.table, PERIOD_US)
 
     def latest_task_us(self):
