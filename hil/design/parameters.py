@@ -143,7 +143,7 @@ def _steering(survey: Survey, params: dict[str, float]) -> dict[str, float]:
         p, damping_s = 3 * p, 0.45
     if survey.layout == "wing":  # it may be rolling before it knows, with only its wheel to steer
         found["NOSE_P"] = 2 * p * min(full_mps / point.speed_mps, 1)
-        found["NOSE_D"] = 0.2 * found["NOSE_P"]
+        found["NOSE_D"] = 0.6 * found["NOSE_P"]  # with less, a loaded nose wheel spins it round
     return found | {
         "STEER_P": p,
         "STEER_I": 1,

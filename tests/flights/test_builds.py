@@ -36,6 +36,11 @@ def test_a_build_that_rolls_before_it_knows_stays_down_and_straight(number, tmp_
     assert why_it_fails(number, tmp_path, "light") == ""
 
 
+@pytest.mark.parametrize("number", [41, 173])
+def test_a_flying_wing_on_wheels_does_not_ground_loop(number, tmp_path):
+    assert why_it_fails(number, tmp_path, "light") == ""
+
+
 def test_a_slow_build_comes_down_its_slope_against_the_wind(tmp_path):
     assert "around" not in why_it_fails(404, tmp_path, "light")
 
