@@ -21,6 +21,12 @@ def test_an_engine_that_fails_past_the_decision_speed_still_stops_the_takeoff():
     assert "Takeoff rejected: not accelerating" in said(result)
 
 
+def test_a_takeoff_that_is_rejected_at_a_standstill_ends_the_flight():
+    with hilpilot.start(aircraft="trainer", fail=["engine@0"], log=False) as flight:
+        flight.run_until(lambda: flight.outcome, 20)
+        assert (flight.outcome, flight.read("speed_mps")) == ("rejected", pytest.approx(0, abs=0.2))
+
+
 def test_a_cruise_mode_chosen_just_after_a_hand_flown_lift_off_climbs_first():
     with hilpilot.start(scripted=False, wind=(80, 15), turbulence="light") as flight:
         take_off(flight, "takeoff")

@@ -59,3 +59,11 @@ def test_a_model_without_an_engine_loads(tmp_path, height_m):
         flight.run(2)
         assert flight.read("height_m") == pytest.approx(height_m, abs=15)
         assert not flight.outcome
+
+
+@pytest.mark.parametrize(("roll", "outcome"), [(0.3, ""), (-1.5, "crashed")])
+def test_a_plane_that_lies_on_its_side_has_crashed_though_nothing_struck(roll, outcome):
+    with hilpilot.start(aircraft="trainer", scripted=False, log=False) as flight:
+        flight.rig.plant.truth = flight.truth._replace(roll=roll)
+        flight.judge.watch(flight.t_s, 0.02)
+        assert flight.judge.outcome == outcome

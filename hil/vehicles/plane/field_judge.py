@@ -11,14 +11,12 @@ from hil.result import CheckResult
 from hil.rig.aircraft import RiggedAircraft
 from hil.scenario.aircraft import LandingLimits
 from hil.scenario.missions import is_placed
-from hil.vehicles.plane.judge import PlaneJudge
+from hil.vehicles.plane.judge import PILOTED, THROTTLE, PlaneJudge
 
 _FLOWN_M = 4.0  # any lower, and it was only a throw
 _CLEAR_M = 1.5  # of the hand, before the motor may start
 _FROM_THE_MARK_M = 100.0
 _MOST_BANK, _MOST_DIVE = math.radians(35), math.radians(25)  # at contact: more is a cartwheel
-_THROTTLE = 3
-_PILOTED = ("manual", "stabilised")
 
 
 class FieldJudge(PlaneJudge):
@@ -26,8 +24,7 @@ class FieldJudge(PlaneJudge):
 
     def __init__(self, rigged: RiggedAircraft, plant: BellyLander) -> None:
         plan = rigged.plan
-        super().__init__(plant, plan.runway)
-        self._rigged = rigged
+        super().__init__(rigged, plant)
         self._hand = plant.hand if isinstance(plant, HandLaunched) else None
         self._land = next((i for i in plan.mission if i.command == mavlink.MAV_CMD_NAV_LAND), None)
         self._held: Truth | None = None  # when it last was, until the motor starts
@@ -45,8 +42,8 @@ class FieldJudge(PlaneJudge):
             super().watch(t_s, dt)
             self._flown &= not self._is_thrown
             self._in_flight &= not self._is_thrown
-        if self._held and rigged.rig.outputs[_THROTTLE] > 0:
-            if rigged.vehicle.mode_name not in _PILOTED:
+        if self._held and rigged.rig.outputs[THROTTLE] > 0:
+            if rigged.vehicle.mode_name not in PILOTED:
                 self._motor_starts_m.append(self._apart_m(self._held.lat_deg, self._held.lon_deg))
             self._held = None
 
@@ -75,7 +72,7 @@ class FieldJudge(PlaneJudge):
     def _on_contact(self, contact: Contact, t_s: float) -> None:
         truth = contact.truth
         if self._in_flight:
-            self._contact_throttles.append(self._rigged.rig.outputs[_THROTTLE])
+            self._contact_throttles.append(self._rigged.rig.outputs[THROTTLE])
         super()._on_contact(contact, t_s)
         if abs(truth.roll) > _MOST_BANK or truth.pitch < -_MOST_DIVE:
             self._crash("it met the ground with a wing tip or the nose")

@@ -26,8 +26,7 @@ class GroundJudge(PlaneJudge):
     def __init__(
         self, rigged: RiggedAircraft, plant: FixedWing, airfield: Airfield, radius_m: float
     ) -> None:
-        super().__init__(plant, rigged.plan.runway)
-        self._rigged = rigged
+        super().__init__(rigged, plant)
         self._airfield = airfield
         self._pieces = [(s, p.width_m / 2) for p in airfield.pavements for s in p.segments]
         self._last_piece = self._pieces[0]

@@ -3,29 +3,33 @@
 import math
 
 from groundstation.client.geo import wrap_deg
-from hil.airfield import Runway
 from hil.judging.checks import CRASH_SINK_MPS, at_least, at_most
 from hil.plants.fixed_wing import FixedWing
 from hil.plants.plant import Contact, Truth
 from hil.result import CheckResult
-from hil.rig.aircraft import Judge
+from hil.rig.aircraft import Judge, RiggedAircraft
 from hil.scenario.aircraft import LandingLimits
 from hil.units import KNOT_MPS
 
 _AT_REST_MPS = 0.2
 _ROLLING_MPS = 2.0
+_UPRIGHT = 0.15  # rad, a second from now
+_FALLEN = math.radians(70)
+THROTTLE = 3
+PILOTED = ("manual", "stabilised")
 
 
 class PlaneJudge(Judge):
     """Its outcome is landed, rejected or crashed, once the aircraft has come to rest."""
 
-    def __init__(self, plant: FixedWing, runway: Runway) -> None:
+    def __init__(self, rigged: RiggedAircraft, plant: FixedWing) -> None:
         super().__init__()
+        self._rigged = rigged
         self._plant = plant
-        self._runway = runway
+        self._runway = runway = rigged.plan.runway
         # Any lower, and a contact is a skip on the takeoff roll and not a landing.
         self._flying_m = runway.elevation_m + 3 * plant.rest_height_m
-        self._flown = self._in_flight = False
+        self._flown = self._in_flight = self._has_tried = False
         self._rolled: tuple[float, float] | None = None  # the least and most past the threshold
         self._nose_clearances_m: list[float] = []
         self._widest_m: float | None = None
@@ -34,7 +38,9 @@ class PlaneJudge(Judge):
         truth, contact = self._plant.truth, self._plant.contact
         if contact:
             self._on_contact(contact, t_s - dt + contact.after_s)
-        if truth.on_ground:
+        if truth.on_ground and abs(truth.roll) > _FALLEN:  # a model may have no wing tip to strike
+            self._crash("it fell over")
+        elif truth.on_ground:
             self._on_wheels(truth)
         elif truth.altitude_m > self._flying_m:
             self._flown = self._in_flight = True
@@ -108,5 +114,12 @@ class PlaneJudge(Judge):
             least_m, most_m = self._rolled or (along_m, along_m)
             self._rolled = (min(least_m, along_m), max(most_m, along_m))
         if self.outcome != "crashed":
-            at_rest = self._rolled and speed_mps < _AT_REST_MPS
+            at_rest = (self._rolled or self._has_given_up(truth)) and speed_mps < _AT_REST_MPS
             self.outcome = ("landed" if self._flown else "rejected") if at_rest else ""
+
+    def _has_given_up(self, truth: Truth) -> bool:
+        """The autopilot gave power and has disarmed again, and it is not falling over."""
+        vehicle = self._rigged.vehicle
+        if self._rigged.rig.outputs[THROTTLE] > 0 and vehicle.mode_name not in PILOTED:
+            self._has_tried = True
+        return self._has_tried and not vehicle.armed and abs(truth.roll) + abs(truth.p) < _UPRIGHT

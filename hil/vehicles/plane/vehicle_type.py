@@ -151,7 +151,7 @@ class PlaneType(VehicleType[Aircraft, Loading]):
         if isinstance(plant, BellyLander):
             return FieldJudge(rigged, plant)
         if not self.plan.airfield:
-            return PlaneJudge(plant, self.plan.runway)
+            return PlaneJudge(rigged, plant)
         if not any(isinstance(other.judge, GroundJudge) for other in rigged.fleet):
             rig_itself = mavlink.MAV_COMP_ID_ONBOARD_COMPUTER
             rigged.world.ground.announce(airfield_packets(self.plan.airfield, rig_itself))
