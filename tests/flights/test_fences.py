@@ -61,6 +61,19 @@ def test_a_pilot_who_flies_at_the_fence_is_turned_back_and_may_take_over_again(t
         assert (vehicle.mode_name, said(flight).count("Failsafe: fence ahead")) == ("stabilised", 1)
 
 
+def test_the_guard_idles_far_from_the_fence_and_wakes_in_time(tmp_path):
+    square = (-500 - 500j, 500 - 500j, 500 + 500j, -500 + 500j)
+    field = Field([(square, 0, "inside")], 0j, 1)
+    with flying(tmp_path, scenario("wing", field), settle_s=0.5) as flight:
+        fence = flight.rig.link._target.autopilot._mission.fence.keeper
+        accepted(flight, flight.vehicle.set_mode("navigate"))
+        flight.run(3)
+        assert fence.idle_until_s > 2
+        assert fly_until(flight, lambda: flight.vehicle.mode_name == "return", 60) > 30
+        assert fence.idle_until_s < fence.clock_s - 5
+        assert fly_until(flight, lambda: abs(where(flight)) < 300, 60) > 0
+
+
 @pytest.mark.parametrize(("aircraft", "size_m"), [("wing", 200), ("quad", 20)])
 def test_a_fence_that_comes_in_flight_and_lies_behind_brings_it_in(tmp_path, aircraft, size_m):
     text = scenario(aircraft, Field([], 1.5 * size_m, 1))

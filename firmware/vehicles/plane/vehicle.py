@@ -56,7 +56,6 @@ TEST_HEIGHT_MIN = declare.param(
 )
 
 _CRASHED_S = 1.5
-_TAXI_EVERY_S = 0.0595
 _TEST_MARGIN = 0.26  # rad past the bank and pitch limits
 
 
@@ -92,7 +91,7 @@ class Vehicle:
         self.safe_outputs = new_outputs()
         self.safe_outputs[air.GEAR] = self.safe_outputs[air.WHEEL_BRAKE] = 1.0
         self._unflown_s = 0.0  # since the outer loops last ran
-        self._outer_is_due = False
+        self._outer_is_due = self._taxi_is_due = False
         self._cascade.retune()
         self.disarm()
 
@@ -117,6 +116,7 @@ class Vehicle:
             (estimator.judge,             100,      80),
             (supervise,                   100,      80),
             (self._release_outer_loops,   outer_ms, 0),
+            (self._release_taxiing,       60,       0),
             (collect,                     100,      0),
         )
         # fmt: on
@@ -126,11 +126,11 @@ class Vehicle:
             dt += self._unflown_s
         self._unflown_s = dt
         if not watched:
-            if self.mode == mode.MODE_TAXI and dt < _TAXI_EVERY_S:
+            if self.mode == mode.MODE_TAXI and not self._taxi_is_due:
                 return
             if not self._outer_is_due and self._cascade.coast(self._state):
                 return
-        self._unflown_s, self._outer_is_due = 0.0, False
+        self._unflown_s, self._outer_is_due, self._taxi_is_due = 0.0, False, False
         self._cascade.begin_tick(self._state, dt)
         self.finished = self._modes.update(dt)
         self._cascade.end_tick()
@@ -232,6 +232,9 @@ class Vehicle:
 
     def _release_outer_loops(self, dt: float) -> None:
         self._outer_is_due = True
+
+    def _release_taxiing(self, dt: float) -> None:
+        self._taxi_is_due = True
 
     def _height_m(self) -> float:
         state = self._state
