@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-_THROTTLE, _GEAR = 3, 5
+from hil.plants.plane_outputs import GEAR, THROTTLE
+
 _PERIODS_US, _WIDTHS_US = (2500, 25_000), (800, 2200)  # that they follow
 
 
@@ -28,7 +29,7 @@ class ServoBank:
         self._outputs = {pin: output for output, _, pin in wired}
         self._lows = {output: low for output, low, _ in wired}
         self._coming: deque[Pulse] = deque()
-        self._commands = [float(output == _GEAR) for output in range(16)]
+        self._commands = [float(output == GEAR) for output in range(16)]
 
     def pulse(self, pin: str, period_us: float, width_us: float, at_us: int) -> None:
         if pin in self._outputs:
@@ -51,6 +52,6 @@ class ServoBank:
                 share = min(max(width_us / 1000 - 1, 0.0), 1.0)
                 share, low = 1 - share if output in self.reversed else share, self._lows[output]
                 self._commands[output] = low + (1 - low) * share
-            elif output == _THROTTLE:
+            elif output == THROTTLE:
                 self._commands[output] = 0.0
         return list(self._commands)

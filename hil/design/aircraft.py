@@ -10,8 +10,8 @@ from hil.design.geometry import Unflyable
 from hil.design.model import BuiltModel
 from hil.design.parameters import Derived, derive_parameters
 from hil.design.survey import Survey
-from hil.design.tunnel import FLAPS, GEAR, SPEED_BRAKE, STEERING, THROTTLE, WHEEL_BRAKE
 from hil.plants.jsbsim_model import load_model, model_folder
+from hil.plants.plane_outputs import FLAPS, GEAR, SPEED_BRAKE, STEERING, THROTTLE, WHEEL_BRAKE
 from hil.scenario.aircraft import Aircraft, Circuit, LandingLimits
 from hil.scenario.build import Build
 from hil.units import KNOT_MPS

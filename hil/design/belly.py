@@ -7,7 +7,7 @@ import numpy as np
 
 from firmware.control.sink_terms import LEAD, MOST_SCALE, PITCH_MEMORY_S, RATE_LEAD, TRIM_S
 from hil.design.linear import FREQUENCY_HZ, INNER_DELAY_S, PITCH, Point, Q, U, W
-from hil.design.tunnel import ELEVATOR
+from hil.plants.plane_outputs import ELEVATOR
 from hil.scenario.weather import Weather
 
 _TICK_S = 0.02

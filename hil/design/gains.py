@@ -24,7 +24,7 @@ from hil.design.linear import (
     V,
     W,
 )
-from hil.design.tunnel import AILERON, ELEVATOR, RUDDER
+from hil.plants.plane_outputs import AILERON, ELEVATOR, RUDDER
 
 
 class Margins(NamedTuple):

@@ -9,7 +9,8 @@ import numpy as np
 from firmware.records import GRAVITY
 from groundstation.tuning.samples import Complexes, Floats
 from hil.design.performance import Engines, Polar
-from hil.design.tunnel import AILERON, ELEVATOR, RUDDER, Tunnel, flying
+from hil.design.tunnel import Tunnel, flying
+from hil.plants.plane_outputs import AILERON, ELEVATOR, RUDDER
 
 U, V, W, P, Q, R, ROLL, PITCH = range(8)
 LONGITUDINAL, LATERAL = ("PITCH", "SPEED", "CLIMB", "ALT"), ("ROLL", "SLIP", "HEADING", "TRACK")

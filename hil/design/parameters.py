@@ -14,7 +14,7 @@ from hil.design.field import Field, lay_out_field
 from hil.design.gains import Tuning, choose_gains, roll_damping, turn_rate, weathercock
 from hil.design.linear import P, R, V
 from hil.design.survey import Survey
-from hil.design.tunnel import AILERON, RUDDER, SPEED_BRAKE
+from hil.plants.plane_outputs import AILERON, RUDDER, SPEED_BRAKE
 
 _MIXERS = {"conventional": 0, "wing": 1, "vtail": 2, "rudder": 3}
 _SLOPE_SHARE = 0.7  # of the steepest that it can descend: the rest brings it back from above

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from firmware.records import GRAVITY
 from groundstation.tuning.samples import Floats
 from hil.design.geometry import Unflyable
-from hil.design.tunnel import ELEVATOR, FLAPS, GEAR, SPEED_BRAKE, Power, Tunnel
+from hil.design.tunnel import Power, Tunnel
+from hil.plants.plane_outputs import ELEVATOR, FLAPS, GEAR, SPEED_BRAKE
 from hil.units import SEA_LEVEL_DENSITY
 
 _ALPHAS = np.radians(np.arange(-6.0, 25.0))

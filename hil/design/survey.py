@@ -9,7 +9,8 @@ from hil.design.geometry import Unflyable
 from hil.design.linear import linearise
 from hil.design.performance import Engines, Polar, stalling_alpha
 from hil.design.stance import find_stance
-from hil.design.tunnel import FLAPS, GEAR, SPEED_BRAKE, Tunnel
+from hil.design.tunnel import Tunnel
+from hil.plants.plane_outputs import FLAPS, GEAR, SPEED_BRAKE
 from hil.scenario.aircraft import Aircraft
 
 LEAST_CLIMB = 0.05  # the gradient, at full power

@@ -7,9 +7,8 @@ import numpy as np
 
 from groundstation.tuning.samples import Floats
 from hil.plants.jsbsim_model import STEP_S, Modelled, load_model
+from hil.plants.plane_outputs import THROTTLE
 from hil.units import FOOT_M
-
-AILERON, ELEVATOR, RUDDER, THROTTLE, FLAPS, GEAR, SPEED_BRAKE, WHEEL_BRAKE, STEERING = range(9)
 
 # For each layout: what a servo's channel takes from aileron, elevator and rudder.
 _MIXES = {

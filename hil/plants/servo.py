@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 
 from hil.plants.jsbsim_model import STEP_S
+from hil.plants.plane_outputs import STEERING
 from hil.scenario.aircraft import Actuator
-
-STEERING = 8  # the plane's output
 
 Motion = tuple[Callable[[float], object], Sequence[float]]
 """How to write a servo's property, and what to write before each step."""

@@ -19,6 +19,7 @@ from groundstation.client.protocol.framing import Packet, Splitter, decode, enco
 from hil.chips.harness import Harness
 from hil.chips.radio import Radio
 from hil.chips.receivers import Transmitter
+from hil.plants.plane_outputs import THROTTLE
 from hil.plants.plant import Plant, Truth
 from hil.rig.rig import Rig
 from hil.rig.safety_pilot import SafetyPilot
@@ -41,7 +42,6 @@ _CHIP_OF_SENSOR = {
 _SCRIPTS = (wire.SCRIPT_SYSTEM, STORING_SYSTEM)
 _START_S = 30
 _LEAD_IN_S = 4
-_THROTTLE = 3
 _GRAVITY = 9.80665
 _SERVOS = struct.Struct("<QQ16fB")
 _SERVOS_EVERY_US = 100_000  # to the ground
@@ -163,7 +163,7 @@ class WiredRig(Rig):
         truth, harness = self.held or truth, self.harness
         is_first, self.sensed_us = not self.sensed_us, self.sensed_us + self.world.tick_us
         packets = self.sensors.sense(truth, self.outputs, self.sensed_us, is_first)
-        harness.surroundings.throttle = self.outputs[_THROTTLE]
+        harness.surroundings.throttle = self.outputs[THROTTLE]
         harness.surroundings.feel(self.board_us, truth, packets)
         usb, radio = b"", self._radio
         for packet in self.pilot.pass_on(self._operator_packets()):

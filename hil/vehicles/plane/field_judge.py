@@ -6,12 +6,13 @@ from groundstation.client.geo import offset_m
 from groundstation.client.protocol.framing import mavlink
 from hil.judging.checks import at_least, at_most
 from hil.plants.belly import BellyLander, HandLaunched
+from hil.plants.plane_outputs import THROTTLE
 from hil.plants.plant import Contact, Truth
 from hil.result import CheckResult
 from hil.rig.aircraft import RiggedAircraft
 from hil.scenario.aircraft import LandingLimits
 from hil.scenario.missions import is_placed
-from hil.vehicles.plane.judge import PILOTED, THROTTLE, PlaneJudge
+from hil.vehicles.plane.judge import PILOTED, PlaneJudge
 
 _FLOWN_M = 4.0  # any lower, and it was only a throw
 _CLEAR_M = 1.5  # of the hand, before the motor may start

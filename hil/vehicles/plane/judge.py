@@ -5,6 +5,7 @@ import math
 from groundstation.client.geo import wrap_deg
 from hil.judging.checks import CRASH_SINK_MPS, at_least, at_most
 from hil.plants.fixed_wing import FixedWing
+from hil.plants.plane_outputs import THROTTLE
 from hil.plants.plant import Contact, Truth
 from hil.result import CheckResult
 from hil.rig.aircraft import Judge, RiggedAircraft
@@ -15,7 +16,6 @@ _AT_REST_MPS = 0.2
 _ROLLING_MPS = 2.0
 _UPRIGHT = 0.15  # rad, a second from now
 _FALLEN = math.radians(70)
-THROTTLE = 3
 PILOTED = ("manual", "stabilised")
 
 

@@ -6,6 +6,7 @@ from typing import cast
 
 from hil.plants.belly import HandLaunched
 from hil.plants.hand import Hand
+from hil.plants.plane_outputs import THROTTLE
 from hil.rig.aircraft import RiggedAircraft
 from hil.rig.console import Knob
 from hil.scenario.weather import Weather
@@ -23,7 +24,6 @@ ORDERS = {
 _CHOICES = ("throw when ready", "hold", *(order.replace("_", " ") for order in ORDERS))
 _READY_S = 2.0
 _LAUNCH_POWER = 0.5
-_THROTTLE = 3
 _FELT_KT = 2.0
 
 
@@ -73,7 +73,7 @@ class Thrower:
     def _is_ready(self) -> bool:
         rigged = self._rigged
         is_waiting = rigged.vehicle.phase == "takeoff.hand"
-        return is_waiting or rigged.rig.outputs[_THROTTLE] > _LAUNCH_POWER
+        return is_waiting or rigged.rig.outputs[THROTTLE] > _LAUNCH_POWER
 
     def _choose(self, choice: float) -> None:
         """An order is carried out once, and leaves it as it was whether they throw unasked."""

@@ -9,8 +9,9 @@ from hil.design.aerodynamics import Aerodynamics
 from hil.design.geometry import Geometry
 from hil.design.linear import P, Q, R, V, W
 from hil.design.sources import design_from
-from hil.design.tunnel import AILERON, ELEVATOR, RUDDER, Tunnel
+from hil.design.tunnel import Tunnel
 from hil.plants.jsbsim_model import load_model
+from hil.plants.plane_outputs import AILERON, ELEVATOR, RUDDER
 from hil.scenario.build import Build
 from hil.vehicles.lookup import load_aircraft
 from tests.hil.design.support import WING, X8_DIMENSIONS, write_build
