@@ -158,6 +158,45 @@ def test_a_crash_in_flight_stops_the_motor_within_a_second(aircraft):
         assert "Failsafe: crashed" in said(flight)
 
 
+@pytest.mark.seeds(3)
+def test_flown_gently_into_the_ground_it_stops_its_motor_and_disarms(seed, record_property):
+    record_property("power after contact (s)", powered_s := fly_into_the_ground(seed))
+    assert powered_s < 2
+
+
+def test_a_skim_too_light_to_feel_shows_in_the_swing_that_follows():
+    assert fly_into_the_ground(38) < 6
+
+
+def fly_into_the_ground(seed):
+    """As into a rising field. Gives how long the motor ran on."""
+    draw = random.Random(seed)
+    with hilpilot.start(aircraft=AIRCRAFT[seed % 3], **CHEAP, **weather(seed)) as flight:
+        flight.run(draw.uniform(15, 40))
+        flight.do("mode", "navigate")
+        flight.do("climb_mps", -draw.uniform(0.3, 1.5))
+        flight.run_until(lambda: flight.truth.on_ground, 200)
+        assert not any(text.startswith("Motor paused") for text in said(flight)[:-1])
+        powered = [tick for tick, throttle in enumerate(throttles(flight, 16)) if throttle]
+        assert not flight.vehicle.armed and "Failsafe: crashed" in said(flight)
+    return max(powered, default=0) / 50
+
+
+def test_a_push_on_the_nose_in_flight_only_pauses_the_motor():
+    with hilpilot.start(aircraft="wing", **CHEAP) as flight:
+        until_phase(flight, "route.leg", 30)
+        hand, truth = flight.rig.plant.hand, flight.truth
+        hand.take_hold()  # as a twig would brush it
+        hand._velocity = (truth.north_mps, truth.east_mps, truth.down_mps)
+        hand._motion = iter([tuple(-0.6 * part for part in hand._velocity)] * 40)
+        flight.run(0.24)
+        hand.holds = False
+        hand.push()
+        assert max(throttles(flight, 2.5)) == 0
+        assert max(throttles(flight, 2)) > 0.3
+        assert flight.finish().outcome == "landed"
+
+
 def test_lying_still_with_no_blow_felt_stops_the_motor():
     with hilpilot.start(aircraft="wing", scripted=False, **CHEAP) as flight:
         hand = armed_in_the_hand(flight)

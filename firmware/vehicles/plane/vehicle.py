@@ -133,6 +133,8 @@ class Vehicle:
         self._unflown_s, self._outer_is_due, self._taxi_is_due = 0.0, False, False
         self._cascade.begin_tick(self._state, dt)
         self.finished = self._modes.update(dt)
+        if self._failsafes.motor_pause_s:
+            self.outputs[air.THROTTLE] = 0.0
         self._cascade.end_tick()
         self._note_mode()
 

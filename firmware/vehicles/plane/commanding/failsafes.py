@@ -8,6 +8,7 @@ from firmware.vehicles.plane import airframe as air
 from firmware.vehicles.plane import declare
 from firmware.vehicles.plane.commanding import modes as mode
 from firmware.vehicles.plane.commanding.battery import Battery
+from firmware.vehicles.plane.tasks.belly import is_sliding
 from firmware.vehicles.plane.tasks.climb_out import GO_AROUND
 from firmware.vehicles.plane.tasks.glide import Glide, must_glide
 from firmware.vehicles.plane.tasks.hand_launch import IN_HAND
@@ -26,6 +27,8 @@ LINK_LAND_WAIT = declare.param(
 
 _RUN_UP_S = 4.0  # a throw that has begun cannot be called off, and disarmed it would crash
 _AFTER_A_BLOW = 4.0  # times as soon, it is taken to be stuck
+_PAUSE_S = 3.0  # a slide is felt only now and then
+_SIDEWAYS = 0.6  # a side force counts for less, since a gust gives more of it
 _FULL_POWER = 0.9
 _ALPHA_DOUBT = 0.02  # rad
 _LOSING = -0.02  # energy a second, as a climb angle
@@ -45,6 +48,7 @@ class Failsafes:
     def begin_flight(self) -> None:
         self.battery = Battery(self._state, self._cascade.param)
         self.stuck_s = 0.0  # how long it has lain still with the autopilot trying to fly
+        self.motor_pause_s = 0.0  # still to come, after it has felt the grass
 
     def answer(self, causes: int, dt: float) -> int:
         """Act on these causes, and return those that must wait."""
@@ -53,12 +57,7 @@ class Failsafes:
         if task and task.phase == IN_HAND:  # however it is carried about
             state.on_ground = True
         elif self._cascade.param[air.TKOFF_THROW]:
-            is_still = state.ground_speed_mps + abs(state.climb_mps) < 2
-            is_stuck = is_still and state.airspeed_mps < self._cascade.param[air.SPEED_MIN] * 0.9
-            has_crashed = state.has_crashed and state.throttle  # else it may be a landing
-            self.stuck_s += dt * _AFTER_A_BLOW if has_crashed else dt
-            if not (is_stuck or has_crashed) or isinstance(task, Piloted):
-                self.stuck_s = 0.0
+            self._watch_for_a_crash(dt)
         self._watch_engine(dt)
         if state.battery and not (state.on_ground or self.battery.is_answered):
             self._watch_battery(dt)
@@ -107,6 +106,25 @@ class Failsafes:
                 self._is_coming_down = True
             except Refused:
                 pass  # it knows no runway, so it goes on circling
+
+    def _watch_for_a_crash(self, dt: float) -> None:
+        """Under power it would slide on for good. A pause ends a slide, but not a flight."""
+        state = self._state
+        if isinstance(self._modes.task, Piloted):
+            self.stuck_s = self.motor_pause_s = 0.0
+            return
+        is_still = state.ground_speed_mps + abs(state.climb_mps) < 2
+        is_stuck = is_still and state.airspeed_mps < self._cascade.param[air.SPEED_MIN] * 0.9
+        if state.has_crashed and (state.throttle or self.motor_pause_s):  # else it is a landing
+            self.stuck_s += dt * _AFTER_A_BLOW
+        else:
+            self.stuck_s = self.stuck_s + dt if is_stuck else 0.0
+        if self.motor_pause_s:
+            is_down = is_stuck or is_sliding(state, _SIDEWAYS)
+            self.motor_pause_s = _PAUSE_S if is_down else max(self.motor_pause_s - dt, 0.0)
+        elif state.throttle and is_sliding(state, _SIDEWAYS):
+            self.motor_pause_s = _PAUSE_S
+            self._controls.say(mav.SEVERITY_WARNING, "Motor paused: it felt the ground")
 
     def _watch_battery(self, dt: float) -> None:
         """It acts once, so that the pilot can overrule it."""

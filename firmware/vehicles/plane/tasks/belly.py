@@ -31,9 +31,11 @@ _DIVE_PER_M, _MOST_DIVE_MPS = 0.7, 2.5  # likewise
 _LEAST_SINK_MPS, _MOST_SINK_MPS = -0.1, 1.35
 
 
-def is_sliding(state: State) -> bool:
-    """A gust jolts it, but only grass brakes it so hard."""
-    return -state.force[0] > _SLIDING_MPS2 + _MOST_DRAG * state.airspeed_mps * state.airspeed_mps
+def is_sliding(state: State, sideways: float = 0.0) -> bool:
+    """A gust jolts it, but only grass brakes it so hard. A side force counts by that share."""
+    x, y, _ = state.force
+    most_mps2 = _SLIDING_MPS2 + _MOST_DRAG * state.airspeed_mps * state.airspeed_mps
+    return -x > most_mps2 or abs(y) * sideways > most_mps2
 
 
 def aim_sink(
