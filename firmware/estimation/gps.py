@@ -89,6 +89,7 @@ class Gps:
         self._kalman.doubt(TILT, 0.001)
         self.has_overruled_heading = self._state.has_heading
         self._state.has_heading = self._has_swung = True
+        self.has_proved_heading, self._owed_s = False, 0.0  # the fixes were not the wild ones
 
     def wait(self, dt: float) -> bool:
         """Let time pass. False once the velocity has gone uncorrected for too long."""

@@ -104,6 +104,10 @@ def test_no_jolt_walk_or_drop_starts_the_motor(seed):
             assert (most, f.vehicle.phase, hand.is_still) == (0, "takeoff.hand", True), motion
 
 
+def test_blown_away_tail_first_it_keeps_its_heading():
+    test_no_jolt_walk_or_drop_starts_the_motor(16)
+
+
 @pytest.mark.seeds(3)
 def test_a_throw_starts_the_motor_clear_of_the_hand_and_it_climbs_away(seed):
     with hilpilot.start(aircraft=AIRCRAFT[seed % 3], scripted=False, **CHEAP, **weather(seed)) as f:
@@ -117,6 +121,11 @@ def test_a_throw_starts_the_motor_clear_of_the_hand_and_it_climbs_away(seed):
         assert f.judge.checks(None)[0].value >= 1.5
         f.run_until("height_m > 12", 15)
         assert not any(text.startswith("Failsafe") for text in said(f))
+
+
+def test_a_throw_that_overturns_a_false_heading_is_flown_away_from():
+    """A noisy GPS has shown it a heading that is out by 170 degrees, while it stood still."""
+    test_a_throw_starts_the_motor_clear_of_the_hand_and_it_climbs_away(271)
 
 
 def test_a_slow_throw_into_a_lull_gets_its_power_in_time():

@@ -160,6 +160,8 @@ class Estimator(Core):
                 return
         if not state.on_ground:
             error, deviation = slip, 0.2
+        elif self._thrown_s > 0 and not state.throttle:  # with no wheels, it may move tail first
+            return
         if doubt > deviation * deviation:
             kalman.observe(HEADING, error, deviation * deviation * 4, 1 << HEADING | 1 << YAW_BIAS)
 
