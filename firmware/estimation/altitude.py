@@ -11,13 +11,15 @@ from firmware.estimation.inertial import Inertial
 from firmware.records import GRAVITY, State
 
 _GATE_M = 15.0
+_LIE_M = 9.0  # of the barometer, which a model at circuit height must not follow much further
 _PULL_M = 1.2  # a larger error pulls no harder unless GPS agrees, so propeller wash does little
 _FLARE_PULL_M, _TAKEOFF_PULL_M = 0.5, 0.3  # where wash is expected, and would seem a descent
 _WASHED_PULL_M = 0.25  # downwards in a flare on power, which would else stop short of the ground
 _TELLING_HEAD_M = 40.0  # beside which the wash is nothing: a jet must learn on its takeoff roll
 _FOLLOW_S = 4.0
 _PACE = 0.5  # rad/s, at which the barometer corrects the climb rate of a noisy GPS
-_WEATHER_S = 600.0
+_WANDER_S, _WEATHER_S = 200.0, 900.0  # in which each follows GPS
+_SETTLED_S = 600.0  # of flight, after which all is blamed on the weather
 _MEMORY_S = 30.0
 _STATIC_NOISE = 200.0  # m2, of one among many readings that share their error
 _THROWN_S, _THROWN_NOISE = 1.8, 20.0  # so soon after a throw, inertia alone knows the height
@@ -30,7 +32,7 @@ class Altitude:
         self.health = Health(health.BARO, 1.8)
         self._offset_m: "float | None" = None
         self._gps_holds = False
-        self._pulled_m = self._gps_error_m = self._weather = 0.0
+        self._pulled_m = self._gps_error_m = self._first_error_m = self._weather = 0.0
         # A static port errs by a share of the dynamic pressure, here as a height of air.
         self._static, self._static_variance = 0.0, 0.25**2
         self._first_head_m = self._mean_head_m = self._mean_apart_m = self._thrown_s = 0.0
@@ -44,10 +46,11 @@ class Altitude:
             return
         self._pulled_m -= climb_error * dt  # the barometer's doing, through the climb rate
         if is_near or state.is_armed or not state.on_ground:  # else the first fix was a poor one
-            # The weather takes minutes to move as far as GPS has wandered since home was taken.
-            dt /= _WEATHER_S
-            self._weather = 0.0 if state.on_ground else min(self._weather + dt, 1.0)
-            error_m = clamp(error_m, -_GATE_M, _GATE_M) * dt * self._weather
+            # At first their difference is that of the first fix. Only later is it the weather's.
+            weather = 0.0 if state.on_ground else min(self._weather + dt / _SETTLED_S, 1.0)
+            error_m = (clamp(error_m, -_GATE_M, _GATE_M) - self._first_error_m) * dt
+            self._first_error_m += error_m * (1 - weather) / _WANDER_S
+            self._weather, error_m = weather, error_m * weather / _WEATHER_S
         state.altitude_m += error_m
         if self._offset_m is not None:
             self._offset_m -= error_m
@@ -65,7 +68,7 @@ class Altitude:
             self._offset_m, self._first_head_m = altitude_m - state.altitude_m, head_m
         head_m -= self._first_head_m
         error_m = altitude_m - self._offset_m - self._static * head_m - state.altitude_m
-        gate_m = _GATE_M + abs(state.climb_mps) + min(abs(head_m) * 0.4, _GATE_M)
+        gate_m = _LIE_M + abs(state.climb_mps) + min(abs(head_m) * 0.4, _GATE_M)
         # Both the climb rate and the altitude of GPS must contradict it.
         if abs(error_m + self._pulled_m) > gate_m and (
             abs(error_m - self._gps_error_m) > gate_m or not has_gps

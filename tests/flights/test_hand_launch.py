@@ -327,6 +327,22 @@ def test_the_motor_stops_where_the_ground_is_higher_than_it_seemed(tmp_path):
         assert not flight.vehicle.armed
 
 
+def test_a_drifting_barometer_is_found_out_before_it_leads_into_the_ground():
+    options = {"turbulence": "light", "wind": (327, 6.9), "fail": ["baro:drift@8.86+60"], **CHEAP}
+    with hilpilot.start(aircraft="wing", seed=841, **options) as flight:
+        flight.run(12)
+        assert min(flight.record("height_m", 40)) > 3
+        assert "Failsafe: baro lost" in said(flight)
+
+
+def test_it_goes_around_if_the_last_glide_turns_out_to_be_high_up():
+    with hilpilot.start(aircraft="wing", fail=["baro:drift@80.8+60"], **CHEAP, **weather(21)) as f:
+        until_phase(f, "landing.flare", 200)
+        assert f.read("height_m") > 12
+        assert f.finish().outcome == "landed"
+        assert "Going around: ballooned" in said(f)
+
+
 def test_it_may_swing_onto_the_centreline_far_out():
     with hilpilot.start(aircraft="x8", **CHEAP, **weather(3155)) as flight:
         until_phase(flight, "landing.approach", 120)

@@ -165,6 +165,21 @@ def test_on_a_plain_gps_the_barometer_holds_the_altitude_despite_its_static_erro
     assert track["altitude_m"][-1] - 300 == pytest.approx(height_m, abs=3)
 
 
+@pytest.mark.parametrize(
+    ("first_fix_m", "weather_m_an_hour", "most_m"), [(5, 0, 1.3), (-5, 0, 1.3), (0, 8, 3)]
+)
+def test_in_an_hour_gps_takes_out_the_weather_but_not_its_own_first_error(
+    first_fix_m, weather_m_an_hour, most_m
+):
+    state = State()
+    state.on_ground, state.is_armed = False, True
+    altitude = Altitude(state, Inertial(state))
+    for second in range(3600):
+        altitude.use_barometer(weather_m_an_hour * second / 3600, True, 0.7, 1.0)
+        altitude.use_gps(-first_fix_m - state.altitude_m, 0.0, False, 1.0)
+        assert abs(state.altitude_m) < most_m
+
+
 @pytest.mark.parametrize("static", [-0.4, 0.4])
 def test_a_throw_shows_the_static_error_at_once(static):
     state = State()

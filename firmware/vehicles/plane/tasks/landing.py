@@ -229,9 +229,12 @@ class Landing(Descent):
         return self._go_on_down("bounced", self.unsure_m * state.ground_speed_mps)
 
     def slide_in(self, state: State, dt: float) -> int:
-        """On the belly. It may be on the grass before it knows, so it never restarts the motor."""
+        """On the belly. It may be on the grass before it knows, so the motor stays off."""
         cascade, param = self.cascade, self.param
         self._locate(state)
+        # It may have found out its barometer, and a glide from high up would end in a stall.
+        if self.phase == FLARE and self._has_risen() and self.go_around("ballooned") == GO_AROUND:
+            return GO_AROUND
         cascade.may_coast = False
         cascade.is_low = state.expects_ground = True
         self.outputs[air.THROTTLE] = 0.0
@@ -329,11 +332,13 @@ class Landing(Descent):
             if self.unsure_m:  # the ground is at least this low
                 self.controls.ground_error_m += min(self.height_m, 0.0)
             return self.go_around("floated too far")
+        return self.go_around(rise) if self._has_risen() else self.phase
+
+    def _has_risen(self) -> bool:
+        """By more than a barometer seems to when the propeller's wash stops."""
         self._lowest_m = min(self._lowest_m, self.height_m)
-        # A barometer seems to rise when the propeller's wash stops.
-        if self.height_m - self._lowest_m > min(param[FLARE_HEIGHT], _RISE_M) + self.unsure_m * 0.6:
-            return self.go_around(rise)
-        return self.phase
+        most_m = min(self.param[FLARE_HEIGHT], _RISE_M) + self.unsure_m * 0.6
+        return self.height_m - self._lowest_m > most_m
 
     def _decrab(self, state: State, dt: float) -> None:
         """Rudder swings the nose towards the runway, and a wing into the wind stops the drift."""
