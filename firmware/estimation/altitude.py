@@ -11,7 +11,7 @@ from firmware.estimation.inertial import Inertial
 from firmware.records import GRAVITY, State
 
 _GATE_M = 15.0
-_LIE_M = 9.0  # of the barometer, which a model at circuit height must not follow much further
+_LIE_M, _LIE_S = 9.0, 0.5  # of flight: a slow aircraft flies too low to follow a lie any further
 _PULL_M = 1.2  # a larger error pulls no harder unless GPS agrees, so propeller wash does little
 _FLARE_PULL_M, _TAKEOFF_PULL_M = 0.5, 0.3  # where wash is expected, and would seem a descent
 _WASHED_PULL_M = 0.25  # downwards in a flare on power, which would else stop short of the ground
@@ -68,7 +68,8 @@ class Altitude:
             self._offset_m, self._first_head_m = altitude_m - state.altitude_m, head_m
         head_m -= self._first_head_m
         error_m = altitude_m - self._offset_m - self._static * head_m - state.altitude_m
-        gate_m = _LIE_M + abs(state.climb_mps) + min(abs(head_m) * 0.4, _GATE_M)
+        gate_m = clamp(state.true_airspeed_mps * _LIE_S, _LIE_M, _GATE_M)
+        gate_m += abs(state.climb_mps) + min(abs(head_m) * 0.4, _GATE_M)
         # Both the climb rate and the altitude of GPS must contradict it.
         if abs(error_m + self._pulled_m) > gate_m and (
             abs(error_m - self._gps_error_m) > gate_m or not has_gps

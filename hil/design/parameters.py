@@ -20,11 +20,13 @@ _MIXERS = {"conventional": 0, "wing": 1, "vtail": 2, "rudder": 3}
 _SLOPE_SHARE = 0.7  # of the steepest that it can descend: the rest brings it back from above
 _FLOAT_SLOWING = 0.075  # g: any more, and it drops before the nose is up
 _BELLY_FLARE_M, _BELLY_UNSURE_M, _BELLY_GRADIENT = 2.5, 2.2, 0.027
+_ALOFT_UNSURE_M = 3.5  # after a start in the air, only GPS says where the ground is
 _FASTEST_BELLY_MPS = 15.5
 _USUAL_GLIDE_M = 90.0  # from the motor's stop to the ground
 _LONGEST_GLIDE_M = 130.0  # likewise, where the ground is lower than it seemed
 _SLIDING_MPS2 = 4.0
 _LEAST_THRUST = 0.8  # of the least drag in level flight
+_SPENDING = 1.3  # times the sink of the best glide
 _UNLOADING_DEG = 4.0  # below the angle of attack of the approach
 _LEAST_CURVATURE = 0.01  # 1/m: a wheel that gives less hardly steers
 _TIGHT_DEG, _GENTLER = 2.0, 0.75
@@ -71,6 +73,9 @@ def _limits(survey: Survey) -> dict[str, float]:
     # A heavy aircraft slows for so long that the trim would wind down, and it would then sink.
     least_thrust = 0.0 if survey.is_model else _LEAST_THRUST * clean.at(survey.glide_mps).drag
     least_throttle = survey.engines.throttle_for(survey.approach_mps, least_thrust)
+    sink_mps = _within(1.1 * survey.braked.at(most_mps * 0.9).drag * most_mps * 0.9, 1, 10)
+    if not survey.has_engine:  # it cannot win back the height that a mission asks it to lose
+        sink_mps = min(sink_mps, _SPENDING * clean.at(survey.glide_mps).drag * survey.glide_mps)
     return {
         "MIXER": _MIXERS[survey.layout],
         "SPEED_CRUISE": cruise_mps,
@@ -81,7 +86,7 @@ def _limits(survey: Survey) -> dict[str, float]:
         "SPEED_TRIM_MIN": 0.9 * least_throttle * survey.has_engine,
         "SPEED_BRAKE_MAX": SPEED_BRAKE in survey.channels,
         "CLIMB_MAX": max(climb_mps, 0.5),
-        "SINK_MAX": _within(1.1 * survey.braked.at(most_mps * 0.9).drag * most_mps * 0.9, 1, 10),
+        "SINK_MAX": max(sink_mps, 1),
         "BANK_MAX": 35 if survey.is_model else 30,
         "PITCH_MAX": 22 if survey.is_model else 16,
         "ALPHA_MAX": _within(degrees(survey.stalling_alpha), 2, 17),
@@ -260,7 +265,7 @@ def _belly(survey: Survey) -> dict[str, float]:
         "LAND_AIM": max(way_m - height_m / slope, 0.0),
         "LAND_GATE": way_m,
         "FLARE_HEIGHT": _BELLY_FLARE_M,
-        "FLARE_UNSURE": _BELLY_UNSURE_M,
+        "FLARE_UNSURE": _BELLY_UNSURE_M if survey.has_engine else _ALOFT_UNSURE_M,
         "FLARE_SINK": _BELLY_GRADIENT * last_mps,
     }
 

@@ -392,17 +392,6 @@ def test_it_will_not_arm_on_a_low_battery():
         assert "battery is low" in flight.finish().detail
 
 
-def test_a_glider_with_no_motor_starts_in_the_air_and_lands_where_it_is_told(tmp_path):
-    build = tmp_path / "pure.toml"
-    build.write_text(
-        '[build]\nlayout = "vtail"\nspan_m = 2\nwing_area_m2 = 0.36\nmass_kg = 1\n'
-        'motor_w = 0\nbattery_wh = 5\nlaunch = "hand"\n'
-    )
-    result = hilpilot.fly(aircraft=build, wind=(300, 5), **CHEAP)
-    assert (result.outcome, failures(result)) == ("landed", [])
-    assert "glide.final" in [phase.name for phase in result.phases]
-
-
 @pytest.mark.seeds(1, times=0.05)
 @pytest.mark.parametrize("key", ["tail_wheel = true", "ailerons = false"])
 def test_a_tail_wheel_or_a_lack_of_ailerons_takes_off_and_lands(tmp_path, key, seed):

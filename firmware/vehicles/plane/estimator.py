@@ -34,8 +34,11 @@ _MODEL_MPS = 16.0  # a faster aircraft's nose, and still more its throttle, say 
 _DIVING = -0.15  # rad
 _ROUGHNESS_M = 0.05  # of a field, over which the wind grows with the logarithm of the height
 _SHEARED_M = (1.5, 40.0)  # any lower, the height is too unsure; any higher, the wind is learned
-_MOST_TAILWIND = 0.4  # of the ground speed, at a start in the air
+_MOST_TAILWIND, _MOST_HEADWIND = 0.4, -2.0  # of the ground speed, at a start in the air
+_SURELY_FLYING = 1.25  # times SPEED_MIN
 _THROWN_S, _MOST_CRAB = 2.0, 0.8  # and rad, so soon after
+_CRABBED_S, _ANY_CRAB = 20.0, 0.5  # and rad: after a start in the air, until turns show the wind
+_KNOWN_TILT = 0.05  # rad: with more doubt, a high nose may be no more than that
 _WAGGING = 0.5  # rad/s of roll, at which a yaw rate is half believed to be a turn's
 _NEAR_STALL = 0.85  # of ALPHA_MAX
 _BLOW_MPS = 3.0  # of doubt from one knock, which is 6 g
@@ -53,7 +56,7 @@ class Estimator(Core):
         self._dynamic_hpa: "float | None" = None
         self._landed_s = self._level_pitch = self._risen = self._alpha_offset = 0.0
         self._cruise_throttle, self._struck_s = 0.5, 0.0
-        self._thrown_s = self._alpha = 0.0
+        self._thrown_s = self._alpha = self._crabbed_s = 0.0
         self._wind_share: "float | None" = None
 
     def update(self, dt: float) -> None:
@@ -134,7 +137,7 @@ class Estimator(Core):
             pitch, throttle = self._spare_pitch(), self._spare_throttle()
             self._alpha_offset += clamp(pitch, -0.05, 0.05) * dt / _TRIM_MEMORY_S
             self._cruise_throttle *= 1 + throttle * dt / _TRIM_MEMORY_S
-            if self._param[SPEED_MIN] < _MODEL_MPS:
+            if self._param[SPEED_MIN] < _MODEL_MPS and kalman.variance(TILT) < _KNOWN_TILT**2:
                 self._heed_the_nose(dt)
         slip = air.error.imag / max(state.true_airspeed_mps, 5.0)
         has_compass = state.fitted & ~state.faults & health.MAG
@@ -153,13 +156,14 @@ class Estimator(Core):
             askew = wrap(atan2(seen.imag, seen.real) - state.heading)
             if abs(seen) > 5 and (abs(askew) > _MOST_CRAB or not state.has_heading):
                 self._gps.swing(askew)
+                kalman.doubt(HEADING, 0.1 * (self._running_s < self._crabbed_s))
                 if self._thrown_s > 0:  # what it has learned of the wind is as wrong
                     state.wind_north_mps = state.wind_east_mps = 0.0
                 return
             if not state.has_heading:
                 return
         if not state.on_ground:
-            error, deviation = slip, 0.2
+            error, deviation = slip, _ANY_CRAB if self._running_s < self._crabbed_s else 0.2
         elif self._thrown_s > 0 and not state.throttle:  # with no wheels, it may move tail first
             return
         if doubt > deviation * deviation:
@@ -176,7 +180,7 @@ class Estimator(Core):
         height_m = state.altitude_m - home.altitude_m if home else 0.0
         share = log(clamp(height_m, *_SHEARED_M) / _ROUGHNESS_M)
         if before is None and not state.on_ground:
-            self._blame_a_tailwind()
+            self._blame_the_wind()
         elif before and abs(share - before) < 0.5:  # else home has moved
             state.wind_north_mps *= share / before
             state.wind_east_mps *= share / before
@@ -193,11 +197,12 @@ class Estimator(Core):
             state.wind_north_mps += change.real
             state.wind_east_mps += change.imag
 
-    def _blame_a_tailwind(self) -> None:
-        """For any speed above the cruise at a start in the air. To slow down in one would stall."""
-        state = self._state
-        share = 1 - self._param[SPEED_CRUISE] / max(state.airspeed_mps, 1.0)
-        share = clamp(share, 0.0, _MOST_TAILWIND)
+    def _blame_the_wind(self) -> None:
+        """For an unlikely speed at a start in the air, or it would stall, or dive for speed."""
+        state, param = self._state, self._param
+        speed = max(state.airspeed_mps, 1.0)
+        likely = clamp(speed, param[SPEED_MIN] * _SURELY_FLYING, param[SPEED_CRUISE])
+        share = clamp(1 - likely / speed, _MOST_HEADWIND, _MOST_TAILWIND)
         state.wind_north_mps, state.wind_east_mps = state.north_mps * share, state.east_mps * share
         state.airspeed_mps *= 1 - share
 
@@ -207,6 +212,7 @@ class Estimator(Core):
 
     def _align(self, state: State) -> None:
         Core._align(self, state)
+        self._crabbed_s = 0.0 if state.on_ground else _CRABBED_S
         gyro = self._readings.gyro
         if gyro and abs(gyro[2]) < 2 and not state.on_ground:  # a turn's force hides the bank
             bank = asin(clamp(gyro[2] * state.ground_speed_mps / GRAVITY, -0.9, 0.9))

@@ -27,7 +27,7 @@ _PATH_GRADIENT, _PATH_LEAD_M = 1 / 26, 7.5
 _PATH_RATE = 0.7  # 1/s
 _OFF_PATH_M = 3.5  # any further, and the mark is out of reach, or there is none
 _SLOW, _SLOW_SINK_MPS = 1.65, 1.8  # times SPEED_MIN, and the sink added for each that it lacks
-_DIVE_PER_M, _MOST_DIVE_MPS = 0.7, 2.5  # likewise
+_DIVE_PER_M, _LEAST_DIVE_MPS, _MOST_DIVE_MPS = 0.7, 2.0, 2.5  # likewise
 _LEAST_SINK_MPS, _MOST_SINK_MPS = -0.1, 1.35
 
 
@@ -48,7 +48,7 @@ def aim_sink(
         sink_mps += high_m * _PATH_RATE
     slow = max(_SLOW - state.airspeed_mps / least_mps, 0.0)
     # Far from where the ground should be, it may have a long way to go, and must keep flying.
-    diving_mps = slow * min(abs(height_m) * _DIVE_PER_M, _MOST_DIVE_MPS)
+    diving_mps = slow * clamp(abs(height_m) * _DIVE_PER_M, _LEAST_DIVE_MPS, _MOST_DIVE_MPS)
     return max(clamp(sink_mps + slow * _SLOW_SINK_MPS, _LEAST_SINK_MPS, _MOST_SINK_MPS), diving_mps)
 
 

@@ -28,9 +28,11 @@ _FINALS = (4.0, 2.0)  # lengths, in radii
 _STRAIGHT_RADII = 2.0  # the last of a final
 _SETTLING = 2.4  # time constants of the TRACK loop, from the last weave to the ground
 _LAP_RADII = 7.0
+_STRETCHED = 1.5  # laps: with less to spare, one more might leave it short
 _RESERVE_RADII = 20.0
 _PLANNED = 0.9  # of the reach, which leaves the final something to spend
 _FLOAT = 1.3  # times LAND_AIM: a glider's flare, which begins higher than a powered one
+_LOW_DOUBTS = 3.0  # times FLARE_UNSURE
 _MOST_HASTE = 0.3
 _FLARE_SHARE = 0.4
 # A dive for speed must be one that can be ended: this share of the glide's sink, and more if high.
@@ -87,10 +89,15 @@ class Glide(Landing):
         self._glide(0.0, state, dt)
         askew = abs(wrap(state.course - runway.course))
         spare = (self._reach_m(state) * _PLANNED - self._left_m()) / radius_m - askew  # in radii
-        if askew > pi - _LINED_UP and 0 < spare < _LAP_RADII:
-            self._place_circle(max(self._final_m, runway.to_go_m + radius_m * 0.7))
+        lap = self._lap_radii(state)
+        if askew > pi - _LINED_UP:
+            self._radius_m = _turn_m(self.controls, state)  # by now it may know more of the wind
+            stretched_m = runway.to_go_m + radius_m * 0.7 if 0 < spare < lap * _STRETCHED else 0.0
+            self._place_circle(max(self._final_m, stretched_m))
         outside_m = self.guidance.circle(self._centre, -radius_m, state, dt)
-        if askew < _LINED_UP and outside_m < radius_m and spare < _LAP_RADII - 1:
+        # Blown wide, it must still leave a circle that it has no height for.
+        may_leave = outside_m < radius_m or runway.to_go_m > 2 * abs(runway.cross_track_m)
+        if askew < _LINED_UP and may_leave and spare < lap - 1:
             return GLIDE_FINAL
         if self.height_m * self.param[GLIDE_RATIO] < self._radius_m:  # too low to turn any more
             self.runway = self._ahead(state)
@@ -105,6 +112,8 @@ class Glide(Landing):
         reach_m = self._reach_m(state)
         spare_m = reach_m - abs(complex(to_aim_m, runway.cross_track_m))
         spare_m *= self.param[air.GLIDER]  # with an engine out, drag alone is the safer way
+        low_m = self.unsure_m * _LOW_DOUBTS  # the ground may be near: no more diving or weaving
+        spare_m *= blend(self.height_m, low_m, 2 * low_m, 0.0, 1.0)
         haste = clamp(spare_m / to_aim_m, 0.0, _MOST_HASTE) if to_aim_m > radius_m else 0.0
         self._glide(haste, state, dt)
         settling_m = _SETTLING * state.ground_speed_mps / (self.param[TRACK] + 0.01)
@@ -136,10 +145,10 @@ class Glide(Landing):
         cascade.move_throttle(0.0, dt)
         headwind_mps = max(state.true_airspeed_mps - state.ground_speed_mps, 0.0)
         speed_mps = self.param[GLIDE_SPEED] * (1 + haste)
+        steepest = -speed_mps / self.param[GLIDE_RATIO] * _DIVE_SHARE - self.height_m / _DIVE_S
         if self.param[air.LAND_BELLY] and self.phase == GLIDE_FINAL:  # for its long flare
             speed_mps = clamp(self.param[LAND_SPEED], speed_mps, self.param[GLIDE_SPEED] * 1.3)
         speed_mps += headwind_mps * 0.4 * self.param[air.GLIDER]
-        steepest = -speed_mps / self.param[GLIDE_RATIO] * _DIVE_SHARE - self.height_m / _DIVE_S
         cascade.force_climb_rate(max(cascade.climb_at(speed_mps, state), steepest), state, dt)
         cascade.hold_sideslip(0.0, state, dt)
 
@@ -149,13 +158,14 @@ class Glide(Landing):
         radius_m, reach_m = self._radius_m, self._reach_m(state)
         askew = abs(wrap(bearing - self.runway.course)) + abs(wrap(bearing - state.course))
         is_ahead = askew < 1.0 and reach_m > distance_m * 0.8
-        if is_ahead and reach_m < distance_m + _LAP_RADII * radius_m:
+        lap = self._lap_radii(state)
+        if is_ahead and reach_m < distance_m + lap * radius_m:
             return GLIDE_FINAL
         for radii in _FINALS:
             self._place_circle(radius_m * radii)
             inwards, away_m = self._centre.approach_from(state.lat, state.lon)
             turns = abs(wrap(inwards - state.course)) + (inwards - self.runway.course) % (2 * pi)
-            if reach_m > away_m + radius_m * (radii + turns):
+            if reach_m > away_m + radius_m * (radii + turns * lap / _LAP_RADII):
                 return GLIDE_CIRCLE
         return GLIDE_FINAL if is_ahead else 0
 
@@ -168,11 +178,20 @@ class Glide(Landing):
         return self.runway.to_go_m - self.param[LAND_AIM] * _FLOAT * self.param[air.GLIDER]
 
     def _reach_m(self, state: State) -> float:
-        """Over the ground, allowing for the wind along the runway."""
-        tailwind_mps = self.runway.along(state.wind_north_mps, state.wind_east_mps)
-        share = max(1 + tailwind_mps / self.param[GLIDE_SPEED], 0.2)
+        """Over the ground, along the runway."""
         fast_m = (state.airspeed_mps**2 - self.param[GLIDE_SPEED] ** 2) / (2 * GRAVITY)
-        return (self.height_m + max(fast_m, 0.0)) * self.param[GLIDE_RATIO] * share
+        return (self.height_m + max(fast_m, 0.0)) * self.param[GLIDE_RATIO] * self._headway(state)
+
+    def _headway(self, state: State) -> float:
+        """The speed over the ground along the runway, as a share of that through the air."""
+        north, east, speed_mps = state.wind_north_mps, state.wind_east_mps, self.param[GLIDE_SPEED]
+        across = self.runway.along(-east, north) / speed_mps
+        return max(1 - across * across / 2 + self.runway.along(north, east) / speed_mps, 0.2)
+
+    def _lap_radii(self, state: State) -> float:
+        """The reach that a lap costs. In any wind it takes longer."""
+        wind = abs(complex(state.wind_north_mps, state.wind_east_mps)) / self.param[GLIDE_SPEED]
+        return _LAP_RADII * self._headway(state) * (1 + wind * wind)
 
     @staticmethod
     def _ahead(state: State) -> Line:
