@@ -74,7 +74,7 @@ def _limits(survey: Survey) -> dict[str, float]:
     least_thrust = 0.0 if survey.is_model else _LEAST_THRUST * clean.at(survey.glide_mps).drag
     least_throttle = survey.engines.throttle_for(survey.approach_mps, least_thrust)
     sink_mps = _within(1.1 * survey.braked.at(most_mps * 0.9).drag * most_mps * 0.9, 1, 10)
-    if not survey.has_engine:  # it cannot win back the height that a mission asks it to lose
+    if survey.is_model and not survey.has_engine:  # it cannot win back the height of a dive
         sink_mps = min(sink_mps, _SPENDING * clean.at(survey.glide_mps).drag * survey.glide_mps)
     return {
         "MIXER": _MIXERS[survey.layout],

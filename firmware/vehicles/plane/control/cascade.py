@@ -290,7 +290,9 @@ class Cascade:
             if pitch > stalling:  # but a sink may be the air's doing, and no reason to dive
                 speed = state.airspeed_mps / self._speed_min
                 if -state.force[2] < _UNLOADED * GRAVITY * speed * speed and speed > 1:
-                    stalling = max(stalling, state.pitch + self._alpha_max * (1 - _UNLOADED))
+                    # The gains fall with speed, and the same pull on the elevator needs more room.
+                    room = self._alpha_max * (1 - _UNLOADED) * speed * speed
+                    stalling = max(stalling, state.pitch + room)
                 if self.is_low:
                     stalling = max(stalling, self._alpha_max * blend(speed, 0.6, 1.1, -0.5, 0.5))
             ceiling = min(ceiling, stalling)

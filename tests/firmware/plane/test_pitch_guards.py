@@ -1,0 +1,48 @@
+"""What keeps the nose from going too far, where no built-in aircraft comes near it."""
+
+from math import radians
+
+import pytest
+
+from boards.bundler.description import vehicle_class
+from firmware.params import Params
+from firmware.records import GRAVITY, State
+from firmware.vehicles.plane import airframe as air
+from firmware.vehicles.plane.control.cascade import Cascade
+from firmware.vehicles.plane.tasks.task import Controls, Task
+
+
+def new_controls():
+    params = Params(vehicle_class("plane").declarations.param_table)
+    return Controls(Cascade(params), params, lambda severity, text: None)
+
+
+def pull_up(times_least_speed, load):
+    """The elevator after 4 s of asking for a high nose, on a path 20 degrees below it."""
+    cascade, state = new_controls().cascade, State()
+    cascade.param[air.SPEED_MAX] = 200
+    state.airspeed_mps = times_least_speed * cascade.param[air.SPEED_MIN]
+    state.on_ground, state.cos_roll, state.climb_angle = False, 1.0, radians(-20)
+    state.force = (0.0, 0.0, -GRAVITY * load)
+    for _ in range(200):
+        cascade.begin_tick(state, 0.02)
+        cascade.pitch.integrating = False
+        cascade.hold_pitch(radians(20), state, 0.02)
+        cascade.end_tick()
+    return cascade.outputs[air.ELEVATOR]
+
+
+def test_far_from_the_stall_it_may_pull_as_hard_at_any_speed():
+    assert pull_up(2.0, load=1) == pytest.approx(pull_up(1.3, load=1), rel=0.02)
+    assert pull_up(2.0, load=1) > 0 > pull_up(2.0, load=3.5)
+
+
+@pytest.mark.parametrize(("pitch_deg", "brakes"), [(-3, True), (-8, False)])
+def test_it_lets_go_of_the_brakes_as_it_begins_to_nose_over(pitch_deg, brakes):
+    controls, state = new_controls(), State()
+    state.on_ground, state.pitch = True, radians(pitch_deg)
+    outputs = controls.cascade.outputs
+    outputs[air.WHEEL_BRAKE] = 0.2
+    controls.cascade.begin_tick(state, 0.02)
+    Task(controls, 0).brake_to_rest(0.0, state, 0.02)
+    assert bool(outputs[air.WHEEL_BRAKE]) == brakes
