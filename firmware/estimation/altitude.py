@@ -11,7 +11,8 @@ from firmware.estimation.inertial import Inertial
 from firmware.records import GRAVITY, State
 
 _GATE_M = 15.0
-_LIE_M, _LIE_S = 9.0, 0.5  # of flight: a slow aircraft flies too low to follow a lie any further
+# A slow aircraft flies low, so its barometer's gate is only so much flight, or so many metres.
+_LIE_S, _LIE_M = 0.5, 9.0
 _PULL_M = 1.2  # a larger error pulls no harder unless GPS agrees, so propeller wash does little
 _FLARE_PULL_M, _TAKEOFF_PULL_M = 0.5, 0.3  # where wash is expected, and would seem a descent
 _WASHED_PULL_M = 0.25  # downwards in a flare on power, which would else stop short of the ground

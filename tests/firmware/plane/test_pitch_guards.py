@@ -37,10 +37,14 @@ def test_far_from_the_stall_it_may_pull_as_hard_at_any_speed():
     assert pull_up(2.0, load=1) > 0 > pull_up(2.0, load=3.5)
 
 
-@pytest.mark.parametrize(("pitch_deg", "brakes"), [(-3, True), (-8, False)])
-def test_it_lets_go_of_the_brakes_as_it_begins_to_nose_over(pitch_deg, brakes):
+@pytest.mark.parametrize(
+    ("pitch_deg", "target_deg", "gyro_gap_s", "brakes"),
+    [(-8, 0, 0, False), (-3, 0, 0, True), (0, 10, 0, True), (-8, -25, 0, True), (-8, 0, 1, True)],
+)
+def test_it_lets_go_of_the_brakes_only_as_it_noses_over(pitch_deg, target_deg, gyro_gap_s, brakes):
     controls, state = new_controls(), State()
-    state.on_ground, state.pitch = True, radians(pitch_deg)
+    state.on_ground, state.pitch, state.gyro_gap_s = True, radians(pitch_deg), gyro_gap_s
+    controls.cascade.pitch.target = radians(target_deg)
     outputs = controls.cascade.outputs
     outputs[air.WHEEL_BRAKE] = 0.2
     controls.cascade.begin_tick(state, 0.02)

@@ -33,7 +33,7 @@ DONE = -1  # go on to whatever follows
 STOPPED = -2  # at rest on the ground: the flight is over
 
 _LEVEL = 0.06  # rad of bank
-_NOSING_OVER = 0.1  # rad below its command, as a tail-dragger's nose goes under its brakes
+_NOSING_OVER = 0.1  # rad below both level and its command, as a tail-dragger's brakes tip it
 _STEADY_MPS2 = 0.1
 _STALL_MARGIN = 1.2
 
@@ -151,7 +151,8 @@ class Task:
         outputs[air.SPEED_BRAKE] = 1.0
         # Braking with a main wheel in the air would tip the aircraft over the other.
         settled = state.on_ground and (abs(state.roll) < _LEVEL or state.ground_speed_mps < 10)
-        if self.cascade.pitch.target - state.pitch > _NOSING_OVER:
+        lowest = min(self.cascade.pitch.target, 0.0) - _NOSING_OVER
+        if state.pitch < lowest and not state.gyro_gap_s:
             settled, outputs[air.WHEEL_BRAKE] = False, 0.0
         brake = self.param[air.BRAKE_MAX] if settled else 0.0
         outputs[air.WHEEL_BRAKE] = approach(outputs[air.WHEEL_BRAKE], brake, dt * 0.5)
