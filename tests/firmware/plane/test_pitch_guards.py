@@ -5,6 +5,7 @@ from math import radians
 import pytest
 
 from boards.bundler.description import vehicle_class
+from firmware.estimation import health
 from firmware.params import Params
 from firmware.records import GRAVITY, State
 from firmware.vehicles.plane import airframe as air
@@ -17,12 +18,13 @@ def new_controls():
     return Controls(Cascade(params), params, lambda severity, text: None)
 
 
-def pull_up(times_least_speed, load):
+def pull_up(times_least_speed, load, fitted=health.PITOT):
     """The elevator after 4 s of asking for a high nose, on a path 20 degrees below it."""
     cascade, state = new_controls().cascade, State()
     cascade.param[air.SPEED_MAX] = 200
     state.airspeed_mps = times_least_speed * cascade.param[air.SPEED_MIN]
     state.on_ground, state.cos_roll, state.climb_angle = False, 1.0, radians(-20)
+    state.fitted = fitted
     state.force = (0.0, 0.0, -GRAVITY * load)
     for _ in range(200):
         cascade.begin_tick(state, 0.02)
@@ -35,6 +37,7 @@ def pull_up(times_least_speed, load):
 def test_far_from_the_stall_it_may_pull_as_hard_at_any_speed():
     assert pull_up(2.0, load=1) == pytest.approx(pull_up(1.3, load=1), rel=0.02)
     assert pull_up(2.0, load=1) > 0 > pull_up(2.0, load=3.5)
+    assert pull_up(2.0, load=1, fitted=0) < pull_up(2.0, load=1) / 2  # it may be slower
 
 
 @pytest.mark.parametrize(

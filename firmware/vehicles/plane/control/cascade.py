@@ -14,6 +14,7 @@ from math import atan, radians, tan
 
 from firmware.control.maths import Rate, approach, blend, clamp
 from firmware.control.pid import Pid
+from firmware.estimation import health
 from firmware.params import Params
 from firmware.records import GRAVITY, State, new_outputs
 from firmware.vehicles.plane import airframe as air
@@ -290,8 +291,9 @@ class Cascade:
             if pitch > stalling:  # but a sink may be the air's doing, and no reason to dive
                 speed = state.airspeed_mps / self._speed_min
                 if -state.force[2] < _UNLOADED * GRAVITY * speed * speed and speed > 1:
-                    # The gains fall with speed, and the same pull on the elevator needs more room.
-                    room = self._alpha_max * (1 - _UNLOADED) * speed * speed
+                    room = self._alpha_max * (1 - _UNLOADED)
+                    if state.fitted & ~state.faults & health.PITOT:  # else the speed is a guess
+                        room *= speed * speed  # as the gains fall, for the same pull
                     stalling = max(stalling, state.pitch + room)
                 if self.is_low:
                     stalling = max(stalling, self._alpha_max * blend(speed, 0.6, 1.1, -0.5, 0.5))
