@@ -20,7 +20,7 @@ ACT_AS_ARDUPILOT = declare.param(
 )
 
 FORMAT = 1
-_RECORD = "<16sf"  # by name, so that a stored set outlives changes to the table
+STORED_RECORD = "<16sf"  # by name, so that a stored set outlives changes to the table
 _RECORD_SIZE = 20
 _UNSET = float("nan")
 
@@ -83,7 +83,7 @@ class Params:
         stored = bytearray(at + len(kept) * _RECORD_SIZE)
         stored[:at] = self._foreign
         for index in kept:
-            pack_into(_RECORD, stored, at, self.name(index), self._kept[index])
+            pack_into(STORED_RECORD, stored, at, self.name(index), self._kept[index])
             at += _RECORD_SIZE
         return stored
 
@@ -94,7 +94,7 @@ class Params:
         """
         passed_over = []
         for at in range(0, len(stored) - _RECORD_SIZE + 1, _RECORD_SIZE):
-            name, value = unpack_from(_RECORD, stored, at)
+            name, value = unpack_from(STORED_RECORD, stored, at)
             index = -1
             try:
                 index = self.find(name)

@@ -10,7 +10,7 @@ from firmware.link import wire
 from groundstation.client.commanding.client import Client
 from groundstation.client.protocol.description import Description
 from hil.flight.plan import Plan
-from hil.flight.storage_folder import vehicle_storage
+from hil.flight.storage_folder import stored_names, vehicle_storage
 from hil.flight.wired import wired_rig
 from hil.judging.checks import Measure, at_most, equal
 from hil.judging.controller import controller_check
@@ -74,7 +74,8 @@ class ScriptedAircraft(RiggedAircraft):
         system = STORING_SYSTEM if plan.wired and not storage else wire.SCRIPT_SYSTEM
         self.vehicle = Client(self.rig.operator, system=system)
         self.sticks = HeldSticks(self.vehicle, world)
-        self.preflight = Preflight(plan, self.rig, self.vehicle)
+        stored = stored_names(storage) if storage else set()
+        self.preflight = Preflight(plan, self.rig, self.vehicle, stored)
         self.events = Events(self.rig, self.vehicle)
         self.rig.on_frame = self.vehicle.receive
         self.rig.witness = self.events.note

@@ -2,9 +2,13 @@
 
 import contextlib
 import json
+import struct
 from pathlib import Path
 
+from firmware import params
+from firmware.link.framing import text_of
 from firmware.link.wire import DESCRIPTION_FILE
+from firmware.storage import Slots
 
 
 def vehicle_storage(folder: Path, vehicle: str) -> Path:
@@ -13,3 +17,11 @@ def vehicle_storage(folder: Path, vehicle: str) -> Path:
         if json.loads((folder / DESCRIPTION_FILE).read_bytes())["vehicle"] != vehicle:
             return folder / vehicle
     return folder / vehicle if (folder / vehicle / DESCRIPTION_FILE).exists() else folder
+
+
+def stored_names(storage: Path) -> set[str]:
+    """Of the parameters that a target with no board has stored there, at whatever value."""
+    with contextlib.suppress(ValueError, struct.error):  # the firmware reports a later format
+        records = Slots(str(storage / "params"), params.FORMAT).load() or b""
+        return {text_of(name) for name, _ in struct.iter_unpack(params.STORED_RECORD, records)}
+    return set()

@@ -20,7 +20,9 @@ _SAME_FIELD_M = 2000
 
 
 class Preflight:
-    def __init__(self, plan: AircraftPlan, rig: Rig, vehicle: Client) -> None:
+    def __init__(self, plan: AircraftPlan, rig: Rig, vehicle: Client, stored: set[str]) -> None:
+        """`stored` names parameters that are known to be stored, even at their defaults."""
+        self._stored = stored
         self._plan = plan
         self._rig = rig
         self._vehicle = vehicle
@@ -87,7 +89,11 @@ class Preflight:
         """The aircraft's file yields to what an operator stored, and both to the flight's own."""
         plan, vehicle = self._plan, self._vehicle
         defaults = {param.name: single(param.default) for param in vehicle.description.params}
-        stored = [name for name, value in vehicle.params.items() if value != defaults.get(name)]
+        stored = [
+            name
+            for name, value in vehicle.params.items()
+            if name in self._stored or value != defaults.get(name)
+        ]
         if stored:
             self.notices.append(f"Parameters stored on the vehicle: {', '.join(stored)}.")
         settings = {name: s for name, s in plan.aircraft_params.items() if name not in stored}

@@ -149,6 +149,14 @@ def test_the_defaults_come_back_for_good_on_command(tmp_path, default):
         assert bench.get("ROLL_P") == default["ROLL_P"]
 
 
+def test_a_stored_value_that_is_the_firmwares_default_stands_over_the_aircrafts(tmp_path, default):
+    store_params(tmp_path, ("ROLL_P", default["ROLL_P"]))
+    with hilpilot.start(aircraft="wing", storage=tmp_path) as flight:
+        assert flight.vehicle.params["ROLL_P"] == default["ROLL_P"]
+    with hilpilot.start(aircraft="wing") as flight:
+        assert flight.vehicle.params["ROLL_P"] != default["ROLL_P"]
+
+
 def test_a_stored_system_id_is_followed_by_the_next_flight(tmp_path):
     store_params(tmp_path, ("SYSID_THISMAV", 42))
     with hilpilot.start(storage=tmp_path) as flight:
