@@ -6,6 +6,7 @@ import pytest
 
 import hilpilot
 from tests.flights.support import failures, said
+from tests.flights.test_hand_launch import CHEAP
 from tools.random_builds import random_build, random_weather
 
 
@@ -24,7 +25,7 @@ def test_it_starts_in_the_air_and_lands_where_it_is_told(tmp_path):
         '[build]\nlayout = "vtail"\nspan_m = 2\nwing_area_m2 = 0.36\nmass_kg = 1\n'
         'motor_w = 0\nbattery_wh = 5\nlaunch = "hand"\n'
     )
-    result = hilpilot.fly(aircraft=build, wind=(300, 5), log=False)
+    result = hilpilot.fly(aircraft=build, wind=(300, 5), **CHEAP)
     assert (result.outcome, failures(result)) == ("landed", [])
     assert "glide.final" in [phase.name for phase in result.phases]
 
